@@ -1,12 +1,10 @@
 """One query put to a prover, with the notes and the order that every report relies on."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
 from plg.semantics.answers import Answer, Consistency, Presumption
@@ -90,5 +88,4 @@ class Reasoner:
                 gc.set_threshold(*thresholds)
 
 
-T = TypeVar("T")
-Work: TypeAlias = Callable[[Reasoner, Theory], T]  # it must pickle, to be sent to a worker
+type Work[T] = Callable[[Reasoner, Theory], T]  # it must pickle, to be sent to a worker

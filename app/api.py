@@ -6,15 +6,13 @@
 Fraction(1, 10)
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from plg import grammar, questions
 from plg.answering import Reasoner
@@ -45,8 +43,8 @@ if TYPE_CHECKING:
     from plg.terms import Event, Term, Value
     from plg.verifying import Verification
 
-Question: TypeAlias = "str | Term | Claim | Query"
-Under: TypeAlias = str | Iterable[str]
+type Question = str | Term | Claim | Query
+type Under = str | Iterable[str]
 
 
 def load(

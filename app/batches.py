@@ -1,11 +1,9 @@
 """Many pieces of work, here or on any `concurrent.futures.Executor`, with results in order."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from plg.answering import Reasoner, Work
 from plg.progress import progress
@@ -15,10 +13,8 @@ from plg.semantics.theory import Theory
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-T = TypeVar("T")
 
-
-def carry_out(
+def carry_out[T](
     batch: Iterable[tuple[Theory, Sequence[Work[T]]]],
     total: int,
     reasoner: Reasoner,
@@ -42,14 +38,14 @@ def carry_out(
     return _in_order(steps, total, [future.cancel for future, _ in tasks])
 
 
-def _outcome(future: Future[list[T | PlgError]], place: int) -> T:
+def _outcome[T](future: Future[list[T | PlgError]], place: int) -> T:
     outcome = future.result()[place]
     if isinstance(outcome, PlgError):
         raise outcome
     return outcome
 
 
-def _in_order(
+def _in_order[T](
     steps: Iterable[Callable[[], T]], total: int, cancels: Iterable[Callable[[], object]] = ()
 ) -> Iterator[T]:
     start = monotonic()

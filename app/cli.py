@@ -3,8 +3,6 @@
 Such a module has `configure(parser)`, which adds its arguments, and `run(options, output)`.
 """
 
-from __future__ import annotations
-
 import argparse
 import gc
 import io

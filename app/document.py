@@ -1,7 +1,5 @@
 """A theory together with the text that says it, so that it can be added to and listed as it was written."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Explains an answer under `hard`: an argument for each bound or verdict, and models that show it is best."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction

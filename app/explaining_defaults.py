@@ -1,7 +1,5 @@
 """Explains answers that go beyond what follows: under `mci`, under `me`, and about rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import exp, prod

@@ -1,7 +1,5 @@
 """Sends an answer to the explainer for its semantics."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

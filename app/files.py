@@ -1,7 +1,5 @@
 """Writing files so that nothing is lost: all or nothing, and never over a file unasked."""
 
-from __future__ import annotations
-
 import os
 import stat
 from pathlib import Path

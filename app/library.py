@@ -1,7 +1,5 @@
 """Finding theories: by path, or by name in the standard library."""
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import takewhile

@@ -1,7 +1,5 @@
 """A query's MCI defaults as reports list them: each once, over all the extensions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from plg.semantics.answers import Extension, Presumption

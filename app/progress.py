@@ -1,7 +1,5 @@
 """A status line for long work. It shows on a terminal only, and only once the work has run a while."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

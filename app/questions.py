@@ -1,7 +1,5 @@
 """Which queries to answer, and under which semantics."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Taking statements out of a theory's text, and leaving the rest as it was written."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

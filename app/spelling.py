@@ -1,7 +1,5 @@
 """A theory's names, and notes on those of a query that are not among them."""
 
-from __future__ import annotations
-
 from plg.grammar.spelling import closest
 from plg.semantics.notation import variable_text
 from plg.semantics.statements import Query, mentioned

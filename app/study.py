@@ -6,8 +6,6 @@ when P(xi | v, z) = P(xi | z) for each i and each possible joint value v of the 
 default's gap is the largest difference between two such terms.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction

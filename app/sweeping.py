@@ -1,7 +1,5 @@
 """The values of a sweep, and the work at one of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import islice

@@ -1,7 +1,5 @@
 """Answers that are formulas, for a theory whose params have no values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 

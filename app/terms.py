@@ -1,18 +1,16 @@
 """Statements and queries built with Python's operators. Each prints as the .plg text that says the same."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 from plg.grammar import parse_number
 from plg.semantics import expressions as e
 from plg.semantics.formulas import TRUE, Atom, Formula, conjoin
 from plg.semantics.statements import Comparison, Default, Fact, Independence, Relation, Rule
 
-Value: TypeAlias = Fraction | Decimal | int | float | str  # a float means the decimal that it prints as
+type Value = Fraction | Decimal | int | float | str  # a float means the decimal that it prints as
 
 
 def fraction(value: Value) -> Fraction:

@@ -1,7 +1,5 @@
 """Checks a proof file against a theory, with the parser and the checker alone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The far side of an executor, and the pool of processes behind `--jobs`."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import pickle
@@ -11,13 +9,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
-from typing import TypeVar
 
 from plg.answering import Reasoner, Work
 from plg.semantics.errors import PlgError
 from plg.semantics.theory import Theory
-
-T = TypeVar("T")
 
 # A prover serves one thread. Each keeps its last, since a theory's queries come one after another.
 _kept = threading.local()
@@ -28,7 +23,7 @@ def pack(theory: Theory) -> bytes:
     return pickle.dumps(theory)
 
 
-def do_work(packed: bytes, engine: str, works: Sequence[Work[T]]) -> list[T | PlgError]:
+def do_work[T](packed: bytes, engine: str, works: Sequence[Work[T]]) -> list[T | PlgError]:
     """A refusal ends the list, so that what came before it is still shown."""
     if getattr(_kept, "key", None) != (packed, engine):
         _kept.theory, _kept.reasoner, _kept.key = pickle.loads(packed), Reasoner(engine), (packed, engine)

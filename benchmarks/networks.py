@@ -7,8 +7,6 @@ seconds, after imports; ours include the exact checks. A peer that is not instal
 skipped: they are `pyscipopt` and `pyagrum`.
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor

@@ -6,8 +6,6 @@ answers a file's queries by HiGHS over worlds. plg's parser turns statements int
 rest is numpy, networkx and the solvers.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Sequence

@@ -11,8 +11,6 @@ A row counts the verdicts that differ. InfOCF 2.2.0 accepts every query under `c
 that no world breaks, as some generated ones do.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

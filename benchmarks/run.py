@@ -7,8 +7,6 @@ checks that both sides give the same answers. A FOLDER of `NAME.plg` files with 
 generated theories of those names.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

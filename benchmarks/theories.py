@@ -1,7 +1,5 @@
 """Seeded theories of several shapes, as text with queries. Each is consistent, being read off a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from math import ceil, floor
 from random import Random

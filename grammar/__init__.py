@@ -4,8 +4,6 @@ Text is cut into statements (tokens), parsed by the tables that lark compiles fr
 grounded (arithmetic, grounding, claims, declarations) and gathered into a theory (reader).
 """
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

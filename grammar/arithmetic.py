@@ -1,7 +1,5 @@
 """Turns the syntax of arithmetic into expressions, with params put in and constants worked out."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from fractions import Fraction
 

@@ -1,10 +1,7 @@
 """Turns the syntax of statements and queries into claims."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from plg.grammar.formatting import one_line
 from plg.grammar.grounding import Grounder
@@ -15,8 +12,6 @@ from plg.semantics.expressions import Number, Probability
 from plg.semantics.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable
 from plg.semantics.notation import variable_text
 
-T = TypeVar("T", bound=Hashable)
-
 _RELATIONS = {relation.value: relation for relation in s.Relation}
 _BETWEEN = (s.Relation.AT_MOST, s.Relation.AT_MOST)
 
@@ -25,7 +20,7 @@ class Cycle(Exception):
     """Its argument lists the nodes along the edges, with the first again at the end."""
 
 
-def ordered(nodes: Iterable[T], edges: Iterable[tuple[T, T]]) -> tuple[T, ...]:
+def ordered[T: Hashable](nodes: Iterable[T], edges: Iterable[tuple[T, T]]) -> tuple[T, ...]:
     """The nodes, each after its parents. Raises `Cycle`."""
     from graphlib import CycleError, TopologicalSorter
 

@@ -1,11 +1,8 @@
 """`let`, `variable`, `domain` and `param`. To declare the same thing again changes nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from math import inf
-from typing import TypeVar
 
 from plg.grammar.grounding import Grounder
 from plg.grammar.spelling import quote
@@ -15,10 +12,8 @@ from plg.semantics.expressions import Expression, Number, Parameter, probabiliti
 from plg.semantics.formulas import Variable
 from plg.semantics.statements import Comparison, Relation, Statement
 
-T = TypeVar("T")
 
-
-def _enter(table: dict[str, T], name: str, meaning: T, token: Node, grounder: Grounder) -> None:
+def _enter[T](table: dict[str, T], name: str, meaning: T, token: Node, grounder: Grounder) -> None:
     if table.setdefault(name, meaning) != meaning:
         remedy = "import this file `as` a name, or bind the name in `with`" if grounder.space.importer else ""
         message = f"{quote(name)} is already declared as something else"

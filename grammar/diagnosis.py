@@ -1,7 +1,5 @@
 """Says what is wrong with a statement that does not parse, in the user's terms."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

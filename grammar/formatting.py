@@ -4,8 +4,6 @@ It works on the tokens as the parser read them, and changes only spaces and the 
 symbols. Names, numbers, brackets, comments and line breaks stay, so the meaning does too.
 """
 
-from __future__ import annotations
-
 from itertools import groupby, islice
 
 from plg.grammar.source import MOST_ERRORS, Source, raise_all

@@ -3,8 +3,6 @@
 The size of a quantifier's expansion is worked out before any of it is built.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import chain, product

@@ -1,7 +1,5 @@
 """A Pygments lexer for .plg. It asks the parser, so an atom called `default` is coloured as an atom."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What names stand for: a theory's declarations, and one file's view of them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property

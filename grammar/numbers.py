@@ -1,7 +1,5 @@
 """Numbers as exact rationals, within the limit on their size."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import lru_cache
 

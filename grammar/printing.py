@@ -1,7 +1,5 @@
 """Whole theories as .plg text."""
 
-from __future__ import annotations
-
 from plg.semantics.expressions import Expression, Number, Parameter
 from plg.semantics.formulas import Formula, Variable
 from plg.semantics.notation import Names, claim_text, expression_text, formula_text, name_text, value_text

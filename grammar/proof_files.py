@@ -1,7 +1,5 @@
 """Proof files: the claims of one run, with their evidence, as JSON. docs/proofs.md gives the format."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from fractions import Fraction

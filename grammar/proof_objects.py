@@ -4,16 +4,15 @@ Each object names its kind and refers to earlier ones by position, so nothing ne
 cycle. A statement is only a position in the theory: the file cannot say what it says.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from plg.semantics import expressions as e
 from plg.semantics import formulas as f
@@ -49,7 +48,16 @@ _ABSTRACT = (f.Formula, e.Expression, s.Claim, s.Statement)
 @cache
 def _shapes(kind: type) -> dict[str, Any]:
     hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in fields(kind)}
+    return {field.name: _unaliased(hints[field.name]) for field in fields(kind)}
+
+
+def _unaliased(shape: Any) -> Any:
+    if isinstance(shape, TypeAliasType):
+        return _unaliased(shape.__value__)
+    arguments = tuple(map(_unaliased, get_args(shape)))
+    if isinstance(shape, UnionType):
+        return reduce(or_, arguments)
+    return get_origin(shape)[arguments] if arguments else shape
 
 
 @cache
@@ -172,8 +180,8 @@ class ObjectReader:
             require(type(value) is list, "a list is needed")
             shapes = options[:1] * len(value) if options[-1] is ... else options
             require(len(shapes) == len(value), f"a list of {len(shapes)} is needed")
-            return tuple(map(self._value, value, shapes))
-        if origin in (Union, UnionType):
+            return tuple(map(self._value, value, shapes, strict=True))
+        if origin is UnionType:
             if value is None and NoneType in options:
                 return None
             options = tuple([option for option in options if option is not NoneType])

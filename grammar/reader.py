@@ -1,14 +1,11 @@
 """Builds a theory from a text and the files that it imports, and gathers all their faults."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 from os.path import isfile, realpath
 from pathlib import Path
-from typing import TypeAlias
 
 from plg.grammar import claims, declarations, formats
 from plg.grammar.grounding import Grounder
@@ -24,7 +21,7 @@ from plg.semantics.formulas import Atom
 from plg.semantics.statements import Default, Preference, Query, Statement
 from plg.semantics.theory import Theory
 
-Resolver: TypeAlias = Callable[[str], Path | None]  # a standard-library name to its file
+type Resolver = Callable[[str], Path | None]  # a standard-library name to its file
 
 MOST_IMPORTS = 10_000  # readings of files, in all
 _EACH = ("each", "each_target")

@@ -1,7 +1,5 @@
 """Text as it comes from a file or a user, and places in it."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Names in messages: quoted, listed, and guessed from a slip."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 _LIKENESS = 0.75  # that two names need, for one to be taken as a slip for the other

@@ -1,7 +1,5 @@
 """Runs the LALR tables over one statement at a time, so that a fault spoils no other statement."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice

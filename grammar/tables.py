@@ -5,14 +5,12 @@ beside this package's bytecode, or else in the user's own cache folder. Both are
 code itself. Where neither can be written, each process compiles them once.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 STARTS = ("statement", "asked", "lone_formula", "lone_number")
 END = "$END"
@@ -20,8 +18,8 @@ _CACHE_NAME = "plg-tables-1.marshal"  # the number changes with the layout of `T
 
 # The rule's name; its length; the kind of node it makes ("" for a list that its parent takes in);
 # for each child kept, its place and whether it is such a list; whether an only child stands for it.
-Rule: TypeAlias = tuple[str, int, str, tuple[tuple[int, bool], ...], bool]
-Row: TypeAlias = dict[str, int]  # for each symbol, the next state, or `~i` to reduce by rule `i`
+type Rule = tuple[str, int, str, tuple[tuple[int, bool], ...], bool]
+type Row = dict[str, int]  # for each symbol, the next state, or `~i` to reduce by rule `i`
 
 
 class Tables(NamedTuple):

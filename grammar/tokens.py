@@ -1,7 +1,5 @@
 """Cuts text into statements, and statements into tokens."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

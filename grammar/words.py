@@ -4,8 +4,6 @@ Only the connectives and constants are reserved. Where either a keyword or a nam
 tokens that follow decide, and so does whether the statement is a rule: a rule holds no arithmetic.
 """
 
-from __future__ import annotations
-
 from plg.grammar.tables import Row
 from plg.grammar.tokens import WORDS, Line, Node
 from plg.semantics.notation import RESERVED

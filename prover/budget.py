@@ -1,7 +1,5 @@
 """Time limits. Every loop that can run long checks a deadline."""
 
-from __future__ import annotations
-
 from math import inf
 from time import monotonic
 

@@ -1,14 +1,9 @@
 """Shrinks a set of things that conflict to a minimal one (QuickXplain; Junker 2004)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def minimal_conflict(items: Sequence[T], conflicts: Callable[[list[T]], bool]) -> list[T]:
+def minimal_conflict[T](items: Sequence[T], conflicts: Callable[[list[T]], bool]) -> list[T]:
     """A subset that still conflicts, in the given order, which favours the early items.
 
     `conflicts` may say False when it cannot tell; the result then conflicts but may not be minimal.

@@ -1,7 +1,5 @@
 """Whether hard statements have a model, and if not, a minimal set of them that clash."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What an engine knows about the range of a quantity: outer bounds, and values that models reach."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 

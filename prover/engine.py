@@ -1,7 +1,5 @@
 """The way in: a theory, compiled once, and each query sent to the engine that answers it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -4,8 +4,6 @@ Whatever follows from some of the statements follows from all, so ever larger ne
 sound bounds that narrow. The pool's multipliers tell which statements are worth taking next.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace

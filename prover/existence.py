@@ -1,7 +1,5 @@
 """Whether a part of a theory has a model that meets some more claims, by the first method that can tell."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from plg.prover.budget import Deadline

@@ -4,8 +4,6 @@ The interval rules give steps that a person can check. Where they fall short, th
 to a minimal set that still gives the result, and the proof is found again from those alone.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

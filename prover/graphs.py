@@ -1,7 +1,5 @@
 """Hands a part of a theory to the network engine, where its independences suit it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING

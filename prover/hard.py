@@ -1,13 +1,10 @@
 """What follows from the hard statements: the range of an expression, and whether a claim holds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import TypeAlias
 
 from plg.prover.bounds.ranges import range_on_tables
 from plg.prover.budget import Deadline, OutOfTime
@@ -40,7 +37,7 @@ from plg.semantics.statements import (
 )
 
 # Yields what it learns of an expression's range, or the proof that it has no value.
-Method: TypeAlias = Callable[[Part, Expression, Deadline], Iterator[Enclosure | Outcome]]
+type Method = Callable[[Part, Expression, Deadline], Iterator[Enclosure | Outcome]]
 
 
 class Hard:

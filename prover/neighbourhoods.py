@@ -1,7 +1,5 @@
 """The statements near a query that still fit a junction tree. What follows from them follows from all."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Queries about probabilities, under `hard`, `mci` and `me`. Consistency is checked first."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING

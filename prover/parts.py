@@ -3,8 +3,6 @@
 Models of the parts combine into a model of the whole, so a query needs only the parts that it mentions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property

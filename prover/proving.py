@@ -4,8 +4,6 @@ Some searches over networks leave no certificate. The general search is then ask
 cannot supply is not claimed: the file holds only what the checker accepts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -6,8 +6,6 @@ aside, with one more for each clash that remains, and each is put back just wide
 Other first choices are tried while they might cost less. No repair is offered that has not been checked.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
@@ -47,7 +45,7 @@ ROUNDS = 50  # statements that one repair may set aside
 SHORT_DENOMINATOR = 10**4  # a longer fraction is rounded to a decimal
 ROUNDING = Fraction(1, 100)  # of the widening, that rounding may add
 
-_Link = tuple[Expression, Relation, Expression]
+type _Link = tuple[Expression, Relation, Expression]
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,19 @@ never constrains the worlds: `add` does that for good, and assumptions do it for
 `minimise` is the core-guided OLL algorithm (Andres et al. 2012; Morgado et al. 2014).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from itertools import chain
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from pysat.solvers import Glucose3
 
 from plg.prover.budget import Deadline
 from plg.semantics import formulas as f
 
-Model: TypeAlias = frozenset[int]  # the literals that are true
+type Model = frozenset[int]  # the literals that are true
 ALWAYS, NEVER = 1, -1
 
 # The solver hands control back after this many propagations, so that deadlines and Ctrl-C are seen.

@@ -6,14 +6,12 @@ exactly (Carathéodory's construction). Nothing is optimised. When no direction 
 a square system in the statements' own numbers, which is what makes them simple.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import lcm
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
@@ -38,7 +36,7 @@ MOST_ROWS = 120
 ATTEMPTS = 12  # orders in which the worlds are tried
 ATTEMPT_WORK = 20_000  # worlds times rows, over all the attempts after the first
 
-World: TypeAlias = tuple[int, ...]
+type World = tuple[int, ...]
 
 
 class _Row(NamedTuple):

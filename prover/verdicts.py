@@ -1,7 +1,5 @@
 """What an engine found, before it is dressed as an answer to a query."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 

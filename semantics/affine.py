@@ -1,7 +1,5 @@
 """Expressions as weighted sums of `P(...)` terms, and what a claim says outright about one term."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 

@@ -1,11 +1,8 @@
 """What claims say outright: an interval for a term, or that a formula is possible."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import TypeAlias
 
 from plg.semantics.affine import ONE, ZERO, stated_interval
 from plg.semantics.expressions import Probability, probabilities
@@ -14,7 +11,7 @@ from plg.semantics.hard import is_possible
 from plg.semantics.linear import conditions
 from plg.semantics.statements import Claim, Comparison
 
-Conjuncts: TypeAlias = frozenset[Formula]
+type Conjuncts = frozenset[Formula]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,8 +3,6 @@
 A case gives values to some variables. It is a world in which the others have the value `UNSET`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -80,7 +78,7 @@ class CaseTables:
                 least, most = min(max(node.least, 0), count + 1), min(max(node.most, -1), count)
                 return Known(true[least] & false[count - most], true[most + 1] | false[count + 1 - least])
         # Any other formula is settled just where all its parts are.
-        settled = reduce(and_, map(or_, true, false), everywhere)
+        settled = reduce(and_, map(or_, true, false, strict=True), everywhere)
         for variable in () if below else node.variables:
             settled &= ~tables.outcome(variable, UNSET)
         holds = tables.table(node, true)

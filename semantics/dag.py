@@ -4,8 +4,6 @@ Every node's number is greater than its parents'. A node's rows are the joint va
 numbered with the last parent changing fastest.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product

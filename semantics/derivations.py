@@ -1,7 +1,5 @@
 """Derivations by interval rules: numbered steps, each of which bounds one `P(...)` term from one side."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """All that a proof file holds: claims about one theory, each with its evidence."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from plg.semantics.affine import certainty

@@ -1,7 +1,5 @@
 """The maximum-entropy model, as an answer carries it. It is numerical, so no checker reads it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from plg.semantics.answers import Evidence

@@ -1,7 +1,5 @@
 """Errors as data, under one root."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

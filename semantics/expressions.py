@@ -1,13 +1,11 @@
 """Arithmetic over probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
-from typing import Any, TypeAlias
+from typing import Any
 
 from plg.semantics.formulas import TRUE, Formula
 
@@ -63,7 +61,7 @@ class Quotient(Expression):
     denominator: Expression
 
 
-Leaf: TypeAlias = Number | Parameter | Probability
+Leaf = Number | Parameter | Probability
 
 
 def operands(expression: Expression) -> tuple[Expression, ...]:

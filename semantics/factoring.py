@@ -4,8 +4,6 @@ Each subexpression becomes a fraction of two features, read as expectations give
 that all the terms share, or else `true`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -4,14 +4,10 @@ Formulas are ground: the grammar has expanded quantifiers and `let` names. Subfo
 so a walk over one must remember what it has seen; `fold` does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
-
-T = TypeVar("T")
+from typing import TYPE_CHECKING, Any, ClassVar
 
 
 @dataclass(frozen=True)
@@ -187,8 +183,8 @@ class Iff(Binary):
 
 
 # What a world gives a value to. `outcomes[i]` is the formula that says it has its i-th value.
-RandomVariable: TypeAlias = Atom | Variable
-Scope: TypeAlias = tuple[RandomVariable, ...]
+RandomVariable = Atom | Variable
+type Scope = tuple[RandomVariable, ...]
 
 
 def variables_of(formulas: Iterable[Formula]) -> Scope:
@@ -234,7 +230,9 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return fold(formula, parts)
 
 
-def fold(formula: Formula, visit: Callable[[Formula, list[T]], T], seen: dict[Formula, T] | None = None) -> T:
+def fold[T](
+    formula: Formula, visit: Callable[[Formula, list[T]], T], seen: dict[Formula, T] | None = None
+) -> T:
     """Call `visit(node, results for its children)` from the leaves up, once for each distinct node."""
     seen = {} if seen is None else seen
     if formula not in seen:

@@ -4,8 +4,6 @@ A wide connective becomes a chain of two-input gates that carry a running result
 a count over hundreds of atoms needs no table over them all.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -88,5 +86,7 @@ class Circuit:
         masks: dict[int, tuple[bool, ...]] = {}
         for formula in formulas:
             node, flags = self.signal(formula)
-            masks[node] = tuple(map(bool.__and__, masks[node], flags)) if node in masks else flags
+            masks[node] = (
+                tuple(map(bool.__and__, masks[node], flags, strict=True)) if node in masks else flags
+            )
         return masks

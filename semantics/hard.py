@@ -1,7 +1,5 @@
 """The hard part of a theory, and the ways in which a claim can fail."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction

@@ -1,12 +1,10 @@
 """Every kind of independence claim, reduced to products of the probabilities of events."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from plg.semantics.formulas import Formula, conjoin, negate
 from plg.semantics.limits import INDEPENDENCE_PRODUCTS
@@ -14,8 +12,8 @@ from plg.semantics.markov import parents_in
 from plg.semantics.statements import Claim, Independence, Network, SetIndependence
 from plg.semantics.worlds import cell_count
 
-Partition: TypeAlias = tuple[Formula, ...]  # exactly one of these holds in each world
-Group: TypeAlias = tuple[Partition, ...]
+type Partition = tuple[Formula, ...]  # exactly one of these holds in each world
+type Group = tuple[Partition, ...]
 
 
 class TooManyProducts(Exception):

@@ -4,8 +4,6 @@
 statement's own are functions of different independent groups. Conditions are read as lists of conjuncts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import NamedTuple

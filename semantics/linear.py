@@ -4,8 +4,6 @@
 `x` holds and 0 elsewhere. Every constraint is homogeneous, so a positive multiple of a model meets it too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction

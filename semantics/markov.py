@@ -1,7 +1,5 @@
 """What a network says: each node is independent of its non-descendants given its parents."""
 
-from __future__ import annotations
-
 from plg.semantics.formulas import RandomVariable, Scope
 from plg.semantics.statements import Network, SetIndependence
 

@@ -1,7 +1,5 @@
 """Models that list their worlds, for theories too entangled for a junction tree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

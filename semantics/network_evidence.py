@@ -1,7 +1,5 @@
 """Models and bounds that are given as the conditional tables of a network."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product

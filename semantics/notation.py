@@ -1,7 +1,5 @@
 """Formulas, expressions and claims as .plg text. What is printed here parses back to the same meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -11,7 +9,7 @@ from plg.semantics import expressions as e
 from plg.semantics import formulas as f
 from plg.semantics import statements as s
 
-Names = Mapping[f.Formula, str]  # `let` names to print in place of their formulas
+type Names = Mapping[f.Formula, str]  # `let` names to print in place of their formulas
 NO_NAMES: Names = MappingProxyType({})
 
 RESERVED = frozenset({"not", "and", "or", "xor", "true", "false"})

@@ -6,14 +6,11 @@ So if the pairs have no model, neither have the claims. This settles what no box
 inequality that fails by nothing along a whole curve.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement
-from typing import TypeAlias
 
 from plg.semantics.affine import ONE, ZERO
 from plg.semantics.answers import Evidence
@@ -46,7 +43,7 @@ class _NotQuadratic(Exception):
 
 
 # The power of each event's probability. An event is the truth table of a formula.
-_Monomial: TypeAlias = frozenset[tuple[int, int]]
+type _Monomial = frozenset[tuple[int, int]]
 
 
 class _Polynomial:

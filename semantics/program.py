@@ -5,14 +5,12 @@ is linear; `regions` says what follows from holding it to an interval. An *auxil
 of a subexpression as its probability.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 from plg.semantics.affine import ONE
 from plg.semantics.background import Background, Conjuncts, conjunct_set
@@ -22,7 +20,7 @@ from plg.semantics.independence import Mutual
 from plg.semantics.limits import ODDS_RELATIONS
 from plg.semantics.linear import Constraint, Feature, Ratio, indicator
 
-Interval: TypeAlias = tuple[Fraction, Fraction]
+type Interval = tuple[Fraction, Fraction]
 UNBOUNDED = cast(Fraction, inf)  # only an objective has such an end, and no arithmetic touches it
 
 

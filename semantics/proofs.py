@@ -1,17 +1,14 @@
 """Proofs about hard statements, as frozen data. The checker says what makes each one valid."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
 
 from plg.semantics.answers import Evidence
 from plg.semantics.formulas import Formula, Scope
 from plg.semantics.statements import Claim, Statement
 
 # Pairs of a constraint's position and its multiplier.
-Multipliers: TypeAlias = tuple[tuple[int, Fraction], ...]
+type Multipliers = tuple[tuple[int, Fraction], ...]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Exact interval arithmetic over expressions. An end that is None is infinite."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,7 +7,7 @@ from fractions import Fraction
 from plg.semantics.affine import ONE, ZERO, NotLinear, affine
 from plg.semantics.expressions import Expression, Leaf, Number, Parameter, Probability, evaluate
 
-End = Fraction | None
+type End = Fraction | None
 
 
 @dataclass(frozen=True)

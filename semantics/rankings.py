@@ -1,7 +1,5 @@
 """Evidence about default rules: how they rank, and which worlds they make most normal."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 

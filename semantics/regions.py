@@ -5,8 +5,6 @@ For a product, `(left - a) (right - b)` has a known sign at each corner `(a, b)`
 that out gives a linear row (McCormick 1976). The rows close in on the product as the box shrinks.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache

@@ -5,8 +5,6 @@ of other non-descendants, constrains that one row. A certainty about a node and 
 this loses no model, since a row whose state has probability 0 can be chosen freely.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property

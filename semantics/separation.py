@@ -5,12 +5,9 @@ semi-graphoid rules are valid under any one event as condition. They are not val
 itself: independence given `z` says nothing given `not z`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TypeAlias
 
 from plg.semantics.answers import Evidence
 from plg.semantics.dag import Dag, pinned, truth
@@ -18,9 +15,9 @@ from plg.semantics.formulas import TRUE, Formula, Not, RandomVariable, Variable,
 from plg.semantics.markov import markov_statements
 from plg.semantics.statements import Claim, Independence, Network, SetIndependence, Statement
 
-Item: TypeAlias = Variable | Formula
-Items: TypeAlias = tuple[Item, ...]
-IndependenceClaim: TypeAlias = Independence | SetIndependence
+type Item = Variable | Formula
+type Items = tuple[Item, ...]
+IndependenceClaim = Independence | SetIndependence
 
 _SIDED_CONJUNCTS = 6  # each way of giving this many compound conjuncts to the two sides is tried
 

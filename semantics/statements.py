@@ -1,10 +1,7 @@
 """What a theory can say and ask. A claim is the content; a statement adds its label and place."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
 
 from plg.semantics.errors import Span
 from plg.semantics.expressions import Expression, probabilities
@@ -114,7 +111,7 @@ class Statement:
         return statement_text(self)
 
 
-Target: TypeAlias = Expression | Claim
+type Target = Expression | Claim
 
 NUMERIC_SEMANTICS = ("hard", "mci", "me")
 RULE_SEMANTICS = ("epsilon", "z", "me", "lex", "w", "c")

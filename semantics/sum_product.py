@@ -1,7 +1,5 @@
 """Sums of products of whole-number tables, by variable elimination in min-fill order."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
@@ -10,8 +8,9 @@ from operator import add, mul
 
 from plg.semantics.dag import TooWide
 
-Table = tuple[tuple[int, ...], list[int]]  # variables, and a number for each cell; the last changes fastest
-Tick = Callable[[], None]  # called between steps; it raises to stop the work
+# A table has its variables, and a number for each cell. The last variable changes fastest.
+type Table = tuple[tuple[int, ...], list[int]]
+type Tick = Callable[[], None]  # called between steps; it raises to stop the work
 
 ELIMINATION_CELLS = 1 << 22
 _CACHED_CELLS = 256
@@ -37,7 +36,7 @@ def sum_product(
         width = len(cells) // sizes[variable]
         total = cells[:width]
         for start in range(width, len(cells), width):
-            total = list(map(add, total, cells[start : start + width]))
+            total = list(map(add, total, cells[start : start + width], strict=True))
         buckets[min(map(place.__getitem__, rest), default=last)].append((rest, total))
     return _product(buckets[last], keep, sizes, tick)
 
@@ -54,7 +53,7 @@ def _product(tables: Iterable[Table], scope: tuple[int, ...], sizes: Sequence[in
                 tick()
             find = _cached_cells if count <= _CACHED_CELLS else _cells
             values = [values[cell] for cell in find(shape, tuple(map(scope.index, part)))]
-        cells = values if cells is None else list(map(mul, cells, values))
+        cells = values if cells is None else list(map(mul, cells, values, strict=True))
     return cells or [1] * count
 
 

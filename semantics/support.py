@@ -5,8 +5,6 @@ so asking about every row takes about linear time. Where that search is long, el
 joint values of the same nodes at once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
@@ -16,8 +14,8 @@ from plg.semantics.dag import Dag, ancestry
 from plg.semantics.statements import Network
 from plg.semantics.sum_product import Tick, sum_product
 
-Literals = tuple[tuple[int, int], ...]  # nodes with their values, in the network's order
-Pattern = tuple[tuple[tuple[bool, ...], ...], ...]  # whether each entry of each row of each node is positive
+type Literals = tuple[tuple[int, int], ...]  # nodes with their values, in the network's order
+type Pattern = tuple[tuple[tuple[bool, ...], ...], ...]  # for each node and row, the positive entries
 
 _BACKTRACKING_STEPS = 2_000
 _TABLE_CELLS = 1 << 14  # of the joint values that are settled together

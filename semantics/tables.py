@@ -3,8 +3,6 @@
 Only the ancestors of what is asked are read: the other tables sum to 1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -18,8 +16,8 @@ from plg.semantics.gates import Circuit
 from plg.semantics.sum_product import Table, Tick, sum_product
 from plg.semantics.support import Literals, Support, support_of
 
-Row = tuple[Fraction, ...]  # a probability for each value of a node
-Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
+type Row = tuple[Fraction, ...]  # a probability for each value of a node
+type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
 
 
 def untimed() -> None:

@@ -5,8 +5,6 @@ counts how many operands so far are true, and a fact ties it to the tally before
 the atoms settle every tally, worlds correspond one to one, and so do models and their entropies.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """A theory: ground statements, queries, and the declarations that gave them their names."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -4,8 +4,6 @@ The cells of a scope are the joint values of its variables, numbered with the la
 fastest. A truth table is an integer whose bit `i` says whether a formula holds in cell `i`.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache, reduce
 from math import prod
 from operator import and_, or_, xor

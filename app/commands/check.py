@@ -1,7 +1,5 @@
 """`plg check`: say whether a theory has a model."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands import options as shared

@@ -1,7 +1,5 @@
 """`plg compare`: the answers of several semantics side by side."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands import options as shared

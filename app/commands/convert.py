@@ -1,7 +1,5 @@
 """`plg convert`: from one format to another."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`plg examples`: the standard library."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands.output import Output

@@ -1,7 +1,5 @@
 """`plg explain`: the argument for each answer."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands import options as shared

@@ -1,7 +1,5 @@
 """`plg fmt`: lay out .plg files."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

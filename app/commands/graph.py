@@ -1,7 +1,5 @@
 """`plg graph`: a theory's network, or the priority order of a query's defaults."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands import options as shared

@@ -1,7 +1,5 @@
 """What a command prints, as text or as one JSON object, and the exit status that goes with it."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

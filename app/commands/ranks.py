@@ -1,7 +1,5 @@
 """`plg ranks`: how a theory's default rules rank, and which worlds they make most normal."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from plg.commands import options as shared

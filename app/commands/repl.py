@@ -1,7 +1,5 @@
 """`plg repl`: build and question a theory at a prompt, or from a pipe."""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 

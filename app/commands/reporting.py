@@ -1,7 +1,5 @@
 """The options and output that `compare` and `sweep` share."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`plg run`: answer the queries of one theory or several."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from collections import deque

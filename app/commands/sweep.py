@@ -1,7 +1,5 @@
 """`plg sweep`: the answers as one parameter varies."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from fractions import Fraction

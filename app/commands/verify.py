@@ -1,7 +1,5 @@
 """`plg verify`: check a proof file against a theory."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The REPL's commands. Each is a function of the session and the line's rest, and a row of `COMMANDS`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """What Tab offers at the prompt."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """From lines of input to commands, statements and queries."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The REPL at a terminal: history, highlighting, completion and entries of several lines."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

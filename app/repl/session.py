@@ -1,7 +1,5 @@
 """The state of one REPL session, and what it does with a statement or a query."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path

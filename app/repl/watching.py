@@ -1,7 +1,5 @@
 """Watched queries, and which of their conclusions a change has withdrawn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from math import inf

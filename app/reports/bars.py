@@ -1,7 +1,5 @@
 """Which intervals a study is drawn with, in a terminal or in a picture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, floor

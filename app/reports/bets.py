@@ -1,7 +1,5 @@
 """A certificate read as a Dutch book: bets at the stated prices that never beat a bet on the query."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import lcm
 

@@ -1,7 +1,5 @@
 """Statements and formulas in the user's own names, with their labels and lines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from os.path import basename
 

@@ -1,7 +1,5 @@
 """Whether a theory has a model; if not, what clashes, by how much, and what would mend it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

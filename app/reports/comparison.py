@@ -1,7 +1,5 @@
 """The report of `plg compare`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

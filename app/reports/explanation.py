@@ -1,7 +1,5 @@
 """An answer, with the argument for it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple

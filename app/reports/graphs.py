@@ -1,7 +1,5 @@
 """A theory's network, and the priority order of a query's defaults, as text, DOT and pictures."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass

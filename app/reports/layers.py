@@ -4,8 +4,6 @@ Each node stands below all that point to it. An arrow that skips layers gets a b
 a place like a node, so that arrows go round boxes. Each layer is ordered by its neighbours' mean place.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean

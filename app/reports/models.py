@@ -1,7 +1,5 @@
 """Models as tables of worlds, or as the rows of a network."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 

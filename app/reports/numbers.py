@@ -1,7 +1,5 @@
 """Numbers for people and for JSON. A rounded value is marked `~`, unless it was rounded outward."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Container
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal

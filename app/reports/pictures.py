@@ -1,7 +1,5 @@
 """Making and saving matplotlib figures. Labels are never read as mathematics or TeX."""
 
-from __future__ import annotations
-
 import io
 import warnings
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Answers as plain text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 

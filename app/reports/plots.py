@@ -1,7 +1,5 @@
 """The pictures of a comparison and of a sweep."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil, nan

@@ -1,7 +1,5 @@
 """The ranks of a theory's rules, and the most normal worlds of formulas."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

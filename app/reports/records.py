@@ -1,8 +1,6 @@
 """Answers and errors as the plain dictionaries that `--json` prints."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import as_float, fraction_text
@@ -13,7 +11,7 @@ from plg.semantics.expressions import Expression
 from plg.semantics.statements import Rule, Statement
 from plg.symbols import symbolic_of
 
-Record: TypeAlias = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def outcome_record(answer: Answer, extension: Extension | None = None) -> Record:

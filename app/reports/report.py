@@ -1,7 +1,5 @@
 """What a comparison and a sweep have in common: tables in several formats, and a picture."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Answers that know how to show themselves, at a prompt and in a notebook."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from plg.reports.plain import answers_text, details, headline, query_text

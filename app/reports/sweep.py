@@ -1,7 +1,5 @@
 """The report of `plg sweep`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """A table of plain text, and the formats that it is written in. In each, a cell stays text."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Tables and bars laid out for a terminal. Every cell is a `Text`, so that no name is read as markup."""
 
-from __future__ import annotations
-
 import sys
 from fractions import Fraction
 from functools import cache

@@ -1,7 +1,5 @@
 """The worlds behind an answer to a rule query, as text and as records."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

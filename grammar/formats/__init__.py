@@ -1,7 +1,5 @@
 """Other tools' formats. Each is a module with `read(text, file) -> Theory`, imported when it is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path

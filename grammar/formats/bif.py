@@ -4,8 +4,6 @@ Each entry of a table becomes one statement. They are optional, since a file giv
 of the parents that its own zeros rule out.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -230,7 +228,7 @@ class _Reader:
             if row is None:
                 which = f"row for {listing(key)}" if key else "numbers"
                 raise self._error(name, f"the table of {quote(child.name)} has no {which}", _TABLE)
-            condition = conjoin(*map(Equals, parents, key))
+            condition = conjoin(*map(Equals, parents, key, strict=True))
             for outcome, word, value in zip(outcomes, row, self._distribution(row), strict=True):
                 claim = Comparison((Probability(outcome, condition), Number(value)), (Relation.EQUAL,))
                 yield Statement(claim, None, True, self._source.span(word.start, word.end))

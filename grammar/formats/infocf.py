@@ -4,8 +4,6 @@
 we follow its convention for weakly consistent bases: `(Bottom|A)` says that `A` is impossible.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence

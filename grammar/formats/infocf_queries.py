@@ -1,7 +1,5 @@
 """InfOCF's .clq files, as theories that hold only queries."""
 
-from __future__ import annotations
-
 from plg.grammar.formats import infocf
 from plg.semantics.theory import Theory
 

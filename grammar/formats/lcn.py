@@ -5,8 +5,6 @@ of each atom of φ, and unless the flag is true the atoms of φ are then each ot
 independent, given its parents, of all that it cannot reach by a path that avoids them.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -23,7 +21,7 @@ from plg.semantics.expressions import Number, Probability
 from plg.semantics.statements import Comparison, Network, Relation, SetIndependence, Statement
 from plg.semantics.theory import Theory
 
-Parents = dict[f.RandomVariable, dict[f.RandomVariable, None]]
+type Parents = dict[f.RandomVariable, dict[f.RandomVariable, None]]
 
 _LINE = re.compile(r"(?m)^[^\S\n]*+(?=[^#\n])(?:([^\s:#`]++)[^\S\n]*+:)?(.*)")
 _TOKEN = re.compile(

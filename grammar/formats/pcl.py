@@ -4,12 +4,9 @@ Connectives bind as in Tweety's propositional parser, tightest first: `!`, `&&`,
 `+` is true and `-` is false. Blank lines and `#` comments are passed over.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import groupby
-from typing import TypeAlias
 from unicodedata import normalize
 
 from plg.grammar import parse_number
@@ -28,7 +25,7 @@ _CONNECTIVES = {"<=>": f.Iff, "=>": f.Implies, "^^": f.Xor, "||": f.Or, "&&": f.
 _CONSTANTS = {"+": f.TRUE, "-": f.FALSE}
 _SHAPE = "write `(B|A)[0.9]` or `(A)[0.3]`, with `&&`, `||` and `!` in formulas"
 
-Items: TypeAlias = list[f.Formula | str]  # formulas, and the symbols between them
+type Items = list[f.Formula | str]  # formulas, and the symbols between them
 
 
 def read(text: str, file: str) -> Theory:

@@ -5,8 +5,6 @@ never quite does, and need not: a trace of the interior point makes the tilted m
 trace of the prices that exclude `P(condition) = 0` does the same for the tilted prices.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -176,7 +174,10 @@ class Conditioned:
         if not all(margins[short]):
             return None
         times = max(
-            [Fraction(max(shortfall, 0), margin), *map(Fraction, -prices.reduced[short], margins[short])]
+            [
+                Fraction(max(shortfall, 0), margin),
+                *map(Fraction, -prices.reduced[short], margins[short], strict=True),
+            ]
         )
         finer = max(margins).bit_length() + 64
         whole = (times.numerator << finer) // times.denominator + 1

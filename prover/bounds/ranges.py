@@ -1,7 +1,5 @@
 """Bounds on a ratio over a cone. Nothing is returned that the checker has not accepted."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache

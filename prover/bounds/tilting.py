@@ -6,8 +6,6 @@ one that attains the least value, and the multipliers, divided by β, tend to pr
 `cost - Aᵀy >= 0`, which prove it. This is the entropic proximal method (Eggermont 1990).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

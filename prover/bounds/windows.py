@@ -4,8 +4,6 @@ Distant statements barely move a bound. Leaving them out gives prices that suit 
 distant tables at a multiple of a known model gives a point of the whole. As the window grows the two meet.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The models of a list of linear constraints, with checked evidence for all that is said about them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -4,8 +4,6 @@ Callers want a small correction to a rounded point, so an unknown that the equat
 and the unknowns that can best afford to move are the ones that do.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from math import lcm

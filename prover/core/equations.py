@@ -4,8 +4,6 @@ A step finds the `δ` with `A (flow + W Aᵀδ) = totals`, where `W` is a diagon
 `A W Aᵀ` is often singular, so its diagonal is raised by about the rounding error.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from math import inf
 from typing import Any
@@ -91,10 +89,10 @@ class Dense(Equations):
         return gram
 
     def _times(self, values: Floats) -> Floats:
-        return values @ self._columns
+        return np.asarray(values @ self._columns)
 
     def _combined(self, multipliers: Floats) -> Floats:
-        return self._columns @ multipliers
+        return np.asarray(self._columns @ multipliers)
 
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
         # Most worlds soon weigh less than the background, and cost nothing from then on.

@@ -4,8 +4,6 @@ Where that gives large bags, the reverse of the order of first mention is tried 
 Every given scope lies inside one bag, and the bags that hold a variable are connected.
 """
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The linear algebra of a Newton step in floats of several hundred bits."""
 
-from __future__ import annotations
-
 import numpy as np
 from flint import arb, arb_mat, ctx
 

@@ -1,18 +1,16 @@
 """A sparse matrix held twice over: exactly, to decide, and in doubles, to search."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
-Exacts: TypeAlias = NDArray[Any]  # Python objects: whole numbers, rationals or long floats
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
+type Exacts = NDArray[Any]  # Python objects: whole numbers, rationals or long floats
 
 
 @dataclass(frozen=True)

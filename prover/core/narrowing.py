@@ -1,7 +1,5 @@
 """Constraints made narrow enough for a junction tree, by rewriting their wide formulas with tallies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple

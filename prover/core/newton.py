@@ -6,8 +6,6 @@ far as the linear model can be trusted, so one wild column does not hold back th
 a common step length. Circuit simulators tame the exponential of a diode in the same way.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from plg.prover.core import tuning
@@ -17,7 +15,7 @@ from plg.prover.core.matrix import Floats
 def toward(logs: Floats, target: Floats) -> Floats:
     """A rising column takes the weight that the linear model gave it; a falling one falls a limited way."""
     gap = target - logs
-    return logs + np.log1p(np.maximum(gap, 0)) + np.clip(gap, -tuning.LARGEST_FALL, 0)
+    return np.asarray(logs + np.log1p(np.maximum(gap, 0)) + np.clip(gap, -tuning.LARGEST_FALL, 0))
 
 
 def flow(logs: Floats, target: Floats) -> Floats:

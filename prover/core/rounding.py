@@ -1,7 +1,5 @@
 """From doubles to exact points and prices: round, then correct the rounding by solving exactly."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

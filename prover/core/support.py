@@ -6,8 +6,6 @@ impossible, and `δ` shows it: `Aᵀδ <= 0` makes `δ·A x = 0` fail for any `x
 threshold on small weights could tell those from the merely rare, so each guess is checked exactly.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ each constraint, then one for each cell of each separator, which makes the two t
 that agree are the marginals of a distribution, so a point of the cone is a multiple of a model.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -177,6 +175,6 @@ def _spread(
 @lru_cache(maxsize=256)
 def _projection(sizes: tuple[int, ...], axes: tuple[int, ...]) -> Indices:
     part = [sizes[axis] for axis in axes]
-    cells = np.arange(np.prod(part, dtype=int)).reshape(part).transpose(np.argsort(axes))
+    cells = np.arange(np.prod(part, dtype=int)).reshape(part).transpose(np.argsort(axes).tolist())
     shape = [size if axis in axes else 1 for axis, size in enumerate(sizes)]
     return np.broadcast_to(cells.reshape(shape), sizes).ravel()

@@ -1,13 +1,11 @@
 """Answers under `me`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
 from plg.prover.core.support import Unsettled
@@ -32,7 +30,7 @@ from plg.semantics.worlds import cell_count
 if TYPE_CHECKING:
     from plg.prover.entropy.factors import FactorModel
 
-Model: TypeAlias = "MaximumEntropy | FactorModel"
+type Model = MaximumEntropy | FactorModel
 
 _NOT_PROVED = "the problem is not convex, and the best model found is not proved to be the maximum"
 _DIGITS = 11  # that the model's convergence vouches for

@@ -6,8 +6,6 @@ and only steers the steps. The method knows of no zeros but the facts, so it con
 no others, and does not vouch for rare events.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property

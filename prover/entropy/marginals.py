@@ -1,7 +1,5 @@
 """The joint distribution of variables that lie in different bags, by passing sums toward the root."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +9,7 @@ from plg.prover.core.matrix import Floats
 from plg.semantics.checker.trees import Bags
 from plg.semantics.formulas import RandomVariable, Scope
 
-_Table = tuple[Floats, Scope]
+type _Table = tuple[Floats, Scope]
 
 
 def joint(bags: Bags, tables: Sequence[Floats], scope: Scope) -> Floats:

@@ -6,8 +6,6 @@ no entropy of its own: it is held near its last value by a spring that is made e
 limit leaves the multiplier of an inequality positive only where the inequality is met exactly.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property

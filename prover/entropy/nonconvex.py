@@ -5,8 +5,6 @@ does, since entropy favours independence. Otherwise each statement is replaced b
 model, again and again. That ends at a local maximum, and nothing shows that it is the only one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
@@ -64,7 +62,7 @@ def best_model(part: Part, asked: Sequence[Formula], deadline: Deadline) -> tupl
     for start in _starts(part, model, deadline):
         try:
             found = _climb(relaxed, links, start, deadline)
-        except (Unsettled, ZeroDivisionError):
+        except Unsettled, ZeroDivisionError:
             continue
         if all(nearly_meets(claim, found.probability, strictly=False) for claim in claims):
             return found, False

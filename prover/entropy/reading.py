@@ -1,7 +1,5 @@
 """Whether a numerical model meets a claim. Sides that agree to within its accuracy count as equal."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from plg.prover.entropy.tangents import tangent

@@ -4,8 +4,6 @@ Under linear statements that model is a product of one factor for each statement
 sets that no chain of statements joins are independent, once the given variables are taken out.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations, product
 

@@ -1,7 +1,5 @@
 """The tangent of an expression at a model: its value there, and its slope in each probability."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Finds models by holding quantities to points, a few at a time, until every product is linear."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction

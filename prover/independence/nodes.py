@@ -1,7 +1,5 @@
 """One branch of the search: a region, its linear relaxation, and the proof of how it came to be."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Tries to refute claims by pairs of worlds, over the few atoms nearest to them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 

@@ -1,7 +1,5 @@
 """A part of a theory with some more claims: whether it has a model, and the range of an expression."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -5,8 +5,6 @@ by its own relaxation while that pays, and then split where its best point break
 supplies models, and a model's value cuts off every part of a region that cannot beat it.
 """
 
-from __future__ import annotations
-
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterator

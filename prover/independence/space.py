@@ -1,7 +1,5 @@
 """A program on top of a cone: which relaxations count as having a model, and how a point measures up."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property

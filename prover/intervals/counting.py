@@ -4,8 +4,6 @@
 inferences never look inside an operand, so they serve formulas of any width.
 """
 
-from __future__ import annotations
-
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Inference, Wording
 from plg.semantics.checker.derivations import tally
@@ -14,7 +12,7 @@ from plg.semantics.expressions import Probability
 from plg.semantics.formulas import Formula, Not
 
 # The first goal's event implies that at least so many of the others' events hold.
-Threshold = tuple[Wording, int, list[Wording]]
+type Threshold = tuple[Wording, int, list[Wording]]
 
 
 def _positive(formula: Formula, condition: Formula) -> Wording:

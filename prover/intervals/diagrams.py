@@ -4,8 +4,6 @@ A diagram is an int, and two diagrams are equal just when their functions are. `
 Invariant: the high branch of a stored node is never negated.
 """
 
-from __future__ import annotations
-
 from math import inf
 
 ALWAYS, NEVER = 1, -1

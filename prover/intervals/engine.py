@@ -1,7 +1,5 @@
 """Sound bounds on any expression from the interval rules alone, with a derivation that has been checked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -24,7 +22,7 @@ from plg.semantics.statements import Statement
 __all__ = ["QUICK", "THOROUGH", "IntervalEngine"]
 
 # For each side of each term that has a bound: the proof, or None where logic alone gives it.
-Findings = dict[Wording, Proof | None]
+type Findings = dict[Wording, Proof | None]
 
 
 class IntervalEngine:

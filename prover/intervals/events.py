@@ -4,8 +4,6 @@ An event is a decision diagram, so equal events are equal ints. A wide formula c
 which can hide an equivalence but never invents one, and keeps every diagram small.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import reduce
 

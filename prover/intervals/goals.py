@@ -4,8 +4,6 @@ Invariant: a goal's bound only rises, and its proof is a finished tree of earlie
 may stop at any moment, and a cycle of inferences cannot make a circular argument.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction

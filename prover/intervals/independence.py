@@ -4,8 +4,6 @@ Products of independent events need no rule of their own: `P(a, b) = P(b | a) P(
 irrelevant to `b`. Dropping an irrelevant part from a condition is sound only where that part is possible.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from plg.prover.intervals import laws
@@ -17,7 +15,7 @@ from plg.semantics.formulas import TRUE, And, Formula, conjuncts, negate
 from plg.semantics.irrelevance import Irrelevance, likelihood_ratio
 from plg.semantics.statements import Independence, SetIndependence, Statement
 
-Independences = Sequence[tuple[Statement, Irrelevance]]
+type Independences = Sequence[tuple[Statement, Irrelevance]]
 
 
 def irrelevances(

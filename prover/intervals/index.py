@@ -1,7 +1,5 @@
 """Finds the statements near a term, in time that does not grow with the theory."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice

@@ -6,16 +6,14 @@ it (see the checker), or None when it has nothing to say. No law divides by a pr
 bound on one, so each holds even where a premise's condition is impossible.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import floor
 
 from plg.prover.intervals import tuning
 
-Conclusion = tuple[Fraction, Sequence[Fraction]] | None
-Arithmetic = Callable[..., Conclusion]
+type Conclusion = tuple[Fraction, Sequence[Fraction]] | None
+type Arithmetic = Callable[..., Conclusion]
 ZERO, ONE = Fraction(0), Fraction(1)
 
 

@@ -1,7 +1,5 @@
 """Writes the proofs that the search found as steps, each citing only the facts that it needs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What one statement gives the search: bounds, inferences, and events worth splitting on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -15,7 +13,7 @@ from plg.semantics.formulas import Formula, Not, conjuncts
 from plg.semantics.linear import conditions
 from plg.semantics.statements import Comparison, Fact, Statement
 
-Weights = dict[Probability | None, Fraction]
+type Weights = dict[Probability | None, Fraction]
 
 
 @dataclass

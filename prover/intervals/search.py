@@ -5,8 +5,6 @@ stated terms supply all but one of them, so that a chain of statements is follow
 terms stay near the query. Effort counts terms, and each expansion is bounded, so the search is polynomial.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count

@@ -4,8 +4,6 @@ They come in families that share premises. A *pivot* is an event to split on; a 
 condition. Both are drawn from the term itself and from the statements near it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations
@@ -21,7 +19,7 @@ from plg.semantics.expressions import Probability
 from plg.semantics.formulas import And, Or, Variable
 from plg.semantics.statements import Independence
 
-Family = Sequence[Inference]
+type Family = Sequence[Inference]
 
 
 class Tactics:

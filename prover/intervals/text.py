@@ -1,7 +1,5 @@
 """A derivation as numbered lines that a person can read."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Answers under `mci`: each extension's, and the span of them all."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction

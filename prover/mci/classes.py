@@ -1,7 +1,5 @@
 """The reference classes `c` of `P(h | s)`, each with its default `indep(h, s | c)` (Grosof 1986)."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 

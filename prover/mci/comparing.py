@@ -5,8 +5,6 @@ ranges do not meet, and adds nothing if both are one point or the graph separate
 the equation joins the network as a side statement.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce

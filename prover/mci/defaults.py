@@ -1,11 +1,8 @@
 """The defaults that a theory declares."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from plg.prover.parts import Part
 from plg.semantics.answers import Presumption
@@ -27,7 +24,6 @@ from plg.semantics.statements import (
 from plg.semantics.theory import Theory
 from plg.semantics.worlds import cell_count
 
-T = TypeVar("T")
 _MOST_NAMED = 3
 
 
@@ -151,5 +147,5 @@ def _evidential(claim: Evidential, statement: Statement, theory: Theory) -> Iter
             yield Candidate(shown, (Mutual(((groups[place],), _without(groups, place)), condition),), claim)
 
 
-def _without(items: Sequence[T], place: int) -> tuple[T, ...]:
+def _without[T](items: Sequence[T], place: int) -> tuple[T, ...]:
     return (*items[:place], *items[place + 1 :])

@@ -5,14 +5,12 @@ node. So they are dependent when each link of a chain of such nodes is, however 
 Otherwise they are independent exactly when some link is cut, and each such case is far easier to search.
 """
 
-from __future__ import annotations
-
 from plg.prover.budget import Deadline
 from plg.prover.mci.graphical import Graphical
 from plg.semantics.expressions import Probability
 from plg.semantics.formulas import Formula, negate
 
-Pair = tuple[Probability, Probability]
+type Pair = tuple[Probability, Probability]
 
 _MOST_CUTS = 6
 

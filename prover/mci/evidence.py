@@ -6,8 +6,6 @@ plain piece that the question does not read is left out. Those that it reads onl
 piece, their conjunction, whose likelihoods are a chain of products.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from plg.prover.mci.defaults import Candidate

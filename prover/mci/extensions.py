@@ -4,8 +4,6 @@ A default that stands in no conflict that could still arise is simply adopted, s
 conflicts and not with the orders. For any other, either it is adopted now, or it waits to be blocked.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ Bounds over the network's models hold of the open-minded ones. A model is open-m
 its tables set to 0 is impossible under the hard statements alone, and only such models count as witnesses.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What implies what under the hard theory: in every world that it leaves possible."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from plg.prover.budget import Deadline

@@ -5,8 +5,6 @@ tested; one that is not consistent yields a new conflict. When all pass, every a
 them was right, so they are the true extensions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -227,7 +225,7 @@ class Inquiry:
         try:
             clusters = self.clusters(self._with_more_specific(defaults))
             return not all(self._is_consistent(cluster, share) for cluster in clusters)
-        except (Undecided, TooManyProducts, TooWide):
+        except Undecided, TooManyProducts, TooWide:
             return False
 
     def _conflicts_in(self, choice: Choice) -> list[list[Candidate]]:
@@ -260,7 +258,7 @@ class Inquiry:
         try:
             if self._is_consistent(cluster):
                 return []
-        except (Undecided, TooManyProducts, TooWide):
+        except Undecided, TooManyProducts, TooWide:
             # A smaller set may be easier to refute.
             conflict = shrunk(self._refuted)
             if not conflict or len(conflict) == len(defaults) or not self._refuted(conflict):

@@ -4,8 +4,6 @@ A plain piece multiplies the odds by its likelihood ratio. Pieces share nothing 
 is one value, or the ratios are, their extremes can all be reached together.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import prod

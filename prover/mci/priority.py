@@ -1,7 +1,5 @@
 """Which declared defaults outrank which: by `prefer`, and otherwise by the more specific condition."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 

@@ -1,7 +1,5 @@
 """Which worlds the hard statements leave possible, read off the zeros in a network's tables."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from itertools import chain, product
 

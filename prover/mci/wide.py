@@ -4,8 +4,6 @@ Such a set is confirmed by a network's tables, or by the search once its evidenc
 most cheaply by what it says of variables that share a hard statement.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace

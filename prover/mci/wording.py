@@ -1,7 +1,5 @@
 """An extension in words: what was adopted, what was blocked, and by what."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

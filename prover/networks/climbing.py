@@ -1,7 +1,5 @@
 """Local search for good rows, by sequential quadratic programming on the weights of their extreme points."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from plg.prover.networks.diagram import Array

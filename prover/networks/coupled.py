@@ -7,8 +7,6 @@ generation), which makes the bound that of the box's convex hull; its error fall
 box's size. The mixture, averaged row by row, proposes a witness, and shows which row to split.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property

@@ -5,8 +5,6 @@ all that any choice does, so they are a model if there is one, and the models ar
 strict inequalities and possible conditions change no bound.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -21,7 +19,7 @@ from plg.semantics.statements import Fact, Statement, mentioned
 from plg.semantics.sum_product import Tick
 from plg.semantics.tables import Row, Rows, Tables
 
-Changes = Mapping[tuple[int, int], Row]  # new rows, by node and row
+type Changes = Mapping[tuple[int, int], Row]  # new rows, by node and row
 
 
 class Clash(Exception):

@@ -5,8 +5,6 @@ holds throughout the polytopes if it holds at their extreme points and the midpo
 it fails anywhere it fails almost everywhere, so a few scattered models are likely to refute it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations_with_replacement, islice, product

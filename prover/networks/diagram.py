@@ -5,11 +5,9 @@ of each term is a sum over paths of products of entries, and every path reads on
 Arrays may hold floats or exact rationals.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +18,8 @@ from plg.semantics.gates import Circuit, Signal
 from plg.semantics.sum_product import Tick
 from plg.semantics.tables import Row
 
-Array: TypeAlias = np.ndarray[Any, Any]
-Polytopes = Sequence[Sequence[Sequence[Row]]]  # the extreme points of each row of each node
+type Array = np.ndarray[Any, Any]
+type Polytopes = Sequence[Sequence[Sequence[Row]]]  # the extreme points of each row of each node
 
 
 class Grouping:

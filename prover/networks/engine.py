@@ -3,8 +3,6 @@
 A model is then a table for each node. Out of time, a question is answered with what is known so far.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 

@@ -6,8 +6,6 @@ each side statement, the problem is convex. If the states that share a row then 
 global maximum. If not, the rows are tied again and climbed from there, to a local maximum.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import numpy as np

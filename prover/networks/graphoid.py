@@ -5,8 +5,6 @@ statements build; contraction, searched in full among the nearest few variables;
 whose values are spoken of one by one. The rules are sound, and no finite set of rules is complete.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -38,7 +36,7 @@ from plg.semantics.separation import (
 )
 from plg.semantics.statements import Network, Statement
 
-Later = Callable[[], int]  # adds the steps of a derivation, and gives the number of its last
+type Later = Callable[[], int]  # adds the steps of a derivation, and gives the number of its last
 
 
 def derive(

@@ -6,8 +6,6 @@ to the multipliers. Each inequality's slack counts as one more weight. Nothing h
 whatever multipliers come out, the bound that they give is proved elsewhere.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ Start from the corners of the simplex and cut by one half-space at a time. Each 
 planes that it lies on; two points span an edge when no third lies on all the planes that they share.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import product

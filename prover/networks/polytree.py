@@ -5,8 +5,6 @@ message that it is made from. So it is enough to pass the two rays of least and 
 remembers the choices that gave it. Observed nodes cut loops, and formulas join in as gates.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
@@ -23,7 +21,7 @@ from plg.semantics.gates import Circuit
 from plg.semantics.sum_product import Tick
 
 # The two weights; a node, with the end taken in each row (0 or -1); and the rays that this came from.
-Ray = tuple[int, int, int, Sequence[int], Sequence[Any]]
+type Ray = tuple[int, int, int, Sequence[int], Sequence[Any]]
 
 _LEVEL: list[Ray] = [(1, 1, -1, (), ())]
 
@@ -99,7 +97,7 @@ def _messages(
         if receiver == node:
             total = sum(weights) * scale
             for end, entries in ((0, lows), (-1, highs)):
-                yes = sum(map(int.__mul__, weights, entries))
+                yes = sum(map(int.__mul__, weights, entries, strict=True))
                 yield total - yes, yes, node, [end] * len(rows), rays
             continue
         shift = len(parents) - 1 - parents.index(receiver)

@@ -1,7 +1,5 @@
 """A program laid out on a diagram, as arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import Any

@@ -5,8 +5,6 @@ is multiplied gets a *coin*: a new root `z`, tied to it by `P(a, b) = P(z, b)`. 
 all else, so a product of terms is the probability of a conjunction.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -18,8 +16,8 @@ from plg.semantics.formulas import TRUE, Atom, Formula, conjoin
 from plg.semantics.linear import Feature, constraints, indicator, ratio
 from plg.semantics.statements import Comparison, Relation, Statement
 
-Polynomial = dict[tuple[int, ...], Fraction]  # a weight for each sorted tuple of terms, by their numbers
-Ends = tuple[Fraction, Fraction]
+type Polynomial = dict[tuple[int, ...], Fraction]  # a weight for each sorted tuple of terms, by their numbers
+type Ends = tuple[Fraction, Fraction]
 
 _MONOMIALS = 2_000
 

@@ -4,8 +4,6 @@ A graph that the statements imply has more models than they do, so its bounds ar
 implies the statements has fewer, so its models are real. Often the two give the same answer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 

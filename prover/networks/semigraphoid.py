@@ -5,14 +5,12 @@ members before them. On such elementary statements the four rules come to one: f
 `i ⊥ k | j, L` infer `i ⊥ k | L` and `i ⊥ j | k, L`. Sets are bit sets.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from functools import cached_property
 
 from plg.semantics.sum_product import Tick
 
-Triple = tuple[int, int, int]  # the two sides, and what is given
+type Triple = tuple[int, int, int]  # the two sides, and what is given
 
 
 def _sorted(first: int, second: int, given: int) -> Triple:

@@ -5,8 +5,6 @@ breaks this gives a better `t`. Floats find the choice and prove a bound just ab
 then run again in rationals, which proves the value itself.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import inf
 

@@ -1,7 +1,5 @@
 """Answers on one network that holds every variable in question, by the cheapest method that applies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -26,7 +24,7 @@ from plg.semantics.tables import Rows, Tables
 if TYPE_CHECKING:  # numpy is loaded only where a search needs it
     from plg.prover.networks.problem import Problem
 
-Admits = Callable[[NetworkModel, Deadline], object]  # whether a model may count as a witness
+type Admits = Callable[[NetworkModel, Deadline], object]  # whether a model may count as a witness
 
 GIVING_UP = OutOfTime, TooWide, Unsupported
 _FIRST_TURN_SECONDS = 0.5  # the two ends take turns, each twice as long as the last

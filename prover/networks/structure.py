@@ -5,8 +5,6 @@ parents, so the graph is found by peeling off a last node again and again. The r
 the statements, and is equivalent to them if it shows each by d-separation (Verma and Pearl 1988).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple

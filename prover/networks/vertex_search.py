@@ -9,8 +9,6 @@ for any one choice; that sum is right but for a small relative error in each pro
 `padded` has raised the weights by more than that error.
 """
 
-from __future__ import annotations
-
 from math import inf
 from typing import Any, NamedTuple
 

@@ -5,8 +5,6 @@ in relative entropy, move the weights onto the constraints and a little inside e
 are linear in the rows of any one node, so they can then be solved exactly, node by node.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from random import Random
@@ -23,7 +21,7 @@ from plg.semantics.limits import tight_gap
 from plg.semantics.sum_product import Tick
 from plg.semantics.tables import Row
 
-Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
+type Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
 
 _STEPS = 50
 _NEGLIGIBLE = 1e-14
@@ -182,7 +180,7 @@ def _summing_to_one(shares: list[Fraction]) -> list[Fraction]:
 
 
 def _rows(problem: Problem, shares: list[list[Fraction]]) -> list[Row]:
-    return list(map(mixed, problem.diagram.polytopes, shares))
+    return list(map(mixed, problem.diagram.polytopes, shares, strict=True))
 
 
 def _solve_equations(problem: Problem, weights: Array, shares: list[list[Fraction]], tick: Tick) -> bool:

@@ -1,7 +1,5 @@
 """Default rules: consistency, queries under the six semantics, and ranks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -6,8 +6,6 @@ a query holds if every solution ranks its verifying side first, and fails if non
 Where solutions disagree, constants or logarithms decide, and only the model itself can tell.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -10,8 +10,6 @@ first; that solves a minimal-core set outright. Otherwise the equation narrows t
 they stop moving. A world breaks no rule of a level above its rank, so a rule depends on none above it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from math import inf
 

@@ -9,8 +9,6 @@ be made heavier than all of those, layer by layer, which meets their own demands
 Impacts may be scaled, so rational ones are as good as whole ones, and no upper bound is assumed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import ceil, floor, inf
 

@@ -5,16 +5,14 @@ combines two inequalities only when they leave a variable no room, given the val
 Each inequality carries the set of reasons that it rests on, as the bits of an integer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from math import floor, gcd
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from plg.prover.budget import Deadline
 
-Rational: TypeAlias = Fraction | int
+type Rational = Fraction | int
 
 
 class _Row(NamedTuple):

@@ -1,7 +1,5 @@
 """The worlds of a small set of rules, counted by which rules they verify and break."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import inf, prod

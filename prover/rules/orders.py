@@ -5,8 +5,6 @@ how many rules are broken in each layer, from the top. System W (Komo and Beierl
 sets themselves, so its order is partial. Each extends the one before it in: ε, Z, W, lexicographic.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The rest of a consistent theory can always keep all its rules, whatever the atom
 no layer, no exponent and no verdict, and a query needs only the parts that it mentions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple

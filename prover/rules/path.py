@@ -10,8 +10,6 @@ of digits and then turn. The turn shows long before as a growing bend in that sl
 reading counts only when every rule's margin, and not just the query, has settled to ε^κ log(1/ε)^m.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache

@@ -5,18 +5,16 @@ the rules that all tolerate, layer 1 those that the rest tolerate, and so on. Th
 exactly when each one gets a layer. Rules go by their position, and facts hold in every world.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from plg.prover.sat import ALWAYS, Model, Optimum, Sat, minimise
 from plg.semantics.formulas import And, negate
 from plg.semantics.statements import Rule
 
-Event: TypeAlias = tuple[int, ...]  # a conjunction of literals
-Broken: TypeAlias = frozenset[int]  # the rules that a world falsifies
+type Event = tuple[int, ...]  # a conjunction of literals
+type Broken = frozenset[int]  # the rules that a world falsifies
 
 
 class Conditional(NamedTuple):

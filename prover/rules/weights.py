@@ -7,20 +7,18 @@ as the weights come to break them. A dead end names the choices to blame, and th
 the last of them. Everything is exact, and failure proves that no real weights will do.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf, lcm
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from plg.prover.budget import Deadline
 from plg.prover.rules import tuning
 from plg.prover.rules.inequalities import Inequalities, Rational
 from plg.prover.rules.tolerance import Broken
 
-Weights: TypeAlias = Mapping[int, Rational]  # a rule that has none is too heavy to break
+type Weights = Mapping[int, Rational]  # a rule that has none is too heavy to break
 
 
 class Cost(NamedTuple):

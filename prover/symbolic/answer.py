@@ -1,7 +1,5 @@
 """A symbolic answer as frozen data. Its text, LaTeX and sympy forms are all made from that data."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -31,7 +29,7 @@ class Inequality:
     right: Expression
 
 
-Conditions = tuple[tuple[Inequality, ...], ...]  # at least one inequality of each group must hold
+type Conditions = tuple[tuple[Inequality, ...], ...]  # at least one inequality of each group must hold
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ has a rational sample, unless it is an irrational root, and each polynomial a ma
 A polynomial is given by its coefficients, lowest first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -16,7 +14,7 @@ from flint import fmpq, fmpq_poly
 
 from plg.prover.symbolic.signs import NEGATIVE, NULL, POSITIVE, SIGNS, sign_of
 
-Cells = tuple[list[fmpq | None], dict[int, dict[int, int]]]
+type Cells = tuple[list[fmpq | None], dict[int, dict[int, int]]]
 
 
 class Inseparable(Exception):

@@ -1,7 +1,5 @@
 """Whether a theory with free parameters has a model, and whether a claim holds at all their values."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction

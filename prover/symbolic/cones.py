@@ -4,8 +4,6 @@ A cone is held as its lines and extreme rays. Cutting it by a half-space keeps t
 and adds one for each edge that crosses. Two rays span an edge when no third lies on every cut that both do.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from math import gcd
@@ -14,7 +12,7 @@ from operator import mul
 from plg.prover.budget import Deadline
 from plg.prover.symbolic import tuning
 
-Vector = tuple[int, ...]
+type Vector = tuple[int, ...]
 
 
 def reduced(vector: Sequence[int]) -> Vector:
@@ -46,7 +44,7 @@ class Cone:
         """Keeps the part where `normal · x >= 0`, or `= 0`."""
 
         def height(vector: Vector) -> int:
-            return sum(map(mul, normal, vector))
+            return sum(map(mul, normal, vector, strict=True))
 
         bit, self._cuts = 1 << self._cuts, self._cuts + 1
         if line := next((line for line in self.lines if height(line)), None):

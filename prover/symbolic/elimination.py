@@ -5,8 +5,6 @@ into one for each sign. Invariant: at any one value of the parameters, the rows 
 ordinary Fourier–Motzkin system for that value, boundary values included.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple

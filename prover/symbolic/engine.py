@@ -1,7 +1,5 @@
 """Exact bounds as formulas in a theory's parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

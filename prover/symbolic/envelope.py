@@ -4,8 +4,6 @@ Elimination leaves many candidates. One is dropped, or its guard is widened, onl
 bound stays the same throughout the region.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

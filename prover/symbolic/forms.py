@@ -1,7 +1,5 @@
 """Statements and queries as sums of probabilities of events, weighted by polynomials in the parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -27,7 +25,7 @@ from plg.semantics.formulas import TRUE, Formula, conjoin, negate
 from plg.semantics.linear import conditions
 from plg.semantics.statements import Claim, Comparison, Fact, Independence, Relation, Statement
 
-Form = dict[Formula, Polynomial]  # `Σ weight * P(formula)`
+type Form = dict[Formula, Polynomial]  # `Σ weight * P(formula)`
 
 
 @dataclass(frozen=True)
@@ -133,7 +131,8 @@ class Linearizer:
                 continue
             given = {_key(term)[1]: term.condition for term in total.weights if term}
             if len(given) <= 1:
-                condition, form = next(iter(given.values()), TRUE), Form()
+                condition = next(iter(given.values()), TRUE)
+                form: Form = {}
                 for term, weight in total.weights.items():
                     event = conjoin(term.event, condition) if term else condition
                     form[event] = form.get(event, self._ring.zero) + weight

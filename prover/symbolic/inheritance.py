@@ -9,8 +9,6 @@ statements allow a positive probability. Such a model is open-minded, and it als
 parameters' values imply nothing that would change the classes or their order.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from plg.prover.budget import Deadline

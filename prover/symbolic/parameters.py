@@ -1,7 +1,5 @@
 """The parameters that a problem uses, and the range that each has before any statement is weighed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

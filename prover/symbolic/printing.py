@@ -1,7 +1,5 @@
 """Symbolic answers as text, LaTeX and sympy objects. A user's name is only ever data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

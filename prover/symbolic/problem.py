@@ -5,8 +5,6 @@ condition positive probability, and which values the query then takes. Every con
 so for the last two the condition's probability is scaled to 1, which makes a conditional query linear.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 

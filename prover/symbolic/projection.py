@@ -5,8 +5,6 @@ those expectations fill a cone, whose facets are found once. A weak inequality a
 and so becomes an equation. Requirements without parameters cut the cone before its facets are sought.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import lcm
 
@@ -21,7 +19,7 @@ from plg.prover.symbolic.signs import NULL, POSITIVE, Polynomial, Ring
 from plg.semantics.formulas import Formula, variables_of
 from plg.semantics.worlds import TruthTables, cell_count
 
-Weighted = dict[int, Polynomial]  # by coordinate
+type Weighted = dict[int, Polynomial]  # by coordinate
 
 
 def project(

@@ -7,8 +7,6 @@ conflict. Those signs are then forbidden. Higher degrees are searched but not re
 may be "unknown". "No" is always a proof.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """A region of parameter values, and what can be proved within it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from plg.prover.symbolic.reals import Reals

@@ -3,21 +3,18 @@
 A set of signs is a bit mask. A *guard* is a conjunction of such conditions and a *clause* a disjunction.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-Polynomial: TypeAlias = fmpq_mpoly
+Polynomial = fmpq_mpoly
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY = NEGATIVE | NULL | POSITIVE
 SIGNS = POSITIVE, NEGATIVE, NULL
 
-Literal: TypeAlias = tuple[int, int]  # a polynomial's number, and its allowed signs
-Guard: TypeAlias = tuple[Literal, ...]
-Clause: TypeAlias = tuple[Literal, ...]
+type Literal = tuple[int, int]  # a polynomial's number, and its allowed signs
+type Guard = tuple[Literal, ...]
+type Clause = tuple[Literal, ...]
 
 
 def sign_of(value: fmpq) -> int:

@@ -1,7 +1,5 @@
 """Limits of the symbolic engine. Past one of the first five, a problem is refused as too large."""
 
-from __future__ import annotations
-
 from plg.semantics.errors import InputError
 
 WORLDS = 1 << 20  # of the atoms that statements link together

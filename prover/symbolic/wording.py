@@ -1,7 +1,5 @@
 """Polynomials and sign conditions as a person would write them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm

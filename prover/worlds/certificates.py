@@ -3,8 +3,6 @@
 Only the statements with a price take part, so a tree often fits although none fits the whole theory.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction

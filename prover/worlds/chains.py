@@ -1,7 +1,5 @@
 """Worlds that score well, from many Gibbs chains run side by side. They see only the narrow formulas."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One end of a ratio's range, by tilting a pool of worlds and renewing it with those that would gain."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -54,7 +52,7 @@ class Descent:
             value, prices, weights = self._roughly(known, deadline)
             multipliers = self._multipliers(prices)
             fresh, found = pool.gainers(multipliers, deadline), Round(abs(prices[:-1]))
-            settled = (
+            settled = bool(
                 pool.scores(multipliers, fresh).max(initial=0) < tuning.ROUGH_GAP
                 or value - known < tuning.ROUGH_GAP
             )

@@ -1,7 +1,5 @@
 """Linear constraints sorted by what they ask of a world, and features as weights on shared formulas."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

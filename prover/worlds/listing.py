@@ -1,7 +1,5 @@
 """Truth tables over an array of worlds, which has a row for each and gives the index of each outcome."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A first model from a pool of worlds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

@@ -4,8 +4,6 @@ The pool is a cone like any other. Its multipliers say what a missing world woul
 constraints feasible or to improve a bound, and a search for such worlds renews the pool (column generation).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property

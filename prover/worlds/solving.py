@@ -1,7 +1,5 @@
 """Worlds that the facts allow, from SAT, and the one that scores best, from MaxSAT."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,7 +29,9 @@ class WorldSolver:
             return guesses
         self._sat.deadline = deadline
         literals = [list(map(self._sat.literal, variable.outcomes)) for variable in self._scope]
-        preferences = (list(map(list.__getitem__, literals, guess)) for guess in guesses.tolist())
+        preferences = (
+            list(map(list.__getitem__, literals, guess, strict=True)) for guess in guesses.tolist()
+        )
         return self._worlds([self._sat.solve(self._possible, preferred) for preferred in preferences])
 
     def meeting(self, wanted: Sequence[Formula], deadline: Deadline) -> Indices:
@@ -51,5 +51,9 @@ class WorldSolver:
 
     def _worlds(self, models: Sequence[frozenset[int] | None]) -> Indices:
         outcomes = [variable.outcomes for variable in self._scope]
-        found = [list(map(tuple.index, outcomes, self._sat.world(m, self._scope))) for m in models if m]
+        found = [
+            list(map(tuple.index, outcomes, self._sat.world(m, self._scope), strict=True))
+            for m in models
+            if m
+        ]
         return np.array(found, np.intp).reshape(-1, len(self._scope))

@@ -4,8 +4,6 @@ All the cases of one depth are judged together. Each is divided on the variable 
 the formulas that are nearly settled already (after Jeroslow and Wang 1990).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Sums pass up a junction tree, and worlds are drawn on the way down. A cell costs
 these tables can be far larger than those of a cone. With large gains the draws are the best worlds.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from plg.prover.budget import Deadline
 from plg.prover.core import tuning
 from plg.prover.core.junction import TooWide
-from plg.prover.core.matrix import Floats, Indices
+from plg.prover.core.matrix import Floats, Indices, Mask
 from plg.prover.core.narrowing import narrowings
 from plg.semantics.checker.trees import Bags
 from plg.semantics.formulas import Formula, Scope
@@ -31,7 +29,8 @@ class _Table:
         # A formula is a short sum of products of one function of each half, so one matrix product adds all.
         halves = scope[: len(scope) // 2], scope[len(scope) // 2 :]
         left, right = [np.zeros((0, cell_count(half))) for half in halves]
-        lefts, rights, owners = [left], [right], []
+        lefts: list[Floats | Mask] = [left]
+        rights, owners = [right], []
         for owner, formula in formulas.items():
             above, below = (cells_in(half, formula.variables) for half in halves)
             offsets = np.flatnonzero(np.bincount(above))[:, None]

@@ -4,8 +4,6 @@ The invariant: every model that is beyond the claimed bound lies in the region o
 to be checked. With no bound to prove, that is every model.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple

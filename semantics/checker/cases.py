@@ -1,7 +1,5 @@
 """Checks a bound that is proved by cases."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from itertools import compress

@@ -1,11 +1,9 @@
 """Whether a distribution meets a claim, read straight from the claim's meaning."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from plg.semantics.expressions import Expression, Leaf, Number, Probability, evaluate, probabilities
 from plg.semantics.formulas import Formula, conjuncts, negate
@@ -21,7 +19,7 @@ from plg.semantics.statements import (
     expressions_in,
 )
 
-Measure: TypeAlias = Callable[[Formula], Fraction]  # the probability of a formula
+type Measure = Callable[[Formula], Fraction]  # the probability of a formula
 
 RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,

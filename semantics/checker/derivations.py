@@ -6,8 +6,6 @@ world, its gain is at least a non-negative combination of its premises' gains. T
 every law but those that read a statement, and it needs no care over conditions of probability 0.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
@@ -38,7 +36,7 @@ from plg.semantics.worlds import TruthTables, cell_count
 STEP_CELLS = 1 << 22  # the largest truth table that one step may need
 STEP_TABLE_BITS = 1 << 29  # and the most that its distinct gains may take together
 
-Reader = Callable[[Claim], Irrelevance]
+type Reader = Callable[[Claim], Irrelevance]
 _LAWS = frozenset(Law)
 
 
@@ -201,7 +199,7 @@ def _check_odds(step: Step, premises: Sequence[Step], reader: Reader) -> None:
 
 
 # A gain within a term's condition: so much in any case, and so much more where its event holds.
-Gain = tuple[Probability, Fraction, Fraction]
+type Gain = tuple[Probability, Fraction, Fraction]
 
 
 def _check_combination(step: Step, premises: Sequence[Step]) -> None:

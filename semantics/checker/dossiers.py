@@ -1,7 +1,5 @@
 """Decides whether each claim in a dossier follows from the theory, trusting nothing in the dossier."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -24,7 +22,7 @@ from plg.semantics.limits import tight_gap
 from plg.semantics.statements import Claim, Comparison, Relation, Rule, mirrored
 from plg.semantics.theory import Theory
 
-Tick = Callable[[], None]  # called between steps; it raises `InvalidProof` to stop the work
+type Tick = Callable[[], None]  # called between steps; it raises `InvalidProof` to stop the work
 
 
 class Standing(StrEnum):
@@ -77,7 +75,7 @@ def refusing() -> Iterator[None]:
     """Evidence of the right types can still be nonsense, and then the checker's arithmetic fails."""
     try:
         yield
-    except (NotLinear, TooManyProducts, TooWide, RecursionError, MemoryError):
+    except NotLinear, TooManyProducts, TooWide, RecursionError, MemoryError:
         raise InvalidProof("the evidence does not fit the claim, or is too large") from None
     except InvalidProof:
         raise

@@ -1,7 +1,5 @@
 """What each kind of evidence establishes. A kind is one function here, and one row of `READERS`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Rebuilds the constraints that a proof's positions refer to, and checks evidence against them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import lcm

@@ -1,7 +1,5 @@
 """Checks a derivation of an independence, step by step."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from plg.semantics.dag import Dag
@@ -31,7 +29,7 @@ def check_independence_proof(statements: Sequence[Statement], proof: Independenc
             raise InvalidProof(f"step {number} cites a step that does not come before it")
         try:
             valid = _follows(step, [proved[premise] for premise in step.premises])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             valid = False
         if not valid:
             raise InvalidProof(f"step {number} does not follow by {step.rule}")

@@ -1,7 +1,5 @@
 """The statements that a proof may rest on, and that its models must meet, worked out from the theory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from plg.semantics.affine import ONE, ZERO

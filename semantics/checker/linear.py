@@ -5,8 +5,6 @@ distribution. A certificate is valid when a sum of features is nowhere negative,
 minima up the tree. Nothing here has a tolerance.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import compress
@@ -52,7 +50,7 @@ class Distribution:
     def _total(self, feature: Feature) -> int:
         total = 0
         for bag, cells, table in self._bags.placed(feature):
-            total += sum(map(int.__mul__, table, self._marginal(bag, cells, len(table))))
+            total += sum(map(int.__mul__, table, self._marginal(bag, cells, len(table)), strict=True))
         return total
 
     def expectation(self, feature: Feature) -> Fraction:
@@ -124,7 +122,7 @@ class PossibleWorlds:
             whole = weight.numerator * (common // (weight.denominator * feature.scale))
             for bag, within, table in bags.placed(feature):
                 scaled = [whole * value for value in table]
-                sums[bag] = list(map(int.__add__, sums[bag], map(scaled.__getitem__, within)))
+                sums[bag] = list(map(int.__add__, sums[bag], map(scaled.__getitem__, within), strict=True))
         cells = list(self._cells)
         for bag in reversed(range(len(sums))):
             values, (upward, downward, _) = sums[bag], bags.links[bag]

@@ -1,7 +1,5 @@
 """Checks a model that lists its worlds."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import cache
 from itertools import compress

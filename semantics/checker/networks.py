@@ -1,7 +1,5 @@
 """Checks models, witnesses, countermodels and bounds that are given as conditional tables."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 from fractions import Fraction

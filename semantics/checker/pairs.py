@@ -1,7 +1,5 @@
 """Checks a refutation by pairs of worlds."""
 
-from __future__ import annotations
-
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.errors import InvalidProof
 from plg.semantics.formulas import TRUE, negate

@@ -4,8 +4,6 @@ A message is a pair of weights that matters only up to scale. It is linear in ea
 message that it is made from, so the pairs of least and greatest slope come from theirs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
@@ -19,7 +17,7 @@ from plg.semantics.gates import Circuit
 from plg.semantics.sum_product import Tick
 from plg.semantics.tables import Row
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 
 
 def polytree_range(
@@ -73,7 +71,7 @@ def _send(pairs: tuple[Pair, ...], receiver: int, rows: list[Pair], scale: int) 
     *parents, (no, yes) = pairs
     least, most = [0, 0], [0, 0]
     for state, (low, high) in zip(product((0, 1), repeat=len(parents)), rows, strict=True):
-        weight = prod(map(tuple.__getitem__, parents, state))
+        weight = prod(map(tuple.__getitem__, parents, state, strict=True))
         if receiver == len(parents):
             spans = [(0, scale - high, scale - low), (1, low, high)]
         else:

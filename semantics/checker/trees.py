@@ -1,7 +1,5 @@
 """Junction trees, as the checker reads them."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

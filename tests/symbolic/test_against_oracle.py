@@ -86,7 +86,7 @@ def inherits(rng, points):
     theory, checked = parse(text), 0
     try:
         answer = symbolic_bounds(theory, parse_query(asked, theory).target, Deadline(), "mci")
-    except (InputError, InconsistentTheory):
+    except InputError, InconsistentTheory:
         return 0
     for _ in range(points):
         values = random_values(rng)
