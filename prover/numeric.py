@@ -9,6 +9,7 @@ from plg.prover.consistency import consistency
 from plg.prover.hard import Hard
 from plg.prover.parts import Compiled, Parts, without_vacuous
 from plg.prover.verdicts import GAVE_UP, Verdict, why
+from plg.semantics.affine import certainty
 from plg.semantics.answers import Answer, Consistency, InconsistentTheory, Presumption, Status
 from plg.semantics.errors import InputError, Span
 from plg.semantics.expressions import Parameter, leaves, probabilities
@@ -55,7 +56,11 @@ class NumericProver:
             coming = (asked,)
         terms = probabilities(*(side for query in coming for side in expressions_in(query.target)))
         found = consistency(self._hard.parts, deadline, [term.condition & term.event for term in terms])
-        return Consistency(None, notes=(doubt,)) if doubt and found.consistent else found
+        if doubt:
+            return Consistency(None, notes=(doubt,)) if found.consistent else found
+        kept = set(map(id, statements))
+        dropped = [s for s in self._statements if id(s) not in kept and not certainty(s.claim)]
+        return replace(found, dropped=tuple(dropped))
 
     @cached_property
     def _mci(self) -> Mci:

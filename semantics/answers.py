@@ -77,6 +77,7 @@ class Consistency:
     notes: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     numerical: bool = False  # the model has no exact check
+    dropped: tuple[Statement, ...] = ()  # optional statements whose conditions are ruled out
 
 
 class InconsistentTheory(PlgError):

@@ -17,6 +17,17 @@ class Span:
         return f"{self.file}:{self.line}:{self.column}"
 
 
+@dataclass(frozen=True)
+class Note:
+    """A remark on input that was accepted, but is suspect or was changed."""
+
+    message: str
+    span: Span | None = None
+
+    def __str__(self) -> str:
+        return f"{self.span}: note: {self.message}" if self.span else f"note: {self.message}"
+
+
 class PlgError(Exception):
     """The root of every error that plg raises on purpose."""
 

@@ -1,10 +1,11 @@
 """A theory: ground statements, queries, and the declarations that gave them their names."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+from plg.semantics.errors import Note
 from plg.semantics.expressions import Parameter
 from plg.semantics.formulas import Formula, Scope, Variable
 from plg.semantics.statements import Query, Statement, mentioned
@@ -20,6 +21,7 @@ class Theory:
     parameters: tuple[Parameter, ...] = ()  # those without a value
     values: tuple[tuple[str, Fraction], ...] = ()  # parameters that have one, already put in their place
     epsilon: Fraction | None = None
+    notes: tuple[Note, ...] = field(default=(), compare=False)  # what the reader found suspect, or changed
 
     @cached_property
     def vocabulary(self) -> Scope:
