@@ -1,5 +1,6 @@
 """Turns the syntax of arithmetic into expressions, with params put in and constants worked out."""
 
+import re
 from abc import ABC, abstractmethod
 from fractions import Fraction
 
@@ -8,9 +9,25 @@ from plg.grammar.numbers import TOO_LONG, fits, number_value
 from plg.grammar.spelling import did_you_mean, quote
 from plg.grammar.tokens import Node
 from plg.semantics import limits
-from plg.semantics.expressions import Expression, Negation, Number, Probability, Product, Quotient, Sum
+from plg.semantics.expressions import (
+    Expression,
+    Negation,
+    Number,
+    Probability,
+    Product,
+    Quotient,
+    Sum,
+    probabilities,
+)
 from plg.semantics.formulas import Formula
 from plg.semantics.notation import name_text
+
+# Nobody multiplies by a plain 0 or by a percentage this way, so `0·05` and `12·5%` leave no doubt.
+_DOUBTFUL_POINT = re.compile(r"(?!0[·⋅])[0-9]+[·⋅][^%]+")
+_DOUBTFUL_PRODUCT = re.compile(r"[0-9]+[·⋅][0-9]+|0\s*[·⋅]\s*[0-9]+")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.000")
+_POINT_OR_STAR = "write `.` for a decimal point, or `*` for a product"
+MARGINS = "write `P(a) = 0.3 ± 0.1` for an interval, or `-` to subtract"
 
 
 class Arithmetic(ABC):
@@ -34,6 +51,8 @@ class Arithmetic(ABC):
             value = number_value(node.text)
             if value is None:
                 raise self.space.error(node, TOO_LONG, "round it")
+            if not node.text.isascii() and _DOUBTFUL_POINT.fullmatch(node.text):
+                self._doubt(node, node, str(Number(value)), _POINT_OR_STAR)
             return Number(value)
         if kind == "SYMBOL":
             return self.parameter(node) or self._refuse_name(node)
@@ -41,6 +60,32 @@ class Arithmetic(ABC):
         if kind == "minus":
             return _negated(self.expression(children[0], depth))
         return self._sum(node, depth) if kind == "sum" else self._product(node, depth)
+
+    def margin(self, node: Node) -> tuple[Node, Expression, Expression] | None:
+        """Read `x ± d` as the syntax of `x` and the interval's ends. Return None for any other side."""
+        if node.kind != "sum" or node.children[-2].kind != "±":
+            return None
+        *rest, sign, last = node.children
+        radius = self.expression(last)
+        if probabilities(radius):
+            return None
+        if isinstance(radius, Number) and radius.value < 0:
+            raise self.space.error(last, "a margin cannot be negative", "remove the sign")
+        middle = Node("sum", node.start, rest[-1].end, "", rest) if rest[1:] else rest[0]
+        if (
+            last.text.endswith("%") != middle.text.endswith("%")
+            and last.kind == "NUMBER"
+            and middle.kind != "SYMBOL"
+        ):
+            message = (
+                f"only one side of this {quote(sign.text)} is a percentage, so it can be read in two ways"
+            )
+            raise self.space.error(node, message, "write `30% ± 5%` or `0.3 ± 0.05` for [0.25, 0.35]")
+        centre = self.expression(middle)
+        if isinstance(centre, Number) and isinstance(radius, Number):
+            lower, upper = centre.value - radius.value, centre.value + radius.value
+            return middle, self._number(node, lower), self._number(node, upper)
+        return middle, Sum((centre, Negation(radius))), Sum((centre, radius))
 
     def constant(self, node: Node, role: str, depth: int = 0) -> Fraction:
         value = self.expression(node, depth)
@@ -76,6 +121,8 @@ class Arithmetic(ABC):
         terms = [self.expression(node.children[0], depth)]
         for sign, child in zip(node.children[1::2], node.children[2::2], strict=True):
             term = self.expression(child, depth)
+            if sign.kind == "±":
+                self._check_plus_minus(sign, terms[-1], term)
             if len(terms) == 1 and isinstance(terms[0], Number) and isinstance(term, Number):
                 terms[0] = self._number(
                     node, terms[0].value + (term.value if sign.kind == "+" else -term.value)
@@ -84,9 +131,32 @@ class Arithmetic(ABC):
                 terms.append(term if sign.kind == "+" else Negation(term))
         return Sum(tuple(terms)) if len(terms) > 1 else terms[0]
 
+    def _check_plus_minus(self, sign: Node, left: Expression, right: Expression) -> None:
+        """Let a `+-` that gives no interval subtract, as it does in the sums that programs write."""
+        if len(sign.text) != 2 or (isinstance(left, Number) and isinstance(right, Number)):
+            message = f"{quote(sign.text)} stands only before the last number of an equation"
+            raise self.space.error(sign, message, MARGINS)
+        if not probabilities(right):
+            self._doubt(sign, sign, "a minus sign", MARGINS)
+
+    def _check_factors(self, left: Node, sign: Node, right: Node) -> None:
+        if sign.kind == "/" and _THOUSANDS.fullmatch(right.text):
+            self._doubt(right, right, right.text[:-4], "thousands take no separator")
+        elif sign.text in "·⋅" and _DOUBTFUL_PRODUCT.fullmatch(self.space.source.text, left.start, right.end):
+            self._doubt(left, right, "a product", _POINT_OR_STAR)
+
+    def _doubt(self, first: Node, last: Node, reading: str, remedy: str) -> None:
+        source = self.space.source
+        self.declared.doubt(
+            source.span(first.start, last.end), source.text[first.start : last.end], reading, remedy
+        )
+
     def _product(self, node: Node, depth: int) -> Expression:
         factors = [self.expression(node.children[0], depth)]
-        for sign, child in zip(node.children[1::2], node.children[2::2], strict=True):
+        for left, sign, child in zip(
+            node.children[::2], node.children[1::2], node.children[2::2], strict=False
+        ):
+            self._check_factors(left, sign, child)
             factor = self.expression(child, depth)
             if sign.kind == "/" and factor == Number(Fraction(0)):
                 raise self.space.error(child, "division by zero", "divide by a number other than 0")

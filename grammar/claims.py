@@ -1,6 +1,7 @@
 """Turns the syntax of statements and queries into claims."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
 from itertools import pairwise
 
 from plg.grammar.formatting import one_line
@@ -8,11 +9,12 @@ from plg.grammar.grounding import Grounder
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.tokens import Node
 from plg.semantics import statements as s
-from plg.semantics.expressions import Number, Probability
+from plg.semantics.expressions import Number, Probability, probabilities
 from plg.semantics.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable
 from plg.semantics.notation import variable_text
 
 _RELATIONS = {relation.value: relation for relation in s.Relation}
+_EQUAL = (s.Relation.EQUAL,)
 _BETWEEN = (s.Relation.AT_MOST, s.Relation.AT_MOST)
 
 
@@ -38,6 +40,8 @@ def claim(node: Node, grounder: Grounder) -> s.Claim:
     match node.kind:
         case "comparison":
             relations = tuple([_RELATIONS[token.kind] for token in children[1::2]])
+            if relations == _EQUAL and (interval := _interval(children[0], children[2], grounder)):
+                return interval
             return _comparison(children[::2], relations, grounder)
         case "within":
             lower, upper = children[1].children
@@ -53,7 +57,20 @@ def claim(node: Node, grounder: Grounder) -> s.Claim:
     return _structure(node, grounder)
 
 
-def _comparison(nodes: Sequence[Node], relations: tuple[s.Relation, ...], grounder: Grounder) -> s.Claim:
+def _interval(left: Node, right: Node, grounder: Grounder) -> s.Comparison | None:
+    """Read `left = x ± d`, or the same the other way round. A probability's interval is cut to [0, 1]."""
+    if not (margin := grounder.margin(right)):
+        if right.kind != "probability" or not (margin := grounder.margin(left)) or probabilities(margin[1]):
+            return None
+        left = right
+    centre, lower, upper = margin
+    subject = _comparison((left, centre), _EQUAL, grounder).sides[0]
+    if isinstance(subject, Probability) and isinstance(lower, Number) and isinstance(upper, Number):
+        lower, upper = Number(max(lower.value, Fraction(0))), Number(min(upper.value, Fraction(1)))
+    return s.Comparison((lower, subject, upper), _BETWEEN)
+
+
+def _comparison(nodes: Sequence[Node], relations: tuple[s.Relation, ...], grounder: Grounder) -> s.Comparison:
     sides = tuple([grounder.expression(node) for node in nodes])
     for place, side in enumerate(sides):
         if not isinstance(side, Number) or 0 <= side.value.numerator <= side.value.denominator:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from plg.grammar.arithmetic import MARGINS
 from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, quote
 from plg.grammar.syntax import Stuck, tree
@@ -20,6 +21,9 @@ _BACKTICKS = "join a name's words with `_`, or put the name in backticks"
 _NO_CLAIM = (
     "a formula alone is not a statement",
     "write `fact ...` if it is certain, `P(...) = 0.9` for its probability, or `a ~> b` for a rule",
+)
+_COMMA_NUMBER = re.compile(
+    r"(?P<thousands>[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?)|[0-9]+,[0-9]+"
 )
 _COMMENTS = "a comment starts with `#`"
 _ARROW = 'write `->` for "implies", `~>` for a rule, or `>=` for "at least"'
@@ -50,7 +54,7 @@ _STRAYS = {
     "`": "close it on the same line; the name between is not empty, and has no tab or control character",
     '"': "close the quotation marks on the same line",
     "≈": "give an interval, as in `P(a) in [0.25, 0.35]`",
-    "±": "give an interval, as in `P(a) in [0.25, 0.35]`",
+    "∓": MARGINS,
     "?": "ask with `query P(...)`",
 }
 _EXAMPLES = {
@@ -111,6 +115,15 @@ def _open_brackets(tokens: list[Node]) -> list[Node]:
     return opened
 
 
+def _comma_in_number(number: re.Match[str], is_divisor: bool) -> tuple[str, str]:
+    whole, decimal = quote(number[0].replace(",", "")), quote(number[0].replace(",", "."))
+    if not number["thousands"]:
+        return f"{quote(number[0])} has a comma where a number takes a decimal point", f"write {decimal}"
+    is_plain = is_divisor or ",000" in number[0] or not re.fullmatch("[0-9]+,[0-9]+", number[0])
+    remedy = f"write {whole}" if is_plain else f"write {whole}, or {decimal} if the comma is a decimal point"
+    return f"{quote(number[0])} has a comma, and thousands take no separator", remedy
+
+
 def _reserved(shown: str) -> tuple[str, str]:
     return f"{shown} is a reserved word", "put it in backticks to use it as a name"
 
@@ -166,20 +179,18 @@ class _Fault:
             self.start = self.previous.start
             shown = quote(self.text[self.start : self.end])
             return f"{shown} is not one number", "a number has one decimal point and no thousands separator"
+        if kind == "±":
+            return f"{self.shown} stands only between two numbers", MARGINS
         if kind == "code":
             remedy = "write a product with `*`; a name that starts with a digit goes in backticks"
             return f"{self.shown} is neither a number nor a name", remedy
-        for comma in (
-            self.index,
-            self.index - 1,
-            self.index - 2,
-        ):  # in `[0,1, 0,2]` it is the second comma that sticks
+        # In `[0,1, 0,2]` it is the second comma that sticks.
+        for comma in range(self.index - 2, self.index + 1):
             if comma > 0 and self.tokens[comma].kind == "," and self.tokens[comma - 1].kind == "NUMBER":
                 start = self.tokens[comma - 1].start
-                if number := re.compile(r"[0-9]+,[0-9]+").match(self.text, start):
+                if number := _COMMA_NUMBER.match(self.text, start):
                     self.start, self.end = number.span()
-                    remedy = f"write {quote(number[0].replace(',', '.'))}; thousands take no separator"
-                    return f"{quote(number[0])} has a comma where a number takes a decimal point", remedy
+                    return _comma_in_number(number, comma > 1 and self.tokens[comma - 2].kind == "/")
         return None
 
     def bracketing(self) -> tuple[str, str] | None:

@@ -14,7 +14,7 @@ from plg.semantics.errors import InputError
 
 _INDENT = "  "
 _LONGEST_ALIGNED = 72  # a longer line does not push its neighbours' comments to the right
-_AS_WRITTEN = frozenset({"NAME", "SYMBOL", "VALUE", "LABEL", "NUMBER", "STRING"})
+_AS_WRITTEN = frozenset({"NAME", "SYMBOL", "VALUE", "LABEL", "NUMBER", "STRING", "±"})
 _CALLED = COUNTING | {"NAME", "P", "indep"}
 _ENDS_A_TERM = ("NUMBER", "SYMBOL", ")")
 
@@ -79,7 +79,7 @@ class _Page:
         if right in (",", ":") or (right == "(" and left in _CALLED):
             return False
         if left in ("+", "-"):
-            return before in _ENDS_A_TERM
+            return before in _ENDS_A_TERM or (left, right) == ("+", "-")
         return not _is_fraction(tokens, index - 1) and not _is_fraction(tokens, index)
 
     def _skip_to(self, position: int) -> None:

@@ -75,7 +75,11 @@ class Grounder(Arithmetic):
         name = self._name(node.children[0] if node.children else node)
         found = declared.definitions.get(name) or declared.variables.get(name)
         if found is None:
+            declared.used_names.add(name, self.space, node.children[0] if node.children else node)
             if node.children:
+                for argument in node.children[1:]:
+                    if argument.text not in self.bound:
+                        declared.used_arguments.add(argument.text, self.space, argument)
                 atom = f.Atom(name, tuple([self._value(argument) for argument in node.children[1:]]))
                 declared.atoms.setdefault(name, atom)
             elif (known := declared.atoms.get(name)) and not known.arguments:

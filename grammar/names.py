@@ -1,23 +1,57 @@
 """What names stand for: a theory's declarations, and one file's view of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 
 from plg.grammar.source import Source
+from plg.grammar.spelling import quote
 from plg.grammar.tokens import Node
-from plg.semantics.errors import InputError, Span
+from plg.grammar.typos import typo_notes
+from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.expressions import Expression, Number, Parameter
 from plg.semantics.formulas import Atom, Formula, Variable
-from plg.semantics.statements import mentioned
+from plg.semantics.statements import Query, mentioned
 from plg.semantics.theory import Theory
+
+
+class Usage:
+    """This records which names the text writes once only, and where."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, tuple[Namespace, int, int] | None] = {}
+
+    def add(self, name: str, space: Namespace, token: Node) -> None:
+        """Count a use. The copies that a quantifier makes of one token count as one."""
+        if name not in self._places:
+            self._places[name] = space, token.start, token.end
+        elif (first := self._places[name]) and (first[1] != token.start or first[0] is not space):
+            self._places[name] = None
+
+    def notes(self, declared: Iterable[str], queries: Iterable[Query]) -> list[Note]:
+        """Return notes on likely slips, but for names that are declared or that only a query uses."""
+        known = dict.fromkeys(declared)
+        lone = {name: place for name, place in self._places.items() if place and name not in known}
+        notes = typo_notes(
+            lone, known | self._places, lambda name: lone[name][0].source.span(*lone[name][1:])
+        )
+        asked = [query.span for query in queries if query.span]
+        return [note for note in notes if not any(_covers(span, note.span) for span in asked)]
+
+
+def _covers(outer: Span, inner: Span | None) -> bool:
+    if inner is None or (outer.file, outer.line) != (inner.file, inner.line):
+        return False
+    return 0 <= inner.column - outer.column < outer.length
 
 
 class Declarations:
     """All that a theory has named so far, and how much of the limits its text has used."""
 
-    def __init__(self, base: Theory) -> None:
-        self._base = base
+    def __init__(self, base: Theory, *, keeps_notes: bool = False) -> None:
+        self._base, self._keeps_notes = base, keeps_notes
+        self.notes = dict.fromkeys(base.notes)
+        self.used_names, self.used_arguments = Usage(), Usage()
         self.variables: dict[str, Variable] = {variable.name: variable for variable in base.variables}
         self.domains = dict(base.domains)
         self.definitions = dict(base.definitions)
@@ -25,16 +59,32 @@ class Declarations:
         self.parameters |= {name: Number(value) for name, value in base.values}
         self.epsilon: Fraction | None = base.epsilon
         self.atoms: dict[str, Atom] = {}  # one for each name that the new text uses as an atom
+        self.imported_atoms: list[str] = []  # those of files in other tools' formats
         self.domain_homes: dict[str, Namespace] = {}  # the file whose names a domain's members are
         self.formula_nodes = 0
         self._sizes: dict[int, int] = {}
 
     @cached_property
-    def _earlier_atoms(self) -> frozenset[str]:
+    def _earlier_atoms(self) -> dict[str, None]:
         base = self._base
         used = [*base.vocabulary, *(v for _, formula in base.definitions for v in formula.variables)]
         used += [v for query in base.queries for v in mentioned(query.target)]
-        return frozenset(v.name for v in used if isinstance(v, Atom))
+        return dict.fromkeys(v.name for v in used if isinstance(v, Atom))
+
+    def doubt(self, span: Span, spelling: str, reading: str, remedy: str) -> None:
+        """Note how an ambiguous spelling is read. A lone query or number has no notes, so it is refused."""
+        if not self._keeps_notes:
+            raise InputError(f"{quote(spelling)} can be read in two ways", span, remedy)
+        self.notes[Note(f"{quote(spelling)} is read as {reading}; {remedy}", span)] = None
+
+    def all_notes(self, queries: Iterable[Query]) -> tuple[Note, ...]:
+        """Return the notes so far, and those on names that look like slips."""
+        names = [*self._earlier_atoms, *self.variables, *self.definitions]
+        members = [member for members in self.domains.values() for member in members]
+        members += [value for variable in self.variables.values() for value in variable.values]
+        members += [word for v in self._base.vocabulary if isinstance(v, Atom) for word in v.arguments]
+        slips = self.used_names.notes([*names, *self.imported_atoms], queries)
+        return (*self.notes, *slips, *self.used_arguments.notes(members, queries))
 
     def is_atom(self, name: str) -> bool:
         return name in self.atoms or name in self._earlier_atoms

@@ -24,7 +24,7 @@ def number_value(spelling: str) -> Fraction | None:
     if spelling.endswith("%"):
         spelling, shift = spelling[: max(map(spelling.rfind, "0123456789")) + 1], -2
     mantissa, _, exponent = spelling.lower().partition("e")
-    whole, _, decimals = mantissa.partition(".")
+    whole, _, decimals = mantissa.replace("·", ".").replace("⋅", ".").partition(".")
     if exponent:
         shift += int(exponent.replace("−", "-").replace("–", "-"))
     if abs(shift) > _LONGEST_SPELLING:

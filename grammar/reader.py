@@ -15,7 +15,7 @@ from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.syntax import only, statements
 from plg.grammar.tokens import Line, Node
 from plg.semantics import limits
-from plg.semantics.errors import InputError, Span
+from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.expressions import Number, Parameter
 from plg.semantics.formulas import Atom
 from plg.semantics.statements import Default, Preference, Query, Statement
@@ -30,7 +30,7 @@ _EACH = ("each", "each_target")
 class Reader:
     def __init__(self, base: Theory, resolve: Resolver | None, values: Mapping[str, Fraction]) -> None:
         self._base, self._resolve, self._values = base, resolve, values
-        self._declared = Declarations(base)
+        self._declared = Declarations(base, keeps_notes=True)
         self._statements, self._queries = list(base.statements), list(base.queries)
         self._errors: list[InputError] = []
         self._spoiled: set[str] = set()  # names whose declarations failed; faults that follow go unsaid
@@ -59,13 +59,14 @@ class Reader:
             tuple([p for p in declared.parameters.values() if isinstance(p, Parameter)]),
             tuple([(name, p.value) for name, p in declared.parameters.items() if isinstance(p, Number)]),
             declared.epsilon,
+            declared.all_notes(self._queries),
         )
 
     def queries(self, source: Source) -> list[Query]:
         """Those of a text that holds only what follows the word `query`."""
         root, space = only(source, "asked", "one query"), Namespace(source)
         self._queries, self._ground_count = [], 0
-        self._sentence(root, None, space.span(root), Grounder(self._declared, space))
+        self._sentence(root, None, space.span(root), Grounder(Declarations(self._base), space))
         if not self._queries:
             raise space.error(root, "`where` leaves no member to ask about", "use a larger domain")
         return self._queries
@@ -225,6 +226,14 @@ class Reader:
     def _locate(self, target: Node, space: Namespace) -> Path:
         if target.kind == "NAME":
             if path := self._resolve and self._resolve(target.text):
+                importer = Path(space.source.file)
+                beside = importer.parent / f"{target.text}.plg"
+                if isfile(beside) and beside.resolve() not in (path.resolve(), importer.resolve()):
+                    message = (
+                        f"this imports the library's {quote(target.text)}, not the file beside this one; "
+                        f'for that, write `import "{beside.name}"`'
+                    )
+                    self._declared.notes[Note(message, space.span(target))] = None
                 return path
             remedy = f'`plg examples` lists the library; for a file, write `import "{target.text}.plg"`'
             raise space.error(target, f"the standard library has no theory {quote(target.text)}", remedy)
@@ -247,6 +256,8 @@ class Reader:
                     )
                     raise grounder.space.error(place, message, "use another name in the declaration")
                 declared.atoms.setdefault(atom.name, atom)
+                declared.imported_atoms.append(atom.name)
+        declared.notes |= dict.fromkeys(theory.notes)
         self._make_room(len(theory.statements), grounder.space.span(place))
         self._statements += filter(self._is_new, theory.statements)
 

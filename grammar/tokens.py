@@ -27,6 +27,7 @@ _SPELLINGS = {
     "<=": "<= ≤ ⩽ ≦",
     ">=": ">= ≥ ⩾ ≧",
     "-": "- − –",
+    "±": "± +- +− +– +/- +/− +/–",
     "*": "* × ⋅ ∗ ·",
     "/": "/ ÷ ⁄ ∕",
     "|": "| ∣",
@@ -41,10 +42,13 @@ _SPACE = rf"(?:[^\S\n]|[{_INVISIBLE}])"
 # Combining marks are not `\w`, so a word takes all but spaces and symbols, and is checked afterwards.
 _FOREIGN_SYMBOLS = "".join(s for s in SYMBOLS if len(s) == 1 and not s.isascii() and s != "·")
 _LETTER = rf"[^\x00-/:-@\[-^`{{-\x7f\s{_INVISIBLE}{_FOREIGN_SYMBOLS}“”‘’]"
+# A raised dot between digits is a decimal point, but not in a product such as `2·0.3` or `1/2·1/3`.
+_RAISED_POINT = r"0[·⋅][0-9]++(?!\.[0-9])|(?<![/·⋅])[0-9]++[·⋅][0-9]++(?![./·⋅][0-9])"
 _PATTERNS = {
     "word": rf"(?![0-9·]){_LETTER}+",
     # A point that ends the statement is not part of the number.
-    "number": rf"(?>(?:[0-9]+(?:\.(?!{_SPACE}*[\n#;.])[0-9]*)?|\.[0-9]+)(?:[eE][-+−–]?[0-9]+)?)"
+    "number": rf"(?>(?:{_RAISED_POINT}|[0-9]+(?:\.(?!{_SPACE}*[\n#;.])[0-9]*)?|\.[0-9]+)"
+    r"(?:[eE][-+−–]?[0-9]+)?)"
     rf"(?:{_SPACE}*%|(?!\w))",
     "symbol": "|".join(map(re.escape, sorted((s for s in SYMBOLS if len(s) > 1), key=len, reverse=True)))
     + f"|[{re.escape(''.join(s for s in SYMBOLS if len(s) == 1))}]",

@@ -17,7 +17,7 @@ from plg.grammar.numbers import TOO_LONG, number_value
 from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.semantics import limits
-from plg.semantics.errors import InputError
+from plg.semantics.errors import InputError, Note
 from plg.semantics.expressions import Number, Probability
 from plg.semantics.formulas import Equals, Variable, conjoin
 from plg.semantics.statements import Comparison, Network, Relation, Statement
@@ -58,6 +58,7 @@ class _Reader:
         self._variables: dict[str, tuple[Variable, _Word]] = {}
         self._blocks: list[tuple[list[_Word], list[_Line]]] = []
         self._entries = 0
+        self._notes: list[Note] = []
         self._next = _Word("", 0, 0)
         self._take()
 
@@ -198,7 +199,11 @@ class _Reader:
             raise self._error(self._variables[names[0]][1], message, "remove one of these links") from None
         edges = tuple([(parent, child) for child in nodes for parent in parents[child]])
         graph = Statement(Network(nodes, edges), span=self._source.span(*self._blocks[0][0][0][1:]))
-        return Theory((graph, *statements), variables=tuple([v for v, _ in self._variables.values()]))
+        return Theory(
+            (graph, *statements),
+            variables=tuple([v for v, _ in self._variables.values()]),
+            notes=tuple(self._notes),
+        )
 
     def _declared(self, name: _Word) -> Variable:
         if name.text not in self._variables:
@@ -259,4 +264,7 @@ class _Reader:
         ):
             shown = f"{float(total):.7g}" if total < 1000 else "far more"
             raise self._error(row[0], f"this row sums to {shown}, not 1", "correct its numbers")
+        if abs(total - 1) >= SINGLE_PRECISION:
+            message = f"this row sums to {float(total):.7g}, so each of its numbers was divided by that"
+            self._notes.append(Note(message, self._source.span(row[0].start, row[-1].end)))
         return [value / total for value in values]

@@ -9,10 +9,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from plg.grammar.source import MOST_ERRORS, TooLarge, raise_all
+from plg.grammar.spelling import did_you_mean, quote
 from plg.semantics import formulas as f
 from plg.semantics import limits
 from plg.semantics.affine import certainty
-from plg.semantics.errors import InputError, Span
+from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.statements import Fact, Query, Rule, Statement, mentioned
 from plg.semantics.theory import Theory
 
@@ -28,7 +29,8 @@ def read(text: str, file: str) -> Theory:
     reader = _Reader(text, file)
     if reader.next == "(":
         raise reader.error("this is a list of queries, not a base", "give it with --queries, beside its base")
-    return Theory(tuple(_statement(rule, span) for rule, span in reader.base()))
+    statements = tuple(_statement(rule, span) for rule, span in reader.base())
+    return Theory(statements, notes=tuple(reader.notes))
 
 
 def read_queries(text: str, file: str) -> tuple[Query, ...]:
@@ -53,6 +55,8 @@ class _Reader:
         self._lines = self._text.split("\n")
         self._line = self._line_start = self._at = self._count = 0
         self._atoms = dict(_CONSTANTS)
+        self._signature: set[str] | None = None
+        self.notes: list[Note] = []
         self.next = _END
         self._take()
 
@@ -88,9 +92,9 @@ class _Reader:
     def base(self) -> list[tuple[Rule, Span]]:
         if self.next.lower() != "conditionals":
             self._expect("signature", _SHAPE)
-            # An atom that no rule mentions changes no answer, so the signature is only skipped.
+            self._signature = set()
             while self.next == "," or (self._at_name() and self.next.lower() != "conditionals"):
-                self._take()
+                self._signature.add(self._take())
         self._expect("conditionals", _SHAPE)
         while self._at_name():
             self._take()
@@ -169,6 +173,11 @@ class _Reader:
                 raise TooLarge(
                     f"more than {limits.GROUND_FORMULA_NODES:,} formula parts", self._span(), "split the file"
                 )
+            signature = self._signature
+            if signature is not None and self.next not in self._atoms and self.next not in signature:
+                guess = did_you_mean(self.next, signature) if len(self.notes) < 10 else ""
+                message = f"{quote(self.next)} is not in the signature; {guess or 'it is read as a new atom'}"
+                self.notes.append(Note(message, self._span()))
             name = self._take()
             formula = self._atoms.get(name) or self._atoms.setdefault(name, f.Atom(name))
         else:
@@ -185,11 +194,11 @@ class _Reader:
 def write(theory: Theory) -> str:
     """The rules and certain statements. Anything else is refused, as the format cannot hold it."""
     writer = _Writer(theory)
-    rules = [_as_rule(statement) for statement in theory.statements]
+    rules = [_as_rule(statement, writer) for statement in theory.statements]
     for variable in writer.scope:
         if isinstance(variable, f.Variable):
             rules.append(Rule(f.Not(f.Count(variable.outcomes, 1, 1)), f.FALSE))
-    signature = ", ".join(writer.names.values()) or "unused"
+    signature = ", ".join(writer.names.values())
     return f"signature\n  {signature}\n\nconditionals\nbase{{\n{writer.listed(rules, '  ')}}}\n"
 
 
@@ -203,9 +212,13 @@ def write_queries(theory: Theory) -> str:
     return _Writer(theory).listed(rules, "")
 
 
-def _as_rule(statement: Statement) -> Rule:
-    if isinstance(statement.claim, Rule):
-        return statement.claim
+def _as_rule(statement: Statement, writer: _Writer) -> Rule:
+    if isinstance(rule := statement.claim, Rule):
+        # `(Bottom|A)` would be read as a fact, so the rule gets a contradiction that is spelt otherwise.
+        if writer.plain(rule.consequent) == f.FALSE:
+            leaf = next(iter(writer.names))
+            return Rule(rule.antecedent, leaf & ~leaf)
+        return rule
     certain = certainty(statement.claim)
     if certain is None:
         raise InputError("a .cl file holds only rules and facts", statement.span, f"remove `{statement}`")
@@ -218,7 +231,7 @@ class _Writer:
             v for query in theory.queries if isinstance(query.target, Rule) for v in mentioned(query.target)
         ]
         self.scope = tuple(dict.fromkeys([*theory.vocabulary, *asked]))
-        self.names = _legal_names(self.scope)
+        self.names = _legal_names(self.scope or (f.Atom("unused"),))
         self._plain: dict[f.Formula, f.Formula] = {}
         self._room = limits.GROUND_FORMULA_NODES
 
@@ -226,8 +239,11 @@ class _Writer:
         lines = [f"{indent}({self._text(rule.consequent)} | {self._text(rule.antecedent)})" for rule in rules]
         return ",\n".join(lines) + "\n" if lines else ""
 
+    def plain(self, formula: f.Formula) -> f.Formula:
+        return f.fold(formula, self._spelled_out, self._plain)
+
     def _text(self, formula: f.Formula) -> str:
-        return self._plain_text(f.fold(formula, self._spelled_out, self._plain), 0)
+        return self._plain_text(self.plain(formula), 0)
 
     def _spend(self, parts: int) -> None:
         self._room -= parts

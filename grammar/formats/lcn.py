@@ -16,7 +16,7 @@ from plg.grammar.source import MOST_ERRORS, Source, raise_all
 from plg.grammar.spelling import quote
 from plg.semantics import formulas as f
 from plg.semantics import limits
-from plg.semantics.errors import InputError
+from plg.semantics.errors import InputError, Note
 from plg.semantics.expressions import Number, Probability
 from plg.semantics.statements import Comparison, Network, Relation, SetIndependence, Statement
 from plg.semantics.theory import Theory
@@ -28,6 +28,12 @@ _TOKEN = re.compile(
     r"""#.*|(<=|[0-9]*\.?[0-9]++\.?(?:[eE][-+]?[0-9]{1,9})?(?!\w)|\w[\w.-]*|"[^"]+"|'[^']+'|\S)"""
 )
 _NUMBER = re.compile(r"([0-9]+\.?|[0-9]*\.[0-9]+)([eE][-+]?[0-9]{1,9})?")
+_CHOICE = re.compile(r"(?im)^[^\S\n]*#[^\S\n]*plg:[^\S\n]*true means (in)?dependent\b")
+_REVERSED = (
+    "IBM/LCN has reversed the meaning of the flag, which bears on this event's atoms. Here `True` "
+    "keeps its older meaning, that they are independent. To choose, add the line `# plg: True means "
+    "independent`, or `# plg: True means dependent` for the newer meaning"
+)
 _SHAPE = "a sentence looks like `s1: 0.1 <= P(a | b) <= 0.2`"
 _CONSTANTS = {**dict.fromkeys(("true", "1", "⊤"), f.TRUE), **dict.fromkeys(("false", "0", "⊥"), f.FALSE)}
 # Loosest first. The first three take two operands at a time, from the left.
@@ -51,6 +57,8 @@ def read(text: str, file: str) -> Theory:
     labels: set[str] = set()
     parents: Parents = {}
     links = 0
+    choice = _CHOICE.search(source.text)
+    notes: list[Note] = []
     for line in _LINE.finditer(source.text):
         span = source.span(line.start(1) if line[1] else line.start(2), line.end())
         try:
@@ -58,13 +66,16 @@ def read(text: str, file: str) -> Theory:
                 fault = "is used twice" if line[1] in labels else "holds a control character"
                 raise InputError(f"the label {quote(line[1])} {fault}", span, "give this sentence another")
             labels.add(line[1])
-            claim, term, coupled = _Sentence(source, *line.span(2)).read()
+            claim, term, older, newer = _Sentence(source, *line.span(2)).read()
         except InputError as error:
             errors.append(error)
             if len(errors) == MOST_ERRORS:
                 break
             continue
         statements.append(Statement(claim, line[1], True, span))
+        coupled = newer if choice and not choice[1] else older
+        if older != newer and len(term.event.variables) > 1 and not choice and not notes:
+            notes.append(Note(_REVERSED, span))
         above = (*term.condition.variables, *(term.event.variables if coupled else ()))
         links += len(above) * len(term.event.variables)
         if len(statements) > limits.GROUND_STATEMENTS or links > limits.GROUND_FORMULA_NODES:
@@ -76,7 +87,9 @@ def read(text: str, file: str) -> Theory:
     raise_all(errors)
     if not statements:
         raise InputError(f"{file} has no sentence", None, _SHAPE)
-    return Theory((*[Statement(claim) for claim in _independences(parents, file)], *statements))
+    return Theory(
+        (*[Statement(claim) for claim in _independences(parents, file)], *statements), notes=tuple(notes)
+    )
 
 
 def _independences(parents: Parents, file: str) -> Iterator[Network | SetIndependence]:
@@ -143,8 +156,8 @@ class _Sentence:
         if not self._skip(*words):
             raise self._unexpected(f"`{words[0].upper()}`")
 
-    def read(self) -> tuple[Comparison, Probability, bool]:
-        """The claim, its term, and whether the atoms of its event are each other's parents."""
+    def read(self) -> tuple[Comparison, Probability, bool, bool]:
+        """Return the claim, its term, and whether the older and the newer reading link its event's atoms."""
         low = self._number()
         self._expect("<=", "≤")
         self._expect("p")
@@ -165,7 +178,7 @@ class _Sentence:
         if self._next:
             raise self._unexpected("the end of the line")
         claim = Comparison((Number(low), term, Number(high)), (Relation.AT_MOST, Relation.AT_MOST))
-        return claim, term, conditional and not flag
+        return claim, term, conditional and not flag, flag
 
     def _number(self) -> Fraction:
         if not _NUMBER.fullmatch(self._next):

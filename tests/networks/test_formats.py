@@ -142,3 +142,29 @@ def test_bad_lcn_lines_name_the_fault(line, message):
         lcn.read(f"s: 0 <= P(z) <= 1\n\n{line}\n", "f")
     assert message in str(caught.value)
     assert caught.value.span.line == 3
+
+
+def test_a_row_that_is_rescaled_by_more_than_a_float_rounds_gets_a_note():
+    (note,) = bif.read(HEAD.replace("0.5, 0.5, 0.0", "0.33, 0.33, 0.33") + ROWS, "f").notes
+    assert (note.span.line, "sums to 0.99," in note.message) == (4, True)
+    assert not bif.read(HEAD.replace("0.5, 0.5, 0.0", "0.3333333 " * 3) + ROWS, "f").notes
+
+
+@pytest.mark.parametrize(
+    ("sentence", "older", "newer"),
+    [
+        ("P(b or c | a) <= 1 ; True", ["network { a -> b, a -> c }"], []),
+        ("P(b or c | a) <= 1", [], ["network { a -> b, a -> c }"]),
+        ("P(b or c) <= 1 ; True", ["network { b, c }"], []),
+        ("P(b or c) <= 1", ["network { b, c }"], ["network { b, c }"]),
+        ("P(b | a) <= 1", ["network { a -> b }"], ["network { a -> b }"]),
+    ],
+)
+def test_a_comment_chooses_the_meaning_of_the_lcn_flag(sentence, older, newer):
+    text = f"s: 0 <= {sentence}\n"
+    assert independences(text) == older
+    assert ["reversed" in note.message for note in lcn.read(text, "f").notes] == [True] * (older != newer)
+    for word, meant in (("independent", older), ("dependent", newer)):
+        chosen = f"# plg: True means {word}\n{text}"
+        assert independences(chosen) == meant
+        assert not lcn.read(chosen, "f").notes

@@ -186,3 +186,24 @@ def test_damaged_text_is_read_or_refused(sample):
             assert len(infocf.read_queries(infocf.write_queries(asked), "q")) == len(asked.queries)
         assert all(1 <= fault.span.column <= len(fault.span.source_line) + 1 for fault in faults)
     assert 50 < accepted < 450
+
+
+@pytest.mark.parametrize("antecedent", ["a", "true"])
+@pytest.mark.parametrize(
+    "consequent", ["false", "not true", "false or false", "atleast(2, b)", "b and not b", "true -> false"]
+)
+def test_a_rule_that_cannot_be_verified_stays_one(antecedent, consequent):
+    theory = parse(f"{antecedent} ~> {consequent}\nquery {antecedent} ~> {consequent}")
+    again = infocf.read(infocf.write(theory), "x.cl")
+    (query,) = infocf.read_queries(infocf.write_queries(theory), "q")
+    tables = TruthTables(tuple(map(Atom, ["a", "b", "unused"])))
+    for rule in (again.statements[0].claim, query.target):
+        assert tables(rule.antecedent) == tables(theory.statements[0].claim.antecedent)
+        assert not tables(rule.consequent)
+    assert not again.notes
+
+
+def test_an_atom_that_the_signature_lacks_gets_one_note():
+    (note,) = infocf.read("signature bird, flies\nconditionals k{(flies|brid), (Top|brid)}", "x.cl").notes
+    assert str(note) == "x.cl:2:23: note: `brid` is not in the signature; did you mean `bird`?"
+    assert not infocf.read("conditionals k{(flies|bird)}", "x.cl").notes
