@@ -28,16 +28,14 @@ class Verification:
 
     @property
     def verified(self) -> bool:
-        """No claim is refused, and some answer is verified; or with no answers, the claim of consistency."""
-        answers = [finding for finding in self.findings if isinstance(finding.claim, Answer)]
-        covered = any(finding.standing is Standing.VERIFIED for finding in answers or self.findings)
-        return covered and not self._count(Standing.REFUSED)
+        """Whether the file makes some claim, and every claim in it is checked and follows."""
+        return 0 < self._count(Standing.VERIFIED) == len(self.findings)
 
     @property
     def reason(self) -> str:
         """Why it is not verified, or nothing if it is."""
-        refused = [_line(finding) for finding in self.findings if finding.standing is Standing.REFUSED]
-        return "" if self.verified else self.fault or "\n".join(refused) or "none of its answers is covered"
+        faults = [_line(finding) for finding in self.findings if finding.standing is not Standing.VERIFIED]
+        return "" if self.verified else self.fault or "\n".join(faults) or "it claims nothing"
 
     def as_dict(self) -> Record:
         """What `--json` prints for it."""
@@ -58,12 +56,13 @@ class Verification:
         if refused := self._count(Standing.REFUSED):
             lines.append(f"NOT VERIFIED: {counted(refused, 'claim')} refused")
             lines.append("  hint: a proof fits only the theory and the --set values that it was made with")
+        elif uncovered := self._count(Standing.NOT_COVERED):
+            lines.append(f"NOT VERIFIED: {counted(uncovered, 'claim')} of {len(self.findings)} not covered")
         elif not self.verified:
             lines.append(f"NOT VERIFIED: {self.reason}")
         else:
-            uncovered = self._count(Standing.NOT_COVERED)
-            rest = f", {uncovered} not covered" if uncovered else ""
-            lines.append(f"{counted(self._count(Standing.VERIFIED), 'claim')} verified{rest}")
+            rest = f"; no answer to {len(self.unanswered)} of the theory's queries" * bool(self.unanswered)
+            lines.append(f"{counted(len(self.findings), 'claim')} verified{rest}")
         return printable("\n".join(lines))
 
 
@@ -80,7 +79,6 @@ def shortcomings(answers: Sequence[Answer], verification: Verification) -> Itera
     """Where a proof that was written for these answers shows less than they say."""
     if not verification:
         yield f"will not verify: {verification.reason}"
-        return
     shown = [finding.claim for finding in verification.findings if isinstance(finding.claim, Answer)]
     for answer, claim in zip(answers, shown, strict=False):
         if claim.status is not answer.status:

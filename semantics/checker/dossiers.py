@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 
@@ -35,7 +35,7 @@ class Standing(StrEnum):
 class Finding:
     claim: Answer | Consistency
     standing: Standing
-    reason: str = ""  # for a verified claim, any part of it that is not covered
+    reason: str = ""  # why it is not verified; or for a verified claim, the sense in which it is meant
 
 
 def check_dossier(theory: Theory, dossier: Dossier, timer: Callable[[], Tick]) -> list[Finding]:
@@ -50,22 +50,36 @@ def check_dossier(theory: Theory, dossier: Dossier, timer: Callable[[], Tick]) -
     findings, consistent, claimed = [], False, dossier.consistency
     if claimed.consistent is not None:
         if rules and not (claimed.evidence and (numeric or not claimed.consistent)):
-            findings.append(Finding(claimed, Standing.NOT_COVERED, "claims about rules have no proof"))
-        elif claimed.consistent and claimed.numerical:
-            findings.append(Finding(claimed, Standing.NOT_COVERED, "its model is numerical"))
+            found = Finding(claimed, Standing.NOT_COVERED, "claims about rules have no proof")
         else:
-            remark = "as to probabilities; the rules' tolerance partition is not covered" * rules
-            findings.append(_finding(claimed, lambda: _check_consistency(grounds, claimed, timer(), remark)))
-        consistent = claimed.consistent and findings[0].standing is Standing.VERIFIED
+            found = _finding(claimed, lambda: _check_consistency(grounds, claimed, timer()))
+        consistent = claimed.consistent and found.standing is Standing.VERIFIED
+        if claimed.consistent and claimed.numerical and not consistent:
+            found = Finding(claimed, Standing.NOT_COVERED, "its model is said to be numerical")
+        elif consistent and rules and dossier.answers:
+            found = replace(found, reason="as probabilities, with each rule read at epsilon")
+        elif consistent and rules:
+            found = Finding(claimed, Standing.NOT_COVERED, "the rules' tolerance partition has no proof")
+        findings.append(found)
+
+    def checked(answer: Answer) -> Finding:
+        return _finding(answer, lambda: _check_answer(grounds, answer, consistent, timer()))
 
     def check(answer: Answer) -> Finding:
         if answer.under != "hard":
             return Finding(answer, Standing.NOT_COVERED, f"answers under {answer.under} have no proof")
         if not numeric or isinstance(answer.query.target, Rule):
             return Finding(answer, Standing.REFUSED, "a rule has no probability")
-        if answer.numerical and answer.holds is False:
-            return Finding(answer, Standing.NOT_COVERED, "its countermodel is numerical")
-        return _finding(answer, lambda: _check_answer(grounds, answer, consistent, timer()))
+        found = checked(answer)
+        if found.standing is Standing.VERIFIED:
+            blank = answer.status is Status.OPEN and (answer.lower, answer.upper) == (None, None)
+            return Finding(answer, Standing.NOT_COVERED, "it settles nothing") if blank else found
+        # The flag is never a reason to accept a claim. It only tells an unproved claim from a faulty proof.
+        bounds = replace(answer, status=Status.OPEN, exact=False, attained=None, holds=None)
+        if answer.numerical and checked(bounds).standing is Standing.VERIFIED:
+            sound = "; only its bounds are checked" * (answer.lower is not None or answer.upper is not None)
+            return Finding(answer, Standing.NOT_COVERED, f"its models are said to be numerical{sound}")
+        return found
 
     return findings + list(map(check, dossier.answers))
 
@@ -83,42 +97,40 @@ def refusing() -> Iterator[None]:
         raise InvalidProof("the evidence is malformed") from None
 
 
-def _finding(claim: Answer | Consistency, check: Callable[[], str]) -> Finding:
+def _finding(claim: Answer | Consistency, check: Callable[[], None]) -> Finding:
     try:
         with refusing():
-            return Finding(claim, Standing.VERIFIED, check())
+            check()
     except InvalidProof as error:
         return Finding(claim, Standing.REFUSED, str(error))
+    return Finding(claim, Standing.VERIFIED)
 
 
-def _check_consistency(grounds: Grounds, claimed: Consistency, tick: Tick, remark: str) -> str:
+def _check_consistency(grounds: Grounds, claimed: Consistency, tick: Tick) -> None:
     known = Established(grounds, None, tick)
     known.read(claimed.evidence)
     if not claimed.consistent:
         require(set() in known.impossible, "nothing shows that there is no model")
     elif missing := [part for number, part in enumerate(grounds.parts) if number not in known.modelled]:
         raise InvalidProof(f"no model is given for `{missing[0][0]}` and the statements linked to it")
-    return remark if claimed.consistent else ""
 
 
-def _check_answer(grounds: Grounds, answer: Answer, consistent: bool, tick: Tick) -> str:
+def _check_answer(grounds: Grounds, answer: Answer, consistent: bool, tick: Tick) -> None:
     target = answer.query.target
     known = Established(grounds, target, tick)
     known.read(answer.evidence)
     settled = answer.status is not Status.OPEN or answer.exact or answer.attained
-    require(consistent or answer.numerical or not settled, "the theory is not shown to be consistent")
-    remark = "it is sound, but its models are not covered" * answer.numerical
+    require(consistent or not settled, "the theory is not shown to be consistent")
     if isinstance(target, Expression) and answer.status is not Status.UNDEFINED:
         require(answer.holds is None, "an expression neither holds nor fails")
         _check_range(known, answer, target)
-        return remark
+        return
     bare = answer.lower is None and answer.upper is None and not answer.attained and not answer.exact
     require(bare and (answer.holds is None) != (answer.status is Status.TIGHT), "its fields disagree")
     if answer.status is Status.UNDEFINED:
         require(_ruled_out(known, set(has_value(target))), "nothing shows that it has no value")
     elif isinstance(target, Claim) and answer.holds is not None:
-        _check_verdict(known, target, answer.holds, answer.numerical)
-    return remark
+        _check_verdict(known, target, answer.holds)
 
 
 def _check_range(known: Established, answer: Answer, expression: Expression) -> None:
@@ -126,8 +138,6 @@ def _check_range(known: Established, answer: Answer, expression: Expression) -> 
         shown = known.best_end(expression, sign < 0)
         sound = claimed is None or (shown is not None and sign * claimed <= sign * shown)
         require(sound, f"the evidence does not give the {side} bound")
-    if answer.numerical:
-        return
     values = known.values.get(expression, [])
     if answer.attained:
         reached = values and all(min(values) <= end <= max(values) for end in answer.attained)
@@ -181,7 +191,7 @@ def _passed(known: Established, way: Comparison) -> bool:
     )
 
 
-def _check_verdict(known: Established, claim: Claim, holds: bool, numerical: bool) -> None:
+def _check_verdict(known: Established, claim: Claim, holds: bool) -> None:
     if holds in known.decided:
         return
     needs, ways = has_value(claim), failures(claim)
@@ -192,4 +202,4 @@ def _check_verdict(known: Established, claim: Claim, holds: bool, numerical: boo
     for way in ways:
         if not _ruled_out(known, {*needs, way}) and not _out_of_range(known, way):
             raise InvalidProof(f"nothing rules out {way}")
-    require(not needs or numerical or _met(known, needs), "no model is given in which its terms have values")
+    require(not needs or _met(known, needs), "no model is given in which its terms have values")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -74,14 +75,15 @@ def test_a_false_answer_is_not_written_as_a_claim():
     _, first, second = [finding.claim for finding in verification.findings]
     assert first.lower == Fraction(9, 50) and second.holds is None
     assert list(shortcomings(answers, verification)) == [
-        "shows only this of prove P(fights) >= 0.2: not settled"
+        "will not verify: P(fights) >= 0.2 under hard: not settled (it settles nothing)",
+        "shows only this of prove P(fights) >= 0.2: not settled",
     ]
 
 
 def test_other_semantics_are_named_and_are_not_enough():
     base = plg.parse("P(a | b) = 0.3")
     mixed = base.verify(text=base.proof(base.run("P(a | b, c)", under="hard, mci, me")))
-    assert mixed and standings(mixed) == ["verified", "verified", "not covered", "not covered"]
+    assert not mixed and standings(mixed) == ["verified", "verified", "not covered", "not covered"]
     assert "answers under mci have no proof" in str(mixed)
     assert not base.verify(text=base.proof(base.run("P(a | b, c)", under="mci")))
 
@@ -89,8 +91,41 @@ def test_other_semantics_are_named_and_are_not_enough():
 def test_an_irrational_model_is_named():
     base = plg.parse("indep(a, b)\nP(a) = P(b)\nP(a, b) = 0.5\nprove P(a) >= 0.7")
     verification = base.verify(text=base.proof())
-    assert standings(verification) == ["not covered", "verified"]
-    assert "its models are not covered" in str(verification)
+    assert standings(verification) == ["not covered", "not covered"]
+    assert not verification and "said to be numerical" in str(verification)
+
+
+FALSE_CLAIMS = [
+    {"query": "P(fights) >= 0.9", "holds": True},
+    {"query": "P(fights) >= 0.1", "holds": False},
+    {"query": "P(fights) >= 0.9", "status": "open"},
+    {"query": "P(fights | drunk, not drunk) = 1", "holds": True},
+    {"query": "P(fights)", "lower": "0", "upper": "1"},
+    {"query": "P(fights)", "lower": "0", "upper": "1", "status": "open", "exact": True},
+    {"query": "P(fights)", "lower": "0", "upper": "1", "status": "open", "attained": ["0", "1"]},
+    {"query": "P(fights)", "status": "undefined"},
+    {"query": "indep(drunk, fights)", "holds": True},
+    {"query": "default indep(drunk, fights)", "holds": True},
+    {"query": "drunk ~> fights", "holds": True},
+]
+
+
+@pytest.mark.parametrize("claim", FALSE_CLAIMS, ids=str)
+def test_no_flag_gets_a_false_claim_verified_even_beside_true_ones(claim):
+    base, top = plg.parse(SAMPLES["igor"]), json.loads(proof_of("igor"))
+    blank = dict.fromkeys(["lower", "upper", "attained", "holds"]) | {"exact": False}
+    for numerical, under, consistent in product([False, True], ["hard", "mci", "z"], [True, None]):
+        forged = top["answers"][0] | blank | claim | {"numerical": numerical, "under": under}
+        head = {"consistent": consistent, "numerical": numerical, "answers": [*top["answers"], forged]}
+        verification = base.verify(text=json.dumps(top | head))
+        assert not verification and standings(verification)[-1:] != ["verified"]
+        assert "NOT VERIFIED" in str(verification)
+
+
+def test_rules_are_not_verified_as_consistent_by_a_model_at_one_epsilon():
+    numbers = plg.parse("epsilon = 0.6\nP(b | a) >= 0.4\nP(not b | a) >= 0.4")
+    verification = plg.parse("epsilon = 0.6\na ~> b\na ~> not b").verify(text=numbers.proof())
+    assert not verification and standings(verification) == ["not covered"]
 
 
 def test_a_query_that_the_proof_leaves_out_is_named():

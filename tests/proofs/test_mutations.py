@@ -86,11 +86,11 @@ def assert_only_truths(base, proof, consistent, truth, counts):
         if not isinstance(claim, Answer):
             assert claim.consistent == consistent, proof
         elif claim.status == "undefined" or truth is None:
-            assert truth is None and (claim.status != "tight" or claim.numerical), proof
+            assert truth is None and claim.status != "tight", proof
         else:
             lower, upper = truth
             assert claim.lower <= lower and upper <= claim.upper, proof
-            if claim.status == "tight" and not claim.numerical:
+            if claim.status == "tight":
                 assert lower - claim.lower <= tight_gap(claim.lower) * (not claim.exact), proof
                 assert claim.upper - upper <= tight_gap(claim.upper) * (not claim.exact), proof
     for known in established(base, proof) if truth else ():
