@@ -6,29 +6,37 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from plg.grammar import formats
 from plg.grammar.printing import statement_line
 from plg.reports.citing import Citer
 from plg.reports.numbers import as_float, exact_text, fraction_text, rounded_text
 from plg.semantics.affine import ZERO
 from plg.semantics.answers import Consistency
+from plg.semantics.errors import Span
 from plg.semantics.linear import conditions
 from plg.semantics.statements import Default, Rule, Statement
 from plg.semantics.theory import Theory
 from plg.settings import INSTANCES_WRITTEN, SHORTFALLS_SHOWN
 
 if TYPE_CHECKING:
-    from plg.prover.repairs import Repair, Shortfall
+    from plg.prover import repairs
+
+# `inspect.signature` can show an alias without loading the search.
+type Repair = repairs.Repair
+type Shortfall = repairs.Shortfall
 
 
 class Patch(NamedTuple):
-    """Lines to paste in place of a statement; with none, it is to be taken out."""
+    """Lines to paste in place of a statement's line; with none, it is to be taken out."""
 
     statement: Statement
     lines: tuple[str, ...]
     widening: Fraction | None  # None where a statement is given up
-    instance: bool  # it is one of many that its line makes, and the others stay
+    instance: bool  # only this statement is replaced, and the others that its line makes stay
+    shared: bool = False  # `lines` repeat the other statements that are written on its line
 
 
 @dataclass(frozen=True)
@@ -47,15 +55,23 @@ class Diagnosis(Consistency):
 
         made = Counter(statement.span for statement in self.theory.statements)
         mended, patches = edited(self.theory, self.repair.edits).statements, []
-        for span, group in groupby(self.repair.edits, lambda edit: edit.statement.span):
+        for _, group in groupby(self.repair.edits, lambda edit: _line_of(edit.statement.span)):
             edits = list(group)
-            if span and made[span] <= INSTANCES_WRITTEN:
-                widenings = [edit.widening for edit in edits if edit.widening is not None]
-                total = sum(widenings, ZERO) if len(widenings) == len(edits) else None
-                lines = self._lines([statement for statement in mended if statement.span == span])
-                patches.append(Patch(edits[0].statement, lines, total, False))
-            else:
+            spans = list(dict.fromkeys(edit.statement.span for edit in edits if edit.statement.span))
+            if not spans or not _can_rewrite(spans, made):
                 patches += [Patch(e.statement, self._lines(replacements(e)), e.widening, True) for e in edits]
+                continue
+            source = "" if formats.reader(Path(spans[0].file)) else spans[0].source_line
+            lines, copied = list[str](), 0
+            for span in spans:
+                lines += (before := _kept(source[copied : span.column - 1]))
+                lines += self._lines([statement for statement in mended if statement.span == span])
+                copied = span.column - 1 + span.length
+            lines += (after := _kept(source[copied:]))
+            widenings = [edit.widening for edit in edits if edit.widening is not None]
+            total = sum(widenings, ZERO) if len(widenings) == len(edits) else None
+            shared = bool(spans[1:] or before or after)
+            patches.append(Patch(edits[0].statement, tuple(lines), total, False, shared))
         return tuple(patches)
 
     def _lines(self, statements: Sequence[Statement]) -> tuple[str, ...]:
@@ -93,7 +109,8 @@ class Diagnosis(Consistency):
         whole = "the statements without params" if self.theory.parameters else "the whole theory"
         yield f"{smallest if widened else 'a change'} that makes {whole} consistent{further}:"
         for patch in self.patches:
-            place = cite.place(patch.statement)
+            # A label would name only one of the statements on a line that is replaced whole.
+            place = cite.place(replace(patch.statement, label=None) if patch.shared else patch.statement)
             if patch.instance:
                 place = f"the instance `{cite.claim(patch.statement)}` of {place}"
             yield f"  replace {place} with" if patch.lines else f"  remove {place}"
@@ -127,6 +144,23 @@ class Diagnosis(Consistency):
             "shortfalls": shortfalls,
             "repair": edits,
         }
+
+
+def _line_of(span: Span | None) -> tuple[str, int] | None:
+    return (span.file, span.line) if span else None
+
+
+def _can_rewrite(spans: Sequence[Span], made: Counter[Span | None]) -> bool:
+    """Whether a line can be written out whole. Text in another format cannot be kept beside ours."""
+    if formats.reader(Path(spans[0].file)) and sum(_line_of(s) == _line_of(spans[0]) for s in made) > 1:
+        return False
+    return all(made[span] <= INSTANCES_WRITTEN for span in spans)
+
+
+def _kept(text: str) -> list[str]:
+    """The other statements in a piece of a line, without the marks that parted them from the edited one."""
+    text = text.strip("; \t\r\ufeff").lstrip(".; \t")
+    return [text] if text and not text.startswith("#") else []
 
 
 def _may_be_dropped(statement: Statement) -> bool:

@@ -115,3 +115,22 @@ def test_the_json_says_what_the_text_does_and_the_file_is_left_alone(tmp_path, c
     assert [(each["label"], each["line"]) for each in record["clash"]] == [(None, 2), ("both", 3)]
     assert record["gap"] == 0.2 and path.read_text() == text
     assert [(each["line"], each["lines"]) for each in record["repair"]] == [(3, [said[-1].strip()])]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "P(c) = 0.5; P(a) = 0.2",
+        "low: P(a) = 0.2; P(c) = 0.5;  # a remark",
+        "P(d) = 0.5; P(a) = 0.2; query P(c); P(c) = 0.5",
+        "P(c) = 0.5; P(a) = 0.2; P(c) = 0.6",
+        "domain d = {x, y}; forall v in d: P(f(v)) = 0.5; P(a) = 0.2",
+    ],
+)
+def test_a_repair_keeps_the_rest_of_its_line(line):
+    base = plg.parse(f"P(a, b) >= 0.4\n{line}")
+    (patch,) = base.check().patches
+    mended = plg.parse("\n".join(["P(a, b) >= 0.4", *patch.lines]))
+    assert "replace line 2 with" in str(base.check()) and mended.check().consistent
+    assert len(mended.theory.statements) == len(base.theory.statements)
+    assert mended.theory.queries == base.theory.queries
