@@ -3,8 +3,10 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import mkdtemp
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.filters import completion_is_selected, is_searching
@@ -13,6 +15,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
+from plg.api import KnowledgeBase
 from plg.commands.output import Exit
 from plg.grammar import is_incomplete
 from plg.grammar.highlighting import PlgLexer
@@ -20,6 +23,7 @@ from plg.repl.completion import Names
 from plg.repl.loop import feed
 from plg.repl.session import Session
 from plg.reports.plain import printable
+from plg.semantics.errors import InputError
 
 # The terminal's own colours, which suit its background.
 _STYLE = {
@@ -76,20 +80,27 @@ def _confirm(question: str) -> bool:
     return reply.strip().lower() in ("y", "yes")
 
 
+def _rescue(base: KnowledgeBase) -> str:
+    """Copy an unsaved theory to a new file, and say where. If no folder takes it, the message holds it."""
+    for find_folder in (_state_folder, lambda: Path(mkdtemp(prefix="plg-"))):
+        with suppress(OSError, InputError):
+            folder = find_folder()
+            path = next(path for n in count(1) if not (path := folder / f"unsaved-{n}.plg").exists())
+            base.save(path)
+            return f"a theory was not saved; a copy is in {path}"
+    return f"a theory was not saved, and no copy can be written. It is:\n{base.text}"
+
+
 def _keep_unsaved(session: Session) -> None:
-    """Each copy has a name of its own, and all are written before a terminal that may be gone is told."""
+    """All copies are written before a terminal that may be gone is told."""
     bases = {base.text: base for base in (*session.earlier_bases, session.base)}
-    copies = []
-    for base in (base for text, base in bases.items() if text not in session.saved_texts):
-        names = (_state_folder() / f"unsaved-{number}.plg" for number in count(1))
-        copies.append(next(path for path in names if not path.exists()))
-        base.save(copies[-1])
-    for path in copies:
-        session.output.say(f"a theory was not saved; a copy is in {path}")
+    for message in [_rescue(base) for text, base in bases.items() if text not in session.saved_texts]:
+        session.output.say(message)
 
 
 def converse(session: Session) -> None:
-    for ending in (signal.SIGHUP, signal.SIGTERM):
+    # A closed terminal sends SIGHUP, or on Windows SIGBREAK. Neither system has the other's.
+    for ending in (each for each in signal.Signals if each.name in ("SIGHUP", "SIGBREAK", "SIGTERM")):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         _read_entries(session)

@@ -161,7 +161,7 @@ def test_a_session_at_a_terminal():
     again.child.expect_exact("0.25")
     again.type("\r")
     assert "hard: 0.75" in again.type("P(not rain)\r")
-    again.type("load nixon\r")
+    again.type("load nixon.plg\r")
     again.type("P(snow) = 0.5\r")
     again.child.kill(signal.SIGHUP)  # as when its window is closed
     again.child.expect(pexpect.EOF)
@@ -185,3 +185,13 @@ main()
     assert "the theory is kept" in terminal.type("\x03")
     assert "[0.18, 0.88]" in terminal.type("P(fights)\r")
     terminal.leave()
+
+
+def test_an_unsaved_theory_survives_without_a_state_folder_or_sighup(folder, monkeypatch):
+    Path("state").write_text("a file, so no folder can be made here")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    terminal = Terminal("-c", "import signal; del signal.SIGHUP; from plg.cli import main; main()", "repl")
+    terminal.type("P(rain) = 0.25\r")
+    said = terminal.leave()
+    (copy,) = folder.glob("plg-*/unsaved-1.plg")
+    assert str(copy) in said and copy.read_text() == "P(rain) = 0.25\n"
