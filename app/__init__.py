@@ -7,6 +7,7 @@ __init__.pyi gives type checkers the same names.
 _NAMES = {
     "api": "load parse KnowledgeBase",
     "terms": "atoms P fact indep default rule Event Term",
+    "batches": "Interrupted",
     "library": "examples",
     "reports.results": "Result Results",
     "reports.comparison": "Comparison",
@@ -17,7 +18,7 @@ _NAMES = {
     "reports.ranks": "RankReport",
     "verifying": "Verification",
     "semantics.answers": "Consistency InconsistentTheory Status",
-    "semantics.errors": "InputError PlgError",
+    "semantics.errors": "InputError Note PlgError",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = list(_HOMES)

@@ -1,6 +1,7 @@
 from plg.api import KnowledgeBase as KnowledgeBase
 from plg.api import load as load
 from plg.api import parse as parse
+from plg.batches import Interrupted as Interrupted
 from plg.library import examples as examples
 from plg.reports.clashes import Diagnosis as Diagnosis
 from plg.reports.comparison import Comparison as Comparison
@@ -14,6 +15,7 @@ from plg.semantics.answers import Consistency as Consistency
 from plg.semantics.answers import InconsistentTheory as InconsistentTheory
 from plg.semantics.answers import Status as Status
 from plg.semantics.errors import InputError as InputError
+from plg.semantics.errors import Note as Note
 from plg.semantics.errors import PlgError as PlgError
 from plg.terms import Event as Event
 from plg.terms import P as P

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from plg.prover.budget import Deadline
 from plg.semantics.answers import Answer, Consistency, Presumption
 from plg.semantics.formulas import Formula
-from plg.semantics.statements import Query, Rule
+from plg.semantics.statements import Query, Statement
 from plg.semantics.theory import Theory
 from plg.settings import COLLECTION_THRESHOLD
 from plg.spelling import unmentioned_notes
@@ -25,6 +25,7 @@ class Reasoner:
 
     def __init__(self, engine: str) -> None:
         self.engine = engine
+        self.latest_answers: tuple[Answer, ...] = ()  # to the query that was answered last
         self._latest: tuple[Theory, Prover] | None = None
         self._split: tuple[Theory, Split] | None = None
 
@@ -37,16 +38,21 @@ class Reasoner:
         split = self.split(theory)
         with self._prover(split.numbers) as prover:
             found = prover.consistency(deadline)
-        return split.consistency(deadline) if found.consistent and split.tied.statements else found
+        if found.consistent and split.tied.statements:
+            return replace(split.consistency(deadline), dropped=found.dropped)
+        return found
+
+    def dropped(self, theory: Theory, deadline: Deadline) -> tuple[Statement, ...]:
+        with self._prover(self.split(theory).numbers) as prover:
+            return prover.dropped(deadline)
 
     def ask(self, theory: Theory, query: Query, under: str, deadline: Deadline) -> Answer:
         """The answer just as the prover gives it."""
-        split, notes = self.split(theory), tuple[str, ...]()
+        split = self.split(theory)
         if split.is_symbolic(query.target):
             return symbolic_answer(theory, query, under, deadline)
-        if not isinstance(query.target, Rule):
-            theory, notes = split.numbers, split.provisos(deadline.share(0.5))
-        with self._prover(theory) as prover:
+        notes = split.provisos(deadline.share(0.5))
+        with self._prover(split.numbers) as prover:
             found = prover.answer(query, under, deadline)
         return replace(found, notes=found.notes + notes)
 
@@ -57,14 +63,19 @@ class Reasoner:
             return prover.priorities(query, deadline)
 
     def ranks(self, theory: Theory, formulas: Sequence[Formula], most: int, deadline: Deadline) -> Ranks:
-        with self._prover(theory) as prover:
-            return prover.rules.ranks(deadline, formulas, most)
+        split = self.split(theory)
+        notes = split.provisos(deadline.share(0.5))
+        with self._prover(split.numbers) as prover:
+            found = prover.ranks(deadline, formulas, most)
+        return replace(found, notes=found.notes + notes)
 
     def answer(self, theory: Theory, query: Query, under: str, seconds: float) -> Answer:
         found = self.ask(theory, query, under, Deadline(seconds))
         extensions = sorted(found.extensions, key=lambda e: (e.lower is not None, e.lower or 0, e.upper or 0))
         notes = unmentioned_notes(query, theory) + found.notes
-        return replace(found, query=query, extensions=tuple(extensions), notes=notes)
+        found = replace(found, query=query, extensions=tuple(extensions), notes=notes)
+        self.latest_answers = (*[each for each in self.latest_answers if each.query is query], found)
+        return found
 
     @contextmanager
     def _prover(self, theory: Theory) -> Iterator[Prover]:

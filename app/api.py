@@ -14,18 +14,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import plg
 from plg import grammar, questions
 from plg.answering import Reasoner
-from plg.batches import carry_out
+from plg.batches import carry_out, gathered
 from plg.document import Document
 from plg.library import locate
 from plg.progress import progress
 from plg.prover.budget import Deadline
 from plg.reports.clashes import Diagnosis
+from plg.reports.notes import dropped_notes
 from plg.reports.plain import counted
 from plg.reports.results import Result, Results
 from plg.semantics.answers import Answer, Consistency, InconsistentTheory
-from plg.semantics.errors import InputError
+from plg.semantics.errors import InputError, Note
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.semantics.statements import Claim, Query
 from plg.semantics.theory import Theory
@@ -33,17 +35,14 @@ from plg.settings import REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
 from plg.symbols import require_values
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent import futures
 
-    from plg.reports.comparison import Comparison
-    from plg.reports.explanation import Explanation
-    from plg.reports.graphs import Graph
-    from plg.reports.ranks import RankReport
-    from plg.reports.sweep import Sweep
-    from plg.terms import Event, Term, Value
-    from plg.verifying import Verification
+    from plg import terms
 
-type Question = str | Term | Claim | Query
+# `inspect.signature` evaluates annotations. These aliases and the names in `plg` load nothing before then.
+type Executor = futures.Executor
+type Value = terms.Value
+type Question = str | plg.Term | Claim | Query
 type Under = str | Iterable[str]
 
 
@@ -171,7 +170,7 @@ class KnowledgeBase:
         with progress("writing the proof"):
             return proof_text(self.theory, dossier_of(self.theory, consistency, answers, self.time_limit))
 
-    def verify(self, path: str | os.PathLike[str] | None = None, *, text: str = "") -> Verification:
+    def verify(self, path: str | os.PathLike[str] | None = None, *, text: str = "") -> plg.Verification:
         """Check a proof file, or the text of one, against this theory. Nothing in it is trusted."""
         from plg.verifying import proof_content, verify
 
@@ -183,15 +182,21 @@ class KnowledgeBase:
         consistency = self._consistency(self.theory)
         return _diagnosed(self._reasoner.split(self.theory).numbers, consistency, self.time_limit * repair)
 
-    def explain(self, question: Question, under: str | None = None) -> Explanation:
+    def notes(self) -> tuple[Note, ...]:
+        """What was suspect or changed in the input: `theory.notes`, and the statements that are dropped."""
+        with progress("checking consistency"):
+            dropped = self._reasoner.dropped(self.theory, Deadline(self.time_limit / 2))
+        return (*self.theory.notes, *dropped_notes(dropped, self.theory))
+
+    def explain(self, question: Question, under: str | None = None) -> plg.Explanation:
         """The answer, with the shortest argument for it that can be found."""
         return self._explained(self.query(question, under))
 
-    def explanations(self, *asked: Question, under: Under = ()) -> Iterator[Explanation]:
+    def explanations(self, *asked: Question, under: Under = ()) -> Iterator[plg.Explanation]:
         """Like `stream`, with the argument for each answer."""
         return map(self._explained, self.stream(*self._some_queries(asked, under)))
 
-    def _explained(self, result: Result) -> Explanation:
+    def _explained(self, result: Result) -> plg.Explanation:
         from plg.explanations import sections
         from plg.reports.explanation import Explanation
 
@@ -199,7 +204,7 @@ class KnowledgeBase:
             found = sections(result, self.theory, self._reasoner, Deadline(self.time_limit))
             return Explanation(result, tuple(found))
 
-    def ranks(self, *formulas: str | Event, worlds: int = WORLDS_SHOWN) -> RankReport:
+    def ranks(self, *formulas: str | plg.Event, worlds: int = WORLDS_SHOWN) -> plg.RankReport:
         """How the theory's rules rank, and up to `worlds` of the most normal worlds of each formula."""
         from plg.reports.ranks import RankReport
 
@@ -226,7 +231,7 @@ class KnowledgeBase:
 
     def run(self, *asked: Question, under: Under = (), executor: Executor | None = None) -> Results:
         """Answer these queries, or with none the theory's own, under each semantics."""
-        return Results(self.stream(*asked, under=under, executor=executor))
+        return gathered(self.stream(*asked, under=under, executor=executor), Results)
 
     def stream(
         self, *asked: Question, under: Under = (), executor: Executor | None = None, together: bool = False
@@ -240,14 +245,25 @@ class KnowledgeBase:
         answers = carry_out([(self.theory, works)], len(works), self._reasoner, executor, together)
         return (Result.of(answer, query) for answer, (query, _) in zip(answers, tasks, strict=True))
 
-    def compare(self, *asked: Question, under: Under = (), executor: Executor | None = None) -> Comparison:
+    def compare(
+        self, *asked: Question, under: Under = (), executor: Executor | None = None
+    ) -> plg.Comparison:
         """Answer under `hard`, `mci` and `me` (a rule: `epsilon`, `z`, `me`), and set MCI against ME."""
         from plg.reports.comparison import Comparison
-        from plg.study import study
+        from plg.study import Study, study
 
         queries = self._some_queries(asked, under)
         works = [partial(study, query=query, seconds=self.time_limit) for query in queries]
-        return Comparison(tuple(carry_out([(self.theory, works)], len(works), self._reasoner, executor)))
+        self._reasoner.latest_answers = ()
+
+        def report(studies: tuple[Study, ...]) -> Comparison:
+            # Ctrl-C may have come between one query's semantics.
+            answers, waiting = self._reasoner.latest_answers, queries[len(studies) :]
+            if answers and waiting and answers[0].query is waiting[0]:
+                studies += (Study(waiting[0], answers),)
+            return Comparison(studies)
+
+        return gathered(carry_out([(self.theory, works)], len(works), self._reasoner, executor), report)
 
     def sweep(
         self,
@@ -256,7 +272,7 @@ class KnowledgeBase:
         *asked: Question,
         under: Under = (),
         executor: Executor | None = None,
-    ) -> Sweep:
+    ) -> plg.Sweep:
         """Answer as `compare` does, with a `param` set to each of the values in turn."""
         from plg.reports.sweep import Sweep
         from plg.sweeping import answer_point, sweep_values
@@ -269,10 +285,10 @@ class KnowledgeBase:
             return document.theory, [partial(answer_point, queries=queries, seconds=self.time_limit)]
 
         found = carry_out(map(point, points), len(points), Reasoner(self.engine), executor)
-        results = [None if each is None else Results(Result.of(a, a.query) for a in each) for each in found]
-        return Sweep(parameter, tuple(zip(points, results, strict=True)))
+        results = (None if each is None else Results(Result.of(a, a.query) for a in each) for each in found)
+        return gathered(zip(points, results, strict=True), partial(Sweep, parameter))
 
-    def graph(self, question: Question | None = None) -> Graph:
+    def graph(self, question: Question | None = None) -> plg.Graph:
         """The theory's networks; or a query's MCI defaults, in priority order, and how each fared."""
         from plg.reports.graphs import network_graph, priority_graph
 

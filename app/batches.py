@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from plg.answering import Reasoner, Work
 from plg.progress import progress
@@ -12,6 +12,25 @@ from plg.semantics.theory import Theory
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a batch. `finished` is what the call would return, with only the answers so far."""
+
+    def __init__(self, finished: Any) -> None:
+        super().__init__()
+        self.finished = finished
+
+
+def gathered[T, R](items: Iterable[T], report: Callable[[tuple[T, ...]], R]) -> R:
+    """Return the report on all the items, or after Ctrl-C raise `Interrupted` with the one on those done."""
+    done: list[T] = []
+    try:
+        for item in items:
+            done.append(item)
+    except KeyboardInterrupt:
+        raise Interrupted(report(tuple(done))) from None
+    return report(tuple(done))
 
 
 def carry_out[T](

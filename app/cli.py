@@ -5,7 +5,6 @@ Such a module has `configure(parser)`, which adds its arguments, and `run(option
 
 import argparse
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -86,10 +85,12 @@ def _prepare_process() -> None:
     gc.set_threshold(COLLECTION_THRESHOLD)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # the caller closed it
-            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            setattr(sys, name, open(os.open(os.devnull, os.O_RDWR), "r+", closefd=False))  # noqa: SIM115
+    for name in ("stdout", "stderr"):
+        # An unbuffered stream, as under PYTHONUNBUFFERED, silently loses the rest of a short write.
+        old = getattr(sys, name)
+        new = open(old.fileno(), "w", 1, old.encoding, "backslashreplace", closefd=False)  # noqa: SIM115
+        setattr(sys, name, new)
 
 
 def execute(arguments: Sequence[str]) -> int:

@@ -36,6 +36,9 @@ def locate(source: str | os.PathLike[str]) -> Path:
     if os.path.exists(name) and not os.path.isdir(name):
         return Path(name)
     if found := resolve(name):
+        if os.path.isfile(here := f"{name}.plg") and not found.samefile(here):
+            message = f"{name} is ambiguous: it names both {here} in this folder and a library theory"
+            raise InputError(message, remedy=f"write {here} for the file, or {found} for the library's")
         return found
     if os.path.isdir(name):
         raise InputError(f"{name} is a directory", remedy="give the path of a theory file in it")

@@ -1,10 +1,14 @@
 """The limits and tuning constants of the API, the command line and the reports."""
 
+import sys
+
 SIGNIFICANT_DIGITS = 6  # of a value that is shown rounded
 EXACT_DIGITS = 12  # an exact decimal with no more digits than this is shown whole
 READABLE_DENOMINATOR = 9_999  # the largest one that a fraction is shown with
 
 NAMES_NOTED = 8  # unmentioned atoms that one note spells out
+DROPPED_NAMED = 3  # of the dropped statements that one line makes
+NOTES_SHOWN = 10  # on the input, at one time
 
 PIPE_COLUMNS = 200  # the widest table that is written to a file or pipe
 SUMMARY_LETTERS = 90  # a longer account of an extension takes a line for each clause
@@ -23,7 +27,7 @@ SWEEP_STEPS = 10  # unless others are asked for
 PLOTTED_QUERIES = 40
 PLOTTED_SIZE = 1e100
 DRAWN_NODES = 300
-JOBS = 256
+JOBS = 61 if sys.platform == "win32" else 256  # Windows allows a pool no more
 UNDO_STEPS = 200
 
 WORLDS_SHOWN = 5  # most normal worlds that `ranks` lists, unless told

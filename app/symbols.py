@@ -11,7 +11,9 @@ from plg.semantics.statements import Query, Rule, Target, expressions_in, mentio
 from plg.semantics.theory import Theory
 
 if TYPE_CHECKING:
-    from plg.prover.symbolic.answer import SymbolicBounds
+    from plg.prover.symbolic import answer
+
+type SymbolicBounds = answer.SymbolicBounds  # `inspect.signature` can show an alias without loading sympy
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from importlib import import_module
 
 from plg.answering import Reasoner, Work
 from plg.semantics.errors import PlgError
@@ -47,19 +47,28 @@ def _start_worker() -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
+class _Pool(ProcessPoolExecutor):
+    if sys.platform != "win32":
+
+        def submit[**P, T](self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+            """Hold Ctrl-C back while a worker may start. The worker inherits the mask, and so stays quiet."""
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                return super().submit(work, *args, **kwargs)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 @contextmanager
 def process_pool(jobs: int) -> Iterator[Executor]:
     """Leaving the block ends the workers at once, with whatever they were doing."""
-    import_module("plg.prover.numeric")  # forked workers then need not each load it
-    others, threads = set(multiprocessing.active_children()), set(threading.enumerate())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
+    # The fork server loads these once, so that each worker need not.
+    multiprocessing.set_forkserver_preload(["__main__", __name__, "plg.prover.engine", "plg.prover.numeric"])
+    threads, pool = set(threading.enumerate()), _Pool(jobs, initializer=_start_worker)
     try:
         yield pool
     finally:
-        workers = set(multiprocessing.active_children()) - others
-        pool.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.terminate()
+        pool.terminate_workers()
         # If the pool's own thread is still closing its pipes at exit, Python prints a traceback.
         for thread in set(threading.enumerate()) - threads:
             if not thread.daemon:

@@ -1,13 +1,15 @@
 """The way in: a theory, compiled once, and each query sent to the engine that answers it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
 from plg.semantics.affine import certainty
-from plg.semantics.answers import Answer, Consistency, Presumption
+from plg.semantics.answers import Answer, Consistency, InconsistentTheory, Presumption, Status
 from plg.semantics.errors import InputError
+from plg.semantics.formulas import Formula
 from plg.semantics.hard import hard_statements
 from plg.semantics.statements import NUMERIC_SEMANTICS, Query, Rule, Statement
 from plg.semantics.theory import Theory
@@ -15,6 +17,7 @@ from plg.semantics.theory import Theory
 if TYPE_CHECKING:
     from plg.prover.numeric import NumericProver
     from plg.prover.rules.engine import RuleBase
+    from plg.semantics.rankings import Ranks
 
 ENGINES = ("auto", "rules")
 
@@ -62,11 +65,45 @@ class Prover:
         numeric = self._numeric.consistency(deadline)
         if not numeric.consistent:
             return numeric
-        return replace(numeric, consistent=rules.consistent, notes=rules.notes + numeric.notes)
+        # With `epsilon`, the rules are among the hard statements.
+        dropped = rules.dropped * (self.theory.epsilon is None) + numeric.dropped
+        notes = rules.notes + numeric.notes
+        return replace(numeric, consistent=rules.consistent, notes=notes, dropped=dropped)
+
+    @cached_property
+    def _rules_read_all(self) -> bool:
+        """Whether only rules and certain statements bind. A tolerance partition then serves any `epsilon`."""
+        return all(certainty(each.claim) for each in hard_statements(replace(self.theory, epsilon=None)))
+
+    def dropped(self, deadline: Deadline) -> tuple[Statement, ...]:
+        """The optional statements that a consistent theory drops."""
+        if not any(statement.generated for statement in self.theory.statements):
+            return ()
+        found = (self.rules if self._first_rule and self._rules_read_all else self).consistency(deadline)
+        return found.dropped if found.consistent else ()
+
+    def _doubts(self, deadline: Deadline) -> tuple[str, ...]:
+        """Why the statements that rules do not read are not known to have a model. Raises if they clash."""
+        if self._rules_read_all:
+            return ()
+        found = self.consistency(deadline.share(0.5))
+        if found.consistent is False:
+            raise InconsistentTheory(found)
+        return () if found.consistent else found.notes or ("consistency is not settled",)
+
+    def ranks(self, deadline: Deadline, formulas: Sequence[Formula], most: int) -> Ranks:
+        doubts = self._doubts(deadline)
+        found = self.rules.ranks(deadline, formulas, most)
+        return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts)))
 
     def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
         if isinstance(query.target, Rule):
-            return self.rules.answer(query, under, deadline)
+            doubts = self._doubts(deadline)
+            found = self.rules.answer(query, under, deadline)
+            if doubts and found.holds is not None:
+                doubts += (f"if the theory is consistent, this {'holds' if found.holds else 'fails'}",)
+                return Answer(query, under, Status.OPEN, notes=doubts)
+            return found
         if under not in NUMERIC_SEMANTICS:
             remedy = f"choose among {', '.join(NUMERIC_SEMANTICS)}"
             raise InputError(f"`{under}` does not answer `{query}`", query.span, remedy)

@@ -17,7 +17,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, output: Output) -> None:
-    consistency = shared.open_theory(options.file, options).check()
+    base = shared.open_theory(options.file, options, output)
+    consistency = base.check()
     output.record |= consistency_record(consistency)
     output.say(consistency_text(consistency))
     output.worsen(_STATUS[consistency.consistent])
+    output.note(base.notes())

@@ -15,9 +15,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace, output: Output) -> None:
     output.add("results")
     reporting.require_plot(options)
-    base = shared.open_theory(options.file, options)
-    with shared.executor_for(options) as executor:
+    base = shared.open_theory(options.file, options, output)
+    with shared.executor_for(options) as executor, reporting.keeping_finished(output, options.format):
         comparison = base.compare(*shared.asked(options, base), under=options.under, executor=executor)
     reporting.show(comparison, options, output)
     if any(study.failed for study in comparison.studies):
         output.worsen(Exit.NOT_PROVED)
+    output.note(base.notes())

@@ -23,9 +23,15 @@ def run(options: Namespace, output: Output) -> None:
         raise InputError("two output files are named", remedy="give one")
     target = options.output or options.target
     if target is None:
-        output.document(api.load(options.file).text)
+        output.document(_load(options.file, output).text)
         return
     if target.suffix.lower() != ".plg" and not formats.reader(target):
         raise InputError(f"the suffix of {target} names no format", remedy="end the name with .plg")
     require_writable(target, replace=options.force)
-    api.load(options.file).save(target, replace=options.force)
+    _load(options.file, output).save(target, replace=options.force)
+
+
+def _load(file: str, output: Output) -> api.KnowledgeBase:
+    base = api.load(file)
+    output.note(base.theory.notes)
+    return base

@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, output: Output) -> None:
     output.add("results")
-    base = shared.open_theory(options.file, options)
+    base = shared.open_theory(options.file, options, output)
     asked = shared.asked(options, base)
     shown: set[tuple[str, ...]] = set()
     for place, explanation in enumerate(base.explanations(*asked, under=options.under)):
@@ -24,3 +24,4 @@ def run(options: Namespace, output: Output) -> None:
         output.say("\n" * bool(place) + explanation.text(options.full, shown))
         if explanation.result.failed:
             output.worsen(Exit.NOT_PROVED)
+    output.note(base.notes())

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, output: Output) -> None:
     reporting.require_plot(options)
-    base = shared.open_theory(options.file, options)
+    base = shared.open_theory(options.file, options, output)
     query = options.query
     if query is None and not networks_in(base.theory):
         query = next((q for q in base.theory.queries if "mci" in applicable(q)), None)

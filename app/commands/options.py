@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from plg import api
+from plg.commands.output import Output
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import JOBS
 
@@ -85,8 +86,11 @@ def theory_settings(options: Namespace) -> dict[str, Any]:
     return {"values": dict(options.set), "engine": options.engine, "time_limit": options.time_limit}
 
 
-def open_theory(source: str, options: Namespace) -> api.KnowledgeBase:
-    return api.load(source, **theory_settings(options))
+def open_theory(source: str, options: Namespace, output: Output) -> api.KnowledgeBase:
+    """Load a theory, and show the reader's notes on it. What is dropped is known only after the work."""
+    base = api.load(source, **theory_settings(options))
+    output.note(base.theory.notes)
+    return base
 
 
 def _job_count(text: str) -> int:

@@ -2,15 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
 from plg.reports.clashes import Diagnosis
 from plg.reports.plain import consistency_text, printable
-from plg.reports.records import Record, error_records
+from plg.reports.records import Record, error_records, note_record
 from plg.semantics.answers import InconsistentTheory
-from plg.semantics.errors import InputError, PlgError
+from plg.semantics.errors import InputError, Note, PlgError
+from plg.settings import NOTES_SHOWN
 
 
 class Exit(IntEnum):
@@ -28,6 +29,7 @@ class Output:
         self.json = json
         self.status = Exit.DONE
         self.record: Record = {}
+        self.noted: set[Note] = set()
 
     def say(self, text: str) -> None:
         """Print text for people. With `--json` there is none."""
@@ -45,6 +47,17 @@ class Output:
     def warn(self, text: str) -> None:
         if not self.json:
             print(printable(text), file=sys.stderr, flush=True)
+
+    def note(self, notes: Iterable[Note], about: Record | None = None) -> None:
+        """Show those notes on the input that have not been shown yet."""
+        new = [note for note in dict.fromkeys(notes) if note not in self.noted]
+        self.noted.update(new)
+        for note in new:
+            self.add("input_notes", (about or {}) | note_record(note))
+        for note in new[:NOTES_SHOWN]:
+            self.warn(str(note))
+        if new[NOTES_SHOWN:]:
+            self.warn(f"note: and {len(new) - NOTES_SHOWN:,} more; `plg check --json` lists them all")
 
     def add(self, key: str, *records: Record) -> None:
         self.record.setdefault(key, []).extend(records)
@@ -74,6 +87,7 @@ class Output:
         except InputError as error:
             self.fail(error, Exit.BAD_INPUT, about)
         except OSError as error:
+            sys.stdout.flush()  # raises again if the output itself failed, which ends the whole command
             message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
             self.fail(InputError(message), Exit.BAD_INPUT, about)
         except MemoryError:

@@ -22,6 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, output: Output) -> None:
-    ranks = shared.open_theory(options.file, options).ranks(*options.formulas, worlds=options.worlds)
+    base = shared.open_theory(options.file, options, output)
+    ranks = base.ranks(*options.formulas, worlds=options.worlds)
     output.record |= ranks.as_dict()
     output.say(str(ranks))
+    output.note(base.notes())

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace, output: Output) -> None:
     if options.file:
-        base = shared.open_theory(options.file, options)
+        base = shared.open_theory(options.file, options, output)
     else:
         base = api.parse(file="<repl>", **shared.theory_settings(options))
     session = Session(base, output)

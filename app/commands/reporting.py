@@ -1,12 +1,16 @@
 """The options and output that `compare` and `sweep` share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from plg.batches import Interrupted
 from plg.commands import options as shared
 from plg.commands.output import Output
 from plg.reports.pictures import require_picture
 from plg.reports.report import Report
+from plg.reports.sweep import Sweep
 from plg.reports.tables import FORMATS
 
 
@@ -32,12 +36,28 @@ def require_plot(options: Namespace) -> None:
         require_picture(options.plot, replace=options.force)
 
 
+def _print(report: Report, output: Output, form: str) -> None:
+    if output.json:
+        output.record |= report.as_dict()
+    else:
+        output.say(report.format(form))
+
+
+@contextmanager
+def keeping_finished(output: Output, form: str = "text") -> Iterator[None]:
+    """After Ctrl-C, print the report on the answers so far, if there are any."""
+    try:
+        yield
+    except Interrupted as stop:
+        report = stop.finished
+        if report.points if isinstance(report, Sweep) else report.studies:
+            _print(report, output, form)
+        raise
+
+
 def show(report: Report, options: Namespace, output: Output) -> None:
     try:
-        if output.json:
-            output.record |= report.as_dict()
-        else:
-            output.say(report.format(options.format))
+        _print(report, output, options.format)
     finally:  # the picture is wanted even if the text's pipe was closed, as by `head`
         if options.plot:
             report.plot(options.plot, replace=options.force)

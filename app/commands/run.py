@@ -9,7 +9,7 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plg.api import KnowledgeBase
+from plg.api import KnowledgeBase, load
 from plg.commands import options as shared
 from plg.commands.output import Exit, Output
 from plg.files import require_writable, write_file
@@ -66,7 +66,7 @@ def run(options: Namespace, output: Output) -> None:
 def _start(file: str, options: Namespace, executor: Executor | None) -> Callable[[Output, Record], None]:
     """Set a file's queries going, and return what shows them. A fault waits for its turn to be shown."""
     try:
-        base = shared.open_theory(file, options)
+        base = load(file, **shared.theory_settings(options))
         enough_files = len(options.files) >= options.jobs
         results = base.stream(
             *shared.asked(options, base), under=options.under, executor=executor, together=enough_files
@@ -116,6 +116,8 @@ def _raise(error: Exception, output: Output, about: Record) -> None:
 
 
 def _show(base: KnowledgeBase, results: Iterable[Result], output: Output, about: Record) -> None:
+    output.noted.clear()  # each theory gets its own notes, even on a file that another imports too
+    output.note(base.theory.notes, about)
     writer, result = AnswerWriter(), None
     for result in results:
         if output.json:
@@ -126,6 +128,7 @@ def _show(base: KnowledgeBase, results: Iterable[Result], output: Output, about:
             output.worsen(Exit.NOT_PROVED)
     if result is None:
         _only_check(base, output)
+    output.note(base.notes(), about)
 
 
 def _only_check(base: KnowledgeBase, output: Output) -> None:

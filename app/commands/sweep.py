@@ -54,10 +54,10 @@ def _values(theory: Theory, name: str, options: Namespace) -> Iterable[Fraction]
 
 def run(options: Namespace, output: Output) -> None:
     reporting.require_plot(options)
-    base = shared.open_theory(options.file, options)
+    base = shared.open_theory(options.file, options, output)
     name = options.parameter or _only_parameter(base.theory)
     values = _values(base.theory, name, options)
-    with shared.executor_for(options) as executor:
+    with shared.executor_for(options) as executor, reporting.keeping_finished(output, options.format):
         sweep = base.sweep(name, values, *shared.asked(options, base), under=options.under, executor=executor)
     if all(results is None for _, results in sweep.points):
         remedy = f"`plg check {options.file} --set {name}=...` shows what clashes"

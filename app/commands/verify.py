@@ -20,7 +20,7 @@ def run(options: Namespace, output: Output) -> None:
     if is_proof(Path(options.file)):
         remedy = f"the theory comes first: `plg verify {options.proof} {options.file}`"
         raise InputError(f"{options.file} is a proof file", remedy=remedy)
-    verification = shared.open_theory(options.file, options).verify(options.proof)
+    verification = shared.open_theory(options.file, options, output).verify(options.proof)
     output.record |= verification.as_dict()
     output.say(str(verification))
     output.worsen(Exit.DONE if verification else Exit.NOT_PROVED)

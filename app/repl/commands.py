@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plg import api
+from plg.commands.reporting import keeping_finished
 from plg.grammar import formats
 from plg.library import examples, library
 from plg.questions import directed, semantics_named
@@ -58,7 +59,9 @@ def _compare(session: Session, query: str) -> None:
         asked = session.base.queries([query] * bool(query))
     else:
         asked = [replace(watched, under=()) for watched in session.base.queries(session.watchlist.queries)]
-    session.output.say(str(session.base.compare(*asked)))
+    with keeping_finished(session.output):
+        session.output.say(str(session.base.compare(*asked)))
+    session.note()
 
 
 def _run(session: Session, file: str) -> None:
@@ -83,6 +86,7 @@ def _load(session: Session, source: str) -> None:
     session.earlier_bases.append(session.base)
     session.base, session.last_asked = loaded, []
     session.saved_texts.add(loaded.text)
+    session.output.noted.clear()
     session.output.say(
         f"loaded {counted(len(theory.statements), 'statement')}"
         + ("; `run` answers its queries" if theory.queries else "")
@@ -165,6 +169,7 @@ def _examples(session: Session, _: str) -> None:
 
 def _check(session: Session, _: str) -> None:
     session.output.say(consistency_text(session.base.check()))
+    session.note()
 
 
 def _explain(session: Session, query: str) -> None:
@@ -172,7 +177,9 @@ def _explain(session: Session, query: str) -> None:
     asked = directed(session.base.queries(texts), session.under) if texts else session.last_asked
     if not asked:
         raise InputError("`explain` needs a query", remedy="for example, `explain P(a | b)`")
-    session.output.say("\n\n".join(map(str, session.base.explanations(*asked))))
+    for place, explanation in enumerate(session.base.explanations(*asked)):
+        session.output.say("\n" * bool(place) + str(explanation))
+    session.note()
 
 
 def _ranks(session: Session, formula: str) -> None:

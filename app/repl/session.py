@@ -55,6 +55,7 @@ class Session:
         asked = self.base.theory.queries[len(before.queries) :]
         only_asked = replace(self.base.theory, queries=before.queries) == before
         if not only_asked:
+            self.note()
             self.changed()
         elif asked:
             # A `query` line is kept only once, and only if it can be answered.
@@ -66,7 +67,12 @@ class Session:
             return
         self.answer(asked)
 
+    def note(self) -> None:
+        """Show any new notes on the input. Finding what is dropped costs little once a query has run."""
+        self.output.note(self.base.notes())
+
     def changed(self) -> None:
+        self.output.note(self.base.theory.notes)
         for line in self.watchlist.review(self.base, self.under):
             self.output.say(line)
 
@@ -89,3 +95,4 @@ class Session:
                 self.output.say(writer.text(result))
                 if result.failed:
                     self.output.worsen(Exit.NOT_PROVED)
+            self.note()

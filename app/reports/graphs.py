@@ -4,19 +4,17 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from plg.presumptions import defaults_of, outranking
 from plg.reports import pictures
+from plg.reports.pictures import Figure
 from plg.reports.plain import default_text, fate_text, printable, query_text
 from plg.semantics.answers import Answer, Presumption, Status
 from plg.semantics.errors import InputError
 from plg.semantics.notation import variable_text
 from plg.semantics.statements import Default, Network
 from plg.semantics.theory import Theory
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _PLAIN, _ADOPTED, _DISPUTED, _BLOCKED = "#EEEEEE", "#BFE3F7", "#F9EDB0", "#F6CDB0"
 

@@ -14,7 +14,9 @@ from plg.reports.plain import printable
 from plg.semantics.errors import InputError
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    import matplotlib.figure
+
+type Figure = matplotlib.figure.Figure  # `inspect.signature` can show an alias without matplotlib
 
 SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -6,7 +6,7 @@ from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import as_float, fraction_text
 from plg.reports.plain import default_text
 from plg.semantics.answers import Answer, Consistency, Extension, InconsistentTheory, Status
-from plg.semantics.errors import InputError, InputErrors, PlgError, Span
+from plg.semantics.errors import InputError, InputErrors, Note, PlgError, Span
 from plg.semantics.expressions import Expression
 from plg.semantics.statements import Rule, Statement
 from plg.symbols import symbolic_of
@@ -82,6 +82,10 @@ def _place(span: Span | None) -> Record:
     return {"file": span.file, "line": span.line, "column": span.column} if span else {}
 
 
+def note_record(note: Note) -> Record:
+    return {"message": note.message, **_place(note.span)}
+
+
 def _statement_record(statement: Statement) -> Record:
     return {"statement": str(statement), "label": statement.label, **_place(statement.span)}
 
@@ -91,6 +95,7 @@ def consistency_record(consistency: Consistency) -> Record:
         "consistent": consistency.consistent,
         "clash": [_statement_record(statement) for statement in consistency.clash],
         "notes": list(consistency.notes),
+        **({"dropped": list(map(_statement_record, consistency.dropped))} if consistency.dropped else {}),
         **({"numerical": True} if consistency.numerical else {}),
         **(consistency.repair_record() if isinstance(consistency, Diagnosis) else {}),
     }

@@ -5,18 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from plg.reports import pictures
+from plg.reports.pictures import Figure
 from plg.reports.records import Record, answer_record, outcome_record
 from plg.reports.tables import FORMATS, MARKUPS, Table, comma_separated
 from plg.semantics.answers import Answer
 from plg.semantics.errors import InputError
 from plg.settings import PLOTTED_SIZE
 from plg.symbols import symbolic_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 DATA_COLUMNS = ("query", "under", "extension", "status", "lower", "upper", "holds")
 

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from plg.reports.numbers import as_float, exact_text
+from plg.reports.pictures import Figure
 from plg.reports.plain import printable, query_text
 from plg.reports.records import Record
 from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table, require_numbers, require_plottable
 from plg.reports.results import Results
 from plg.reports.tables import Table, answer_cell
 from plg.reports.terminal import table_text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)

@@ -54,8 +54,7 @@ class RuleBase:
                 self._checked += 1
         except OutOfTime:
             return Consistency(None, notes=(f"{_OUT_OF_TIME} before the rules were known to be consistent",))
-        dropped = _note("dropped, as the antecedent is impossible", self._dropped)
-        self._verdict = Consistency(True, notes=dropped)
+        self._verdict = Consistency(True, dropped=tuple(self._dropped))
         return self._verdict
 
     def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
@@ -125,8 +124,9 @@ class RuleBase:
         consistency = self.consistency(deadline)
         if consistency.consistent is False:
             raise InconsistentTheory(consistency)
+        dropped = _note("dropped, as the antecedent is impossible", consistency.dropped)
         unread = _note("not read, being neither rules nor certain", self._unread)
-        return bool(consistency.consistent), consistency.notes + unread
+        return bool(consistency.consistent), consistency.notes + dropped + unread
 
     def _without_bystanders(self, rule: Rule, deadline: Deadline) -> Rule | None:
         """A query over many groups, less the evidence that stands apart from its consequent.

@@ -1,3 +1,5 @@
+import inspect
+import pydoc
 import subprocess
 import sys
 from fractions import Fraction as F
@@ -143,3 +145,14 @@ def test_a_notebook_gets_escaped_html():
     for shown in base.query("P(`<b>`)"), base.run("P(`<b>`)"), base.compare("P(`<b>`)"):
         page = shown._repr_html_()
         assert "&lt;b&gt;" in page and "<b>" not in page and "0.25" in page
+
+
+def test_every_public_signature_can_be_inspected():
+    for public in (getattr(plg, name) for name in plg.__all__):
+        members = (
+            inspect.getmembers(public, inspect.isfunction) if inspect.isclass(public) else [("", public)]
+        )
+        for name, function in members:
+            if name == "__init__" or not name.startswith("_"):
+                assert list(inspect.signature(function).parameters) or public is plg.examples
+        assert public.__name__ in pydoc.render_doc(public)

@@ -38,6 +38,6 @@ def test_a_clash_among_the_numbers_is_named_while_a_param_waits():
     assert [statement.span.line for statement in refusal.value.consistency.clash] == [4, 5]
 
 
-def test_a_rule_query_names_the_statements_with_params_as_unread():
+def test_a_rule_query_holds_whatever_the_params_are():
     (note,) = plg.parse(PONENS + "bird ~> fly").query("bird ~> fly").notes[-1:]
-    assert "P(a) = p" in note
+    assert "at all values of the params" in note
