@@ -12,7 +12,7 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from pysat.solvers import Glucose3
+from pysat.solvers import Minisat22
 
 from plg.prover.budget import Deadline
 from plg.semantics import formulas as f
@@ -21,7 +21,8 @@ type Model = frozenset[int]  # the literals that are true
 ALWAYS, NEVER = 1, -1
 
 # The solver hands control back after this many propagations, so that deadlines and Ctrl-C are seen.
-SLICE_PROPAGATIONS = 300_000
+# MiniSat stops as soon as its budget is spent. Glucose runs on to its next restart, which can take seconds.
+SLICE_PROPAGATIONS = 100_000
 # Spent scratch variables slow every call; past this many, plus half the live ones, the solver is rebuilt.
 SPENT_VARIABLES = 200
 
@@ -36,7 +37,7 @@ class Sat:
 
     def __init__(self, deadline: Deadline | None = None) -> None:
         self.deadline = deadline or Deadline()
-        self._solver = Glucose3()
+        self._solver = Minisat22()
         self._frames = [_Frame([ALWAYS], [])]  # the lasting one, then each open scratch block
         self._top = ALWAYS
         self._spent: list[int] = []
@@ -118,7 +119,7 @@ class Sat:
         return tuple(world)
 
     def _rebuild(self) -> None:
-        solver = Glucose3()
+        solver = Minisat22()
         for clause in chain.from_iterable(frame.clauses for frame in self._frames):
             solver.add_clause(clause)
         self._solver, self._free, self._spent = solver, self._free + self._spent, []

@@ -2,7 +2,9 @@ import inspect
 import pydoc
 import subprocess
 import sys
+import time
 from fractions import Fraction as F
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -156,3 +158,12 @@ def test_every_public_signature_can_be_inspected():
             if name == "__init__" or not name.startswith("_"):
                 assert list(inspect.signature(function).parameters) or public is plg.examples
         assert public.__name__ in pydoc.render_doc(public)
+
+
+def test_a_hard_sat_problem_keeps_to_its_time_limit():
+    seats = [[f"p{pigeon}_{hole}" for hole in range(14)] for pigeon in range(15)]
+    lines = [f"fact {' or '.join(row)}" for row in seats]
+    lines += [f"fact not ({a} and {b})" for x, y in combinations(seats, 2) for a, b in zip(x, y, strict=True)]
+    base, start = plg.parse("\n".join([*lines, "a ~> b"]), time_limit=2), time.process_time()
+    assert base.query("a ~> b", under="z").status == "open"
+    assert time.process_time() - start < 3
