@@ -99,8 +99,9 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
 
 
 def apart(low: Fraction, high: Fraction) -> bool:
-    """Whether `high` exceeds `low` by more than two tight answers could be out."""
-    return high - low > 2 * tight_gap(max(abs(low), abs(high)))
+    """Whether `high` exceeds `low` by more than a tight answer's error, judged from the nearer of 0 and 1."""
+    room = min(max(abs(low), abs(high)), max(abs(1 - low), abs(1 - high)))
+    return high - low > 2 * tight_gap(room)
 
 
 def _contains(extension: Extension, me: Answer) -> bool | None:
@@ -110,7 +111,12 @@ def _contains(extension: Extension, me: Answer) -> bool | None:
     above = extension.upper is not None and apart(extension.upper, me.lower)
     if below or above or extension.status is Status.UNDEFINED:
         return False
-    return True if extension.status is Status.TIGHT else None
+    if extension.status is not Status.TIGHT:
+        return None
+    # A tight bound near 1 may be further from the truth than the ME value is from 1.
+    ends = [end for end in (extension.lower, extension.upper) if end is not None]
+    in_doubt = any(abs(end - me.lower) < tight_gap(end) and apart(*sorted((end, me.lower))) for end in ends)
+    return None if in_doubt and not extension.exact else True
 
 
 def _checks(
@@ -122,7 +128,9 @@ def _checks(
             pairs = list(equated_terms(default.claim))
             widest = max(_gaps(pairs, in_me), key=lambda gap: gap.size, default=None)
             complete = all(in_me(term).status is not Status.OPEN for terms in pairs for term in terms)
-            yield DefaultCheck(default, adopted_in, False if widest else complete or None, widest, complete)
+            # Terms can agree in all their digits while a rare cell breaks the default.
+            met = False if widest else in_me(default.claim).holds if complete else None
+            yield DefaultCheck(default, adopted_in, met, widest, complete)
         elif next(wide) > WIDE_DEFAULTS:
             yield DefaultCheck(default, adopted_in, None, None, False)
         else:

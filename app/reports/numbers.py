@@ -8,6 +8,8 @@ from math import inf, nextafter
 
 from plg.settings import EXACT_DIGITS, READABLE_DENOMINATOR, SIGNIFICANT_DIGITS
 
+_DISTANCE_DIGITS, _MOST_NINES = 3, 12
+
 
 def _rounded(value: Fraction, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
     context = Context(digits, rounding, MIN_EMIN, MAX_EMAX)
@@ -19,7 +21,14 @@ def _decimal_text(value: Decimal) -> str:
 
 
 def rounded_text(value: Fraction, rounding: str = ROUND_HALF_EVEN) -> str:
-    return _decimal_text(_rounded(value, SIGNIFICANT_DIGITS, rounding))
+    """Nearly certain is not certain, so a value near 1 keeps some digits of its distance from 1."""
+    zeros = -_rounded(1 - value, _DISTANCE_DIGITS).adjusted() - 1
+    if zeros <= _MOST_NINES:
+        return _decimal_text(
+            _rounded(value, max(SIGNIFICANT_DIGITS, zeros + _DISTANCE_DIGITS + (value > 1)), rounding)
+        )
+    distance = _rounded(value - 1, _DISTANCE_DIGITS, rounding)
+    return f"1 {'-' if value < 1 else '+'} {_decimal_text(distance.copy_abs())}"
 
 
 def is_readable(value: Fraction) -> bool:
@@ -33,9 +42,7 @@ def exact_text(value: Fraction) -> str:
         return _decimal_text(decimal)
     if is_readable(value):
         return str(value)
-    shown = rounded_text(value)
-    # Nearly certain is not certain.
-    return f"~{_decimal_text(decimal) if shown == '1' else shown}"
+    return f"~{rounded_text(value)}"
 
 
 def pair_text(lower: str, upper: str) -> str:

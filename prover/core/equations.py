@@ -1,10 +1,12 @@
 """The linear algebra of one Newton step, dense or sparse.
 
 A step finds the `δ` with `A (flow + W Aᵀδ) = totals`, where `W` is a diagonal of weights. The matrix
-`A W Aᵀ` is often singular, so its diagonal is raised by about the rounding error.
+`A W Aᵀ` is often singular, so its diagonal is raised by about the rounding error. A step that
+cannot be solved even so is not a number, and the search that took it gives up.
 """
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from math import inf
 from typing import Any
 
@@ -104,7 +106,10 @@ class Dense(Equations):
         scale = 1 / np.sqrt(sizes + SMALLEST)
         gram = gram * scale * scale[:, None]
         gram.flat[:: len(scale) + 1] += tuning.RIDGE
-        return np.asarray(scale * np.linalg.solve(gram, scale * residual))
+        try:
+            return np.asarray(scale * np.linalg.solve(gram, scale * residual))
+        except np.linalg.LinAlgError:
+            return np.full(len(residual), np.nan)
 
 
 class Sparse(Equations):
@@ -143,8 +148,6 @@ class Sparse(Equations):
         return np.asarray(self._columns @ multipliers)
 
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
-        import qdldl
-
         self._upper.data = entries = self._pairs @ (weights + self.background)
         diagonal = entries[self._diagonal]
         ridge = tuning.SPARSE_RIDGE * diagonal + SMALLEST
@@ -152,12 +155,23 @@ class Sparse(Equations):
             # A row with a negative weight has a diagonal of 0. Below 0, it lets any order of pivots work.
             taken = self._rows @ np.minimum(weights, 0)
             ridge = np.where(taken != 0, -tuning.SADDLE_RIDGE * abs(taken), ridge)
-        entries[self._diagonal] = diagonal + ridge
-        if self._factors is None:
-            self._factors = qdldl.Solver(self._upper, upper=True)
-        else:
+        # Rows that repeat each other can cancel the ridge too, which leaves a pivot of 0.
+        for times in tuning.RIDGE_RETRIES:
+            entries[self._diagonal] = diagonal + times * ridge
+            if self._factorise():
+                return np.asarray(self._factors.solve(residual))
+        return np.full(len(residual), np.nan)
+
+    def _factorise(self) -> bool:
+        """At a pivot of 0, qdldl raises the first time. On an update it stops there and says nothing."""
+        import qdldl
+
+        if self._factors is not None:
             self._factors.update(self._upper, upper=True)
-        return np.asarray(self._factors.solve(residual))
+            return bool(self._factors.factors()[1].all())
+        with suppress(RuntimeError):
+            self._factors = qdldl.Solver(self._upper, upper=True)
+        return self._factors is not None
 
 
 def _places(rows: Any, columns: Any) -> Indices:

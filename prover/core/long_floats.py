@@ -1,11 +1,12 @@
 """The linear algebra of a Newton step in floats of several hundred bits."""
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from plg.prover.core import tuning
 from plg.prover.core.equations import SMALLEST, Equations
 from plg.prover.core.matrix import Floats, Matrix
+from plg.prover.core.precision import precision
 
 
 class Precise(Equations):
@@ -15,7 +16,7 @@ class Precise(Equations):
 
     def __init__(self, matrix: Matrix) -> None:
         self._rows = arb_mat(matrix.height, matrix.width)
-        with ctx.workprec(tuning.LONG_FLOAT_BITS):
+        with precision(tuning.LONG_FLOAT_BITS):
             values = [
                 (arb(value) / matrix.scales[row]).mid()
                 for value, row in zip(matrix.exact, matrix.rows, strict=True)
@@ -27,11 +28,11 @@ class Precise(Equations):
         super().__init__(matrix)
 
     def step(self, weights: Floats, flow: Floats, rate: float = 1.0) -> Floats:
-        with ctx.workprec(tuning.LONG_FLOAT_BITS):
+        with precision(tuning.LONG_FLOAT_BITS):
             return super().step(weights, flow, rate).astype(float)
 
     def reduced(self, costs: Floats) -> Floats:
-        with ctx.workprec(tuning.LONG_FLOAT_BITS):
+        with precision(tuning.LONG_FLOAT_BITS):
             return super().reduced(costs).astype(float)
 
     def _times(self, values: Floats) -> Floats:

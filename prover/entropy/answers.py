@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
 from plg.prover.core.support import Unsettled
-from plg.prover.core.tuning import JOINT_CELLS
+from plg.prover.core.tuning import CANCELLED, ENTROPY_NOISE, JOINT_CELLS
+from plg.prover.entropy.cells import cells_read
 from plg.prover.entropy.maximum import TOO_RARE, MaximumEntropy
-from plg.prover.entropy.nonconvex import best_model
-from plg.prover.entropy.reading import nearly_meets
+from plg.prover.entropy.nonconvex import best_models
+from plg.prover.entropy.reading import estimate, nearly_meets
 from plg.prover.entropy.separation import is_separated, pairs_in
 from plg.prover.graphs import graph_of
 from plg.prover.hard import Hard
 from plg.prover.parts import Part
 from plg.prover.verdicts import GAVE_UP, Verdict, why
 from plg.semantics.answers import Status
-from plg.semantics.checker.claims import Measure, formulas_read, value_of
+from plg.semantics.checker.claims import Measure
 from plg.semantics.expressions import Expression, Probability
-from plg.semantics.formulas import Formula
-from plg.semantics.limits import tight_gap
+from plg.semantics.formulas import Formula, negate
+from plg.semantics.limits import NUMERICAL_EQUALITY, tight_gap
 from plg.semantics.separation import IndependenceClaim
 from plg.semantics.statements import Comparison, SetIndependence, Target, expressions_in, mentioned
 from plg.semantics.worlds import cell_count
@@ -30,13 +32,28 @@ from plg.semantics.worlds import cell_count
 if TYPE_CHECKING:
     from plg.prover.entropy.factors import FactorModel
 
-type Model = MaximumEntropy | FactorModel
+type Maxima = tuple[Sequence[MaximumEntropy | FactorModel], bool]  # and whether no other is as high
 
 _NOT_PROVED = "the problem is not convex, and the best model found is not proved to be the maximum"
+_TIED = "the entropy has several peaks of the same height, and they answer differently"
 _DIGITS = 11  # that the model's convergence vouches for
 
 
 def entropy_answer(hard: Hard, target: Target, deadline: Deadline) -> Verdict:
+    verdict = _answer(hard, target, deadline)
+    if (
+        isinstance(target, Probability)
+        and verdict.status is Status.OPEN
+        and (verdict.lower or 0) > 1 - CANCELLED
+    ):
+        # Hard bounds may pin the value, and they are sharper near 0 than near 1.
+        other = _answer(hard, replace(target, event=negate(target.event)), deadline)
+        if other.status is Status.TIGHT and other.lower is not None:
+            return Verdict(Status.TIGHT, 1 - other.lower, 1 - other.lower, numerical=True)
+    return verdict
+
+
+def _answer(hard: Hard, target: Target, deadline: Deadline) -> Verdict:
     part = hard.parts.touching(mentioned(target))
     if isinstance(target, IndependenceClaim) and is_separated(part, target):
         return Verdict.decided(True)
@@ -45,12 +62,13 @@ def entropy_answer(hard: Hard, target: Target, deadline: Deadline) -> Verdict:
     if not part.is_small and (verdict := _on_network(part, target, deadline.share(0.6))):
         return verdict
     try:
-        for model, is_global in _models(part, formulas_read(target), deadline.share(0.8)):
+        for models, is_global in _models(part, cells_read(target), deadline.share(0.8)):
             with suppress(Unsettled):
-                verdict = replace(
-                    _read(model.probability, target), numerical=True, evidence=(model.evidence,)
-                )
-                return verdict if is_global else _open(hard, target, verdict, _NOT_PROVED, deadline)
+                first, *others = (_read(model.probability, target) for model in models)
+                verdict = replace(first, numerical=True, evidence=(models[0].evidence,))
+                if is_global and all(_agree(first, other) for other in others):
+                    return verdict
+                return _open(hard, target, verdict, _TIED if is_global else _NOT_PROVED, deadline)
         raise Unsettled
     except GAVE_UP as stop:
         return _open(hard, target, None, f"the maximum-entropy model was not found: {why(stop)}", deadline)
@@ -77,14 +95,19 @@ def _on_network(part: Part, target: Target, deadline: Deadline) -> Verdict | Non
         return None
     if isinstance(target, Expression):
         found = graph.maximum_entropy(target, deadline)
-        if found.tight and found.attained:
-            return Verdict.of(replace(found, lower=found.attained[0], upper=found.attained[0]))
-        return Verdict.of(found, _NOT_PROVED) if found.attained else None
+        if not found.attained:
+            return None
+        value = _rounded(found.attained[0])
+        if _pins(found.lower, found.upper):
+            return (
+                Verdict.of(replace(found, lower=value, upper=value)) if found.numerical else Verdict.of(found)
+            )
+        return replace(Verdict.of(found), status=Status.OPEN, exact=False, notes=(_NOT_PROVED,))
 
     @cache
     def measure(formula: Formula) -> Fraction:
         found = graph.maximum_entropy(Probability(formula), deadline)
-        if not found.tight or not found.attained:
+        if not found.attained or not _pins(found.lower, found.upper, NUMERICAL_EQUALITY / 10):
             raise Unsettled
         return found.attained[0]
 
@@ -94,8 +117,8 @@ def _on_network(part: Part, target: Target, deadline: Deadline) -> Verdict | Non
         return None
 
 
-def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator[tuple[Model, bool]]:
-    """Models to try in turn, and whether each is the global maximum.
+def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator[Maxima]:
+    """The maxima that each method finds, to try in turn.
 
     One serves every query, but for formulas so wide that the tree must be built around them.
     """
@@ -105,15 +128,15 @@ def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator
         if len(f.variables) > JOINT_CELLS.bit_length() or cell_count(f.variables) > JOINT_CELLS
     ]
 
-    def on_a_cone(time: Deadline) -> tuple[Model, bool]:
+    def on_a_cone(time: Deadline) -> Maxima:
         if part.nonlinear:
-            return best_model(part, wide, time)
-        return MaximumEntropy(part.cone(wide, time)[0], time), True
+            return best_models(part, wide, time)
+        return [MaximumEntropy(part.cone(wide, time)[0], time)], True
 
-    def by_factors(time: Deadline) -> tuple[Model, bool]:
+    def by_factors(time: Deadline) -> Maxima:
         from plg.prover.entropy.factors import FactorModel
 
-        return FactorModel(part.constraints, wide, time), True
+        return [FactorModel(part.constraints, wide, time)], True
 
     known, stop = _known(part), None
     methods = [on_a_cone] if part.nonlinear else [on_a_cone, by_factors]
@@ -122,7 +145,7 @@ def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator
     for method in methods:
         name = method.__name__
         try:
-            if name not in known or ((found := known[name]) and not found[0].covers(wide)):
+            if name not in known or ((found := known[name]) and not found[0][0].covers(wide)):
                 known[name] = method(deadline.share(1 if method is methods[-1] else 0.7))
         except GAVE_UP as failure:
             stop = stop or failure
@@ -136,25 +159,43 @@ def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator
 
 
 @lru_cache(maxsize=8)
-def _known(part: Part) -> dict[str, tuple[Model, bool] | None]:
+def _known(part: Part) -> dict[str, Maxima | None]:
     return {}
 
 
 def _read(measure: Measure, target: Target) -> Verdict:
-    # One probability that is too rare for a double is 0 to every digit shown. A ratio of two is unknown.
-    is_plain = isinstance(target, Probability) and measure(target.condition) > TOO_RARE**0.5
-    if not is_plain and any(0 < measure(formula) < TOO_RARE for formula in formulas_read(target)):
+    if any(0 < measure(formula) < TOO_RARE for formula in cells_read(target)):
         raise Unsettled
-    values = [value_of(side, measure) for side in expressions_in(target)]
-    if None in values:
+    try:
+        values = [estimate(side, measure) for side in expressions_in(target)]
+    except ZeroDivisionError:
         return Verdict(Status.UNDEFINED)
     if not isinstance(target, Expression):
         return Verdict.decided(nearly_meets(target, measure))
-    if values[0] is None or abs(values[0]) > 1e300:
-        raise Unsettled
-    rare = is_plain and measure(formulas_read(target)[0]) < TOO_RARE
-    value = Fraction(0 if rare else f"{float(values[0]):.{_DIGITS}g}")
+    value = _rounded(*values[0])
     return Verdict(Status.TIGHT, value, value)
+
+
+def _rounded(value: Fraction, scale: Fraction = Fraction(0)) -> Fraction:
+    """To the same digits of its distance from 0 or 1 as its complement. The scale is that of its error."""
+    end = int(2 * value > 1)
+    rest = value - end if abs(value - end) > Fraction(ENTROPY_NOISE) * scale else Fraction(0)
+    context = Context(_DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return end + Fraction(context.divide(rest.numerator, rest.denominator))
+
+
+def _pins(lower: Fraction | None, upper: Fraction | None, share: Fraction | None = None) -> bool:
+    """Whether the bounds are as good as one value, for their distance from 0 and from 1."""
+    if lower is None or upper is None:
+        return False
+    room = min(abs(lower), abs(upper), abs(1 - lower), abs(1 - upper))
+    return upper - lower <= (room * share if share else room and tight_gap(room))
+
+
+def _agree(one: Verdict, other: Verdict) -> bool:
+    if one.lower is None or other.lower is None:
+        return one == other
+    return _pins(min(one.lower, other.lower), max(one.lower, other.lower), NUMERICAL_EQUALITY)
 
 
 def _open(hard: Hard, target: Target, guess: Verdict | None, reason: str, deadline: Deadline) -> Verdict:
@@ -162,8 +203,8 @@ def _open(hard: Hard, target: Target, guess: Verdict | None, reason: str, deadli
     sure = hard.answer(target, deadline)
     if sure.status is Status.UNDEFINED or (sure.exact and sure.lower == sure.upper):
         return sure
-    if sure.lower is not None and sure.upper is not None and sure.upper - sure.lower <= tight_gap(sure.lower):
-        value = guess.lower if guess and guess.lower is not None else sure.lower
+    if _pins(sure.lower, sure.upper):
+        value = sure.attained[0] if sure.attained else sure.lower
         return Verdict(Status.TIGHT, value, value, numerical=True)
     if sure.holds and not (isinstance(target, Comparison) and {"<", ">"} & set(target.relations)):
         return sure

@@ -7,6 +7,7 @@ no others, and does not vouch for rare events.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from plg.prover.core import tuning
 from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats, Mask
 from plg.prover.core.support import Unsettled
+from plg.prover.entropy.cells import uncancelled
 from plg.prover.entropy.marginals import joint
 from plg.prover.worlds.features import Features
 from plg.prover.worlds.listing import holding
@@ -42,7 +44,8 @@ class FactorModel:
         margin: float = 0,
     ) -> None:
         self._constraints = constraints
-        self._features = features = Features(constraints, list(map(indicator, asked)))
+        rows = [row if row.banned else replace(row, feature=uncancelled(row.feature)) for row in constraints]
+        self._features = features = Features(rows, list(map(indicator, asked)))
         self._scope = variables_of([*features.formulas, *features.banned])
         if len(features.rows) > tuning.FACTOR_ROWS or len(self._scope) > tuning.POOL_VARIABLES:
             raise TooWide

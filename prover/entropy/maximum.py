@@ -9,6 +9,7 @@ limit leaves the multiplier of an inequality positive only where the inequality 
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from plg.prover.budget import Deadline
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import Equations, in_doubles, in_long_floats
-from plg.prover.core.matrix import Floats, Matrix, scattered
+from plg.prover.core.matrix import Floats, Indices, Mask, Matrix, scattered
 from plg.prover.core.newton import toward
 from plg.prover.core.support import Unsettled
 from plg.prover.entropy.marginals import joint
@@ -40,23 +41,27 @@ class MaximumEntropy:
         whole = _with_separator_columns(matrix, self._separators)
         interior = cone.support.interior[cone.support.alive]
         interior = interior / interior[(matrix.depths == 0) & ~matrix.is_slack].sum()
+        found = []
         with np.errstate(all="ignore"):
             for make in (in_doubles, in_long_floats):
                 if equations := make(whole):
                     equations.totals[matrix.height - 1] = 1
-                    if (point := self._maximise(equations, interior, deadline)) is not None:
+                    found.append((*self._maximise(equations, interior, deadline), equations.prices))
+                    if found[-1][0] < tuning.ENTROPY_ERROR:
                         break
-            else:
-                raise Unsettled
+        drift, point, prices = min(found, key=lambda each: each[0])
+        if drift > tuning.ENTROPY_DRIFT:
+            raise Unsettled
         self.point = scattered(point, cone.support.alive)
         # The model is proportional to exp(Σ multiplier feature), with one multiplier for each row.
-        self.multipliers = scattered(equations.prices[: matrix.height - 1], cone.live_rows)
+        self.multipliers = scattered(prices[: matrix.height - 1], cone.live_rows)
 
     def _sums(self, point: Floats) -> Floats:
         rows = self._separators
         return np.bincount(rows.rows, point[rows.columns], rows.height).astype(float)
 
-    def _maximise(self, equations: Equations, point: Floats, deadline: Deadline) -> Floats | None:
+    def _maximise(self, equations: Equations, point: Floats, deadline: Deadline) -> tuple[float, Floats]:
+        """The relative error that a cell may have, and the point."""
         matrix, width = equations.matrix, len(point)
         slacks, cells = np.flatnonzero(matrix.is_slack), np.flatnonzero(~matrix.is_slack[:width])
         of_cells = ~matrix.is_slack[matrix.columns]
@@ -64,7 +69,7 @@ class MaximumEntropy:
         stiffness = np.where(np.arange(matrix.width) < width, 1.0, -1.0)
         logs, target = np.log(np.append(point, self._sums(point))), np.zeros(matrix.width)
         floor = np.full(matrix.width, _LOWEST_LOG)
-        pressure, tolerance = np.zeros(len(slacks)), _ROUGHLY
+        pressure, tolerance, least = np.zeros(len(slacks)), _ROUGHLY, inf
         for stage in range(tuning.ENTROPY_STAGES):
             stiffness[slacks] = min(tuning.ENTROPY_GROWTH**stage, 1e-2 / equations.noise)
             target[slacks] = logs[slacks] - stiffness[slacks] * pressure
@@ -89,15 +94,20 @@ class MaximumEntropy:
                 if not (error > tolerance or slack_error > _ROUGHLY):
                     break
             if not error <= tolerance:
-                return None
+                break
             # At the maximum each inequality has room to spare or else a positive multiplier, never both.
             pressure = equations.reduced(np.zeros(matrix.width))[slacks]
             room = np.bincount(matrix.rows, terms, matrix.height)[slack_rows] / sizes
             if abs(np.minimum(pressure, room)).max(initial=0) < tuning.ENTROPY_ERROR:
                 if error < tuning.ENTROPY_ERROR:
-                    return np.exp(logs[:width])
+                    drift = _drift(equations, np.exp(logs), width, slack_rows, pressure > room)
+                    if not drift < least:
+                        break
+                    least, point = drift, np.exp(logs[:width])
+                    if drift < tuning.ENTROPY_ERROR:
+                        break
                 tolerance = max(error / 10, tuning.ENTROPY_ERROR / 2)
-        return None
+        return least, point
 
     def covers(self, formulas: Sequence[Formula]) -> bool:
         return self.cone.covers(formulas)
@@ -133,6 +143,26 @@ class MaximumEntropy:
         cells = self.point[: self.cone.system.cells][self.cone.possible_cells]
         sums = self._sums(self.point[self.cone.support.alive])
         return float(sums @ np.log(sums) - cells @ np.log(cells))
+
+
+def _drift(equations: Equations, point: Floats, width: int, slack_rows: Indices, binding: Mask) -> float:
+    """How far the point is from meeting every row, and how far rounding could move one of its cells.
+
+    A cell that the statements give only as a difference of large numbers can be far out when Newton's steps
+    have stopped. One more step, with no play in the binding rows and noise in all of them, shows that.
+    """
+    matrix, slacks = equations.matrix, equations.matrix.is_slack
+    terms = matrix.approximate * np.where(slacks, 0, point)[matrix.columns]
+    sizes = np.bincount(matrix.rows, abs(terms), matrix.height)
+    excess = np.bincount(matrix.rows, terms, matrix.height) - equations.totals
+    weights, totals = np.append(point[:width], -point[width:]), equations.totals
+    point[slacks] = np.where(binding, 0, np.maximum(excess[slack_rows], 0))
+    weights[slacks] = np.where(binding, 0, 1e3 * sizes[slack_rows])
+    excess[slack_rows] -= point[slacks]
+    equations.totals = totals + equations.noise / 5 * sizes * np.sin(np.arange(1, matrix.height + 1) ** 2)
+    moves = equations.step(weights, point, rate=0)[~slacks & (point > TOO_RARE)]
+    equations.totals = totals
+    return float(np.max(abs(np.append(moves, (excess / sizes)[sizes > TOO_RARE]))))
 
 
 def _separator_sums(cone: Cone) -> Matrix:

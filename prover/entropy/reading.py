@@ -1,39 +1,66 @@
-"""Whether a numerical model meets a claim. Sides that agree to within its accuracy count as equal."""
+"""Values and verdicts in a numerical model. Sides that agree to within its accuracy count as equal.
+
+Each cell has a small relative error. So a probability is as accurate as the lesser of `p` and `1 - p`.
+"""
 
 from fractions import Fraction
+from itertools import compress, product
 
+from plg.prover.core.tuning import CANCELLED, JOINT_CELLS
+from plg.prover.entropy.cells import tables
 from plg.prover.entropy.tangents import tangent
 from plg.semantics.affine import ZERO
-from plg.semantics.checker.claims import RELATIONS, Measure, meets, value_of
-from plg.semantics.expressions import Expression
-from plg.semantics.independence import Mutual, mutuals
+from plg.semantics.checker.claims import RELATIONS, Measure, meets
+from plg.semantics.expressions import Expression, Negation, Sum, probabilities
+from plg.semantics.formulas import Formula, conjoin
+from plg.semantics.independence import Mutual
 from plg.semantics.limits import NUMERICAL_EQUALITY
-from plg.semantics.statements import Claim, Comparison, Fact
+from plg.semantics.statements import Claim, Comparison, Fact, mentioned
+from plg.semantics.worlds import cell_count, truth_values
+
+
+def estimate(expression: Expression, measure: Measure) -> tuple[Fraction, Fraction]:
+    """The value, and the scale of its error. Raises `ZeroDivisionError` where it has no value."""
+    found, scope = tangent(expression, measure), mentioned(expression)
+    scale = sum([abs(weight) * measure(formula) for formula, weight in found.slope.terms], ZERO)
+    cancels = min(abs(found.value), abs(1 - found.value)) < CANCELLED * scale
+    if not cancels or len(probabilities(expression)) < 2 or cell_count(scope[:64]) > JOINT_CELLS:
+        return found.value, scale
+    # What the terms share cancels exactly once they are all sums of the same joint values.
+    masses = [measure(conjoin(*values)) for values in product(*(variable.outcomes for variable in scope))]
+
+    def summed(formula: Formula) -> Fraction:
+        return sum(compress(masses, truth_values(formula, scope)), ZERO)
+
+    found, slopes = tangent(expression, summed), [ZERO] * len(masses)
+    for formula, weight in found.slope.terms:
+        for cell in compress(range(len(masses)), truth_values(formula, scope)):
+            slopes[cell] += weight
+    return found.value, sum([abs(slope) * mass for slope, mass in zip(slopes, masses, strict=True)], ZERO)
 
 
 def nearly_meets(claim: Claim | Mutual, measure: Measure, strictly: bool = True) -> bool:
     """Without `strictly`, a strict inequality counts as a weak one."""
     if isinstance(claim, Fact):
         return meets(claim, measure)
-    if isinstance(claim, Comparison):
-        for left, relation, right in claim.links:
-            one, other = value_of(left, measure), value_of(right, measure)
-            if one is None or other is None:
-                return False
-            level = abs(one - other) <= NUMERICAL_EQUALITY * max(_size(left, measure), _size(right, measure))
-            if not (level and not strictly) and not RELATIONS[relation](0 if level else one - other, 0):
-                return False
-        return True
-    for mutual in [claim] if isinstance(claim, Mutual) else mutuals(claim):
-        for x, _, z, yz, _ in mutual.triples():
-            one, other = measure(yz & x) * measure(z), measure(z & x) * measure(yz)
-            if abs(one - other) > NUMERICAL_EQUALITY * max(one, other):
-                return False
+    if not isinstance(claim, Comparison):
+        return all(_has_rank_one([list(map(measure, row)) for row in table]) for table in tables(claim))
+    for left, relation, right in claim.links:
+        try:
+            difference, scale = estimate(Sum((left, Negation(right))), measure)
+        except ZeroDivisionError:
+            return False
+        level = abs(difference) <= NUMERICAL_EQUALITY * scale
+        if not (level and not strictly) and not RELATIONS[relation](0 if level else difference, 0):
+            return False
     return True
 
 
-def _size(expression: Expression, measure: Measure) -> Fraction:
-    """The scale of an expression's rounding error: a difference of two terms is as uncertain as they are."""
-    return sum(
-        [abs(weight) * measure(formula) for formula, weight in tangent(expression, measure).slope.terms], ZERO
+def _has_rank_one(table: list[list[Fraction]]) -> bool:
+    rows, columns = [sum(row) for row in table], [sum(column) for column in zip(*table, strict=True)]
+    total = sum(rows)
+    return all(
+        abs(cell * total - row * column) <= NUMERICAL_EQUALITY * row * column
+        for row, cells in zip(rows, table, strict=True)
+        for column, cell in zip(columns, cells, strict=True)
     )

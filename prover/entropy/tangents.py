@@ -1,9 +1,10 @@
-"""The tangent of an expression at a model: its value there, and its slope in each probability."""
+"""The tangent of an expression at a model: its value there, and its slope in each cell."""
 
 from dataclasses import dataclass
 from fractions import Fraction
 
-from plg.semantics.affine import ONE, ZERO
+from plg.prover.entropy.cells import halves
+from plg.semantics.affine import ZERO
 from plg.semantics.checker.claims import Measure
 from plg.semantics.expressions import Expression, Leaf, Number, Probability, evaluate
 from plg.semantics.formulas import Formula
@@ -19,7 +20,7 @@ class Tangent:
         return Tangent(-self.value, -self.slope)
 
     def __add__(self, other: Tangent) -> Tangent:
-        return Tangent(self.value + other.value, Feature.sum((ONE, self.slope), (ONE, other.slope)))
+        return Tangent(self.value + other.value, Feature(self.slope.terms + other.slope.terms))
 
     def __mul__(self, other: Tangent) -> Tangent:
         return Tangent(
@@ -38,8 +39,9 @@ def tangent(expression: Expression, measure: Measure) -> Tangent:
 
     def of_leaf(leaf: Leaf) -> Tangent:
         if isinstance(leaf, Probability):
-            return mass(leaf.condition & leaf.event) / mass(leaf.condition)
+            yes, no = map(mass, halves(leaf))
+            return yes / (yes + no)
         return Tangent(leaf.value if isinstance(leaf, Number) else ZERO, Feature(()))
 
     found: Tangent = evaluate(expression, of_leaf)
-    return found
+    return Tangent(found.value, Feature.of(found.slope.terms))

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import flint
 
 from plg.prover.budget import Deadline
+from plg.prover.core.precision import precision
 from plg.prover.rules import tuning
 from plg.prover.rules.kinds import Kind
 
@@ -55,7 +56,7 @@ class Path:
     def trend(self, good: Sequence[Kind], bad: Sequence[Kind], last: int, deadline: Deadline) -> Trend | None:
         """Where the odds of the first kinds against the second go, if that is clear by k = `last`."""
         for stops in self._readings(last, deadline):
-            with flint.ctx.workprec(_GUARD_BITS):
+            with precision(_GUARD_BITS):
                 odds = [self._mass(good, k, deadline) / self._mass(bad, k, deadline) for k in stops]
                 drifts = [float((later / earlier).log()) for earlier, later in pairwise(odds)]
                 mantissa, exponent = (odds[-1] / (1 + odds[-1])).mid().man_exp()
@@ -74,7 +75,8 @@ class Path:
         found: list[Fraction | None] = [None] * self._size
         for stops in self._readings(last, deadline):
             for rule in range(self._size):
-                rises = [float(self._points[b][rule] - self._points[a][rule]) for a, b in pairwise(stops)]
+                with precision(_GUARD_BITS):
+                    rises = [float(self._points[b][rule] - self._points[a][rule]) for a, b in pairwise(stops)]
                 fits = [(rises[n + 1] - rises[n]) / (stops[n] * log(2)) for n in (0, 1)]
                 near = Fraction(fits[1]).limit_denominator(tuning.EXPONENT_DENOMINATOR)
                 found[rule] = near if all(abs(fit - near) < tuning.EXPONENT_ERROR for fit in fits) else None
@@ -105,7 +107,7 @@ class Path:
             theta, old = self._points[last], self._points.get(before, self._points[last])
             spread = sum(map(float, theta)) * k / max(last, 1) / log(2)
             bits = ceil(spread) + 4 * k + _GUARD_BITS
-            with flint.ctx.workprec(bits + _GUARD_BITS):
+            with precision(bits + _GUARD_BITS):
                 ahead = [
                     (t + (t - o) * (k - last) / (last - before)).mid()
                     for t, o in zip(theta, old, strict=True)
@@ -190,7 +192,7 @@ def _steady(margins: Sequence[Margin | None], k: int) -> bool:
     known = [margin for margin in margins if margin]
     if len(known) < len(margins) or len({margin.active for margin in known}) > 1:
         return not known
-    with flint.ctx.workprec(_GUARD_BITS):
+    with precision(_GUARD_BITS):
         rises = [later.size - earlier.size for earlier, later in pairwise(known)]
         before, bend = (float(2 * earlier - later) for earlier, later in pairwise(rises))
     if abs(bend) < tuning.SETTLED:
