@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from plg.semantics.answers import Evidence, Status
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap, tight_gap
+
+_NEGLIGIBLE = Fraction(1, 10**60)
+
+
+def closes(bound: Fraction, value: Fraction) -> bool:
+    """Whether a search may stop with this lower bound and this value of a model.
+
+    A value just above 0 may be the least itself, so there the search goes on.
+    """
+    return value - bound <= (search_gap(bound) if bound else _NEGLIGIBLE)
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from plg.prover.bounds.least import closes
 from plg.prover.bounds.ranges import range_on_tables
 from plg.prover.budget import Deadline
 from plg.prover.core import tuning
 from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats
 from plg.prover.core.support import Unsettled
-from plg.prover.enclosure import Enclosure
+from plg.prover.enclosure import Enclosure, closes
 from plg.prover.independence.problem import Problem
 from plg.prover.neighbourhoods import neighbourhood
 from plg.prover.parts import Part

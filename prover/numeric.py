@@ -4,17 +4,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from plg.prover.applicability import in_force
 from plg.prover.budget import Deadline
-from plg.prover.consistency import consistency
 from plg.prover.hard import Hard
-from plg.prover.parts import Compiled, Parts, without_vacuous
+from plg.prover.parts import Compiled
 from plg.prover.verdicts import GAVE_UP, Verdict, why
-from plg.semantics.affine import certainty
 from plg.semantics.answers import Answer, Consistency, InconsistentTheory, Presumption, Status
 from plg.semantics.errors import InputError, Span
 from plg.semantics.expressions import Parameter, leaves, probabilities
 from plg.semantics.hard import hard_statements
-from plg.semantics.linear import conditions
 from plg.semantics.statements import Query, Target, expressions_in
 from plg.semantics.theory import Theory
 
@@ -44,23 +42,14 @@ class NumericProver:
 
     def _check(self, deadline: Deadline, asked: Query | None) -> Consistency:
         self.__dict__.pop("_mci", None)
-        try:
-            statements, doubt = without_vacuous(self._statements, deadline.share(0.5)), ""
-        except GAVE_UP as stop:
-            # Leaving out every statement that might be dropped keeps the bounds sound.
-            statements = [s for s in self._statements if not (s.generated and conditions(s.claim))]
-            doubt = f"it is not settled which generated statements apply: {why(stop)}"
-        self._hard = Hard(Parts(statements, self._compiled), self._rules_only)
         coming = self._theory.queries
         if asked and all(asked.target != query.target for query in coming):
             coming = (asked,)
         terms = probabilities(*(side for query in coming for side in expressions_in(query.target)))
-        found = consistency(self._hard.parts, deadline, [term.condition & term.event for term in terms])
-        if doubt:
-            return Consistency(None, notes=(doubt,)) if found.consistent else found
-        kept = set(map(id, statements))
-        dropped = [s for s in self._statements if id(s) not in kept and not certainty(s.claim)]
-        return replace(found, dropped=tuple(dropped))
+        formulas = [term.condition & term.event for term in terms]
+        parts, found = in_force(self._statements, self._compiled, deadline, formulas)
+        self._hard = Hard(parts, self._rules_only)
+        return found
 
     @cached_property
     def _mci(self) -> Mci:

@@ -4,7 +4,6 @@ Models of the parts combine into a model of the whole, so a query needs only the
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from math import inf
 
@@ -13,14 +12,12 @@ from plg.prover.core.cone import Cone
 from plg.prover.core.junction import TooWide, connected_parts
 from plg.prover.core.narrowing import frame_of, narrowings
 from plg.prover.core.tuning import DENSE_CELLS, DENSE_STATEMENTS
-from plg.semantics.affine import certainty
 from plg.semantics.background import Background
 from plg.semantics.formulas import Formula, RandomVariable, variables_of
-from plg.semantics.linear import Constraint, conditions, linear_part
+from plg.semantics.linear import Constraint, linear_part
 from plg.semantics.proofs import Frame
-from plg.semantics.rows import impossible_states
-from plg.semantics.statements import Fact, Independence, Statement, mentioned
-from plg.semantics.worlds import cell_count, truth_values
+from plg.semantics.statements import Independence, Statement, mentioned
+from plg.semantics.worlds import cell_count
 
 _CONES_KEPT = 4
 _PARTS_KEPT = 64
@@ -152,44 +149,3 @@ class Parts:
         for number, group in enumerate(self._groups):
             kinds[not all(self._compiled(self.statements[position])[1] for position in group)].append(number)
         return kinds
-
-
-def without_vacuous(statements: Sequence[Statement], deadline: Deadline) -> list[Statement]:
-    """Drop each generated statement whose condition the certain statements rule out.
-
-    One that is itself certain stays as a fact, since it may be among the reasons.
-    """
-    needed = {i: found for i, s in enumerate(statements) if s.generated and (found := conditions(s.claim))}
-    if not needed:
-        return list(statements)
-    certain = [certainty(statement.claim) for statement in statements]
-    asked = list(dict.fromkeys(condition for found in needed.values() for condition in found))
-    ruled_out = impossible_states(statements, certain, asked, deadline.check)
-    if ruled_out is None:
-        ruled_out = _ruled_out([formula for formula in certain if formula], asked, deadline)
-    kept = []
-    for index, (statement, formula) in enumerate(zip(statements, certain, strict=True)):
-        if ruled_out.isdisjoint(needed.get(index, ())):
-            kept.append(statement)
-        elif formula:
-            kept.append(replace(statement, claim=Fact(formula)))
-    return kept
-
-
-def _ruled_out(certain: list[Formula], asked: list[Formula], deadline: Deadline) -> set[Formula]:
-    """By one tree that holds all the asked formulas, or where they are too entangled for that, by SAT."""
-    try:
-        facts = Parts([Statement(Fact(formula)) for formula in certain], Compiled())
-        cone, _ = facts.touching(variables_of(asked)).cone(asked, deadline)
-        return {formula for formula in asked if not cone.allows(formula)}
-    except TooWide:
-        from plg.prover.sat import Sat
-
-        sat = Sat(deadline)
-        for formula in certain:
-            sat.add([sat.literal(formula)])
-        # A call costs as much as the solver holds, so what a truth table settles is kept out of it.
-        bound = set(variables_of(certain))
-        free = {f for f in asked if len(f.variables) <= 4 and bound.isdisjoint(f.variables)}
-        ruled_out = {formula for formula in free if not any(truth_values(formula, formula.variables))}
-        return ruled_out | {f for f in asked if f not in free and not sat.satisfiable([sat.literal(f)])}

@@ -8,21 +8,23 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from plg.prover.applicability import in_force
 from plg.prover.budget import Deadline
 from plg.prover.enclosure import Enclosure
 from plg.prover.existence import existence
 from plg.prover.independence.problem import Problem
-from plg.prover.parts import Compiled, Part, Parts, without_vacuous
+from plg.prover.parts import Compiled, Part, Parts
 from plg.prover.verdicts import GAVE_UP, Verdict
 from plg.semantics.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.checker.dossiers import Finding, Standing, check_dossier, refusing
 from plg.semantics.checker.evidence import Established
-from plg.semantics.checker.grounds import Grounds, grounds_of, needed_conditions
+from plg.semantics.checker.grounds import Grounds, grounds_of, needed_conditions, premises_of
 from plg.semantics.dossier import Applicability, Dossier, as_fact
 from plg.semantics.errors import InvalidProof
 from plg.semantics.expressions import Expression
 from plg.semantics.formulas import variables_of
 from plg.semantics.hard import failures, hard_statements, has_value
+from plg.semantics.linear import linear_part
 from plg.semantics.statements import mentioned
 from plg.semantics.tables import untimed
 from plg.semantics.theory import Theory
@@ -31,10 +33,9 @@ from plg.semantics.theory import Theory
 def parts_in_force(theory: Theory, deadline: Deadline) -> Parts:
     """The hard statements that apply. Where that is not settled, those that surely do."""
     statements = hard_statements(theory)
-    try:
-        return Parts(without_vacuous(statements, deadline), Compiled())
-    except GAVE_UP:
-        return Parts([statement for statement in statements if not needed_conditions(statement)], Compiled())
+    if any(map(needed_conditions, statements)):
+        return in_force(statements, Compiled(), deadline)[0]
+    return Parts(statements, Compiled())
 
 
 def dossier_of(
@@ -43,9 +44,10 @@ def dossier_of(
     """`seconds` is the time for each claim that needs more evidence."""
     parts, applicability = (
         parts_in_force(theory, Deadline(seconds)),
-        _applicability(theory, Deadline(seconds)),
+        _applicability(theory, consistency, Deadline(seconds)),
     )
     grounds = grounds_of(theory, applicability)
+    grounds = grounds.without_doubt() if consistency.consistent else grounds
 
     def findings(answers: tuple[Answer, ...]) -> list[Finding]:
         return check_dossier(theory, Dossier(applicability, consistency, answers), lambda: untimed)
@@ -130,11 +132,15 @@ def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, d
     return replace(answer, evidence=answer.evidence + (found.evidence or consistency.evidence))
 
 
-def _applicability(theory: Theory, deadline: Deadline) -> Applicability | None:
+def _applicability(theory: Theory, consistency: Consistency, deadline: Deadline) -> Applicability | None:
+    """A model of the theory shows the rest, so the facts will do where nothing is dropped."""
     hard = hard_statements(theory)
-    if asked := list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement))):
-        facts = Parts([fact for fact in map(as_fact, hard) if fact], Compiled())
+    asked = list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement)))
+    facts = [fact for fact in map(as_fact, hard) if fact]
+    linear = [premise for premise in premises_of(hard) if linear_part(premise)[1]]
+    choices = [facts] if consistency.consistent and not consistency.dropped else [linear, facts]
+    for premises in choices if asked else ():
         with suppress(*GAVE_UP):
-            cone, frame = facts.touching(variables_of(asked)).cone(asked, deadline)
+            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, deadline)
             return Applicability(frame, cone.exclusion, cone.model.witness if cone.consistent else None)
     return None

@@ -12,10 +12,10 @@ from plg.semantics.theory import Theory
 
 @dataclass(frozen=True)
 class Applicability(Evidence):
-    """Settles which conditions of generated statements the certain statements rule out.
+    """Settles which conditions of optional statements the premises rule out.
 
-    The frame holds certain statements, as facts. The witness meets them and makes some conditions possible;
-    the exclusion leaves no world for the others. There is no witness when the facts have no model.
+    The frame holds premises. The witness meets them and makes some conditions possible; the exclusion leaves
+    no world for the others. There is no witness when the premises have no model.
     """
 
     frame: Frame

@@ -62,19 +62,19 @@ def has_value(target: Target) -> list[Claim]:
     needs: list[Claim] = [
         is_possible(term.condition) for term in probabilities(*sides) if term.condition != TRUE
     ]
-    for divisor in (divisor for side in sides for divisor in _divisors(side)):
+    for divisor in (divisor for side in sides for divisor in divisors(side)):
         # A comparison holds only where its sides have values, and this one then always does.
         needs.append(Comparison((Quotient(_ZERO, divisor), _ZERO), (Relation.EQUAL,)))
     return list(dict.fromkeys(needs))
 
 
-def _divisors(expression: Expression) -> Iterator[Expression]:
+def divisors(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Quotient) and not (
         isinstance(expression.denominator, Number) and expression.denominator.value
     ):
         yield expression.denominator
     for operand in operands(expression):
-        yield from _divisors(operand)
+        yield from divisors(operand)
 
 
 def failures(claim: Claim) -> list[Comparison]:

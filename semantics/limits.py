@@ -34,8 +34,14 @@ NUMERICAL_EQUALITY = Fraction(1, 10**9)
 EXTENSIONS = 4096  # of one MCI answer
 SEARCHED_EVIDENCE = 8  # pieces in one MCI query that takes a search, and not just their odds
 UNCERTAIN_EVIDENCE = 8  # pieces in one MCI query, whose truth assignments each make a reference class
+RESPELT_VALUES = 1 << 10  # joint values of a formula that is rewritten to find its reference classes
 
 
 def tight_gap(bound: Fraction) -> Fraction:
-    """How near a model must come to `bound`. Below 1e-4 the gap is relative, and at 0 it is 1e-10."""
+    """Return how near a model must come to `bound`: relative near 0 and 1, so that those must be reached."""
+    return min(TIGHT_GAP, min(abs(bound), abs(1 - abs(bound))) * TIGHT_RELATIVE_GAP)
+
+
+def search_gap(bound: Fraction) -> Fraction:
+    """Return the accuracy that a search works to, which is never 0. A proof file's `tight` means this."""
     return min(TIGHT_GAP, abs(bound) * TIGHT_RELATIVE_GAP) if bound else TIGHT_GAP * TIGHT_RELATIVE_GAP

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from plg.presumptions import defaults_of, outranking
 from plg.reports import pictures
 from plg.reports.pictures import Figure
-from plg.reports.plain import default_text, fate_text, printable, query_text
+from plg.reports.plain import default_text, fate_text, printable, query_text, why_undefined
 from plg.semantics.answers import Answer, Presumption, Status
 from plg.semantics.errors import InputError
 from plg.semantics.notation import variable_text
@@ -113,9 +113,8 @@ def priority_graph(answer: Answer, priorities: Callable[[], list[tuple[Presumpti
     import networkx
 
     if not answer.extensions:
-        reason = (
-            "its condition is impossible" if answer.status is Status.UNDEFINED else "; ".join(answer.notes)
-        )
+        undefined = answer.status is Status.UNDEFINED
+        reason = why_undefined(answer.query.target) if undefined else "; ".join(answer.notes)
         raise InputError(f"there are no extensions to draw for {answer.query}: {reason}")
     defaults = defaults_of(answer.extensions)
     order = networkx.DiGraph(outranking([default for default, _ in defaults], priorities()))

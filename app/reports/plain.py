@@ -8,8 +8,9 @@ from plg.reports.numbers import exact_text, is_readable, pair_text, range_text, 
 from plg.semantics.answers import Answer, Consistency, Extension, Presumption, Status
 from plg.semantics.expressions import Expression, probabilities
 from plg.semantics.formulas import TRUE
+from plg.semantics.hard import divisors
 from plg.semantics.notation import name_text
-from plg.semantics.statements import Independence, Query, Rule, Statement, expressions_in
+from plg.semantics.statements import Independence, Query, Rule, Statement, Target, expressions_in
 from plg.settings import SUMMARY_LETTERS
 from plg.symbols import symbolic_of
 
@@ -90,9 +91,18 @@ def other_form(answer: Answer | Extension) -> str:
     return f" = {pair_text(*map(str, ends))}"
 
 
+def why_undefined(target: Target) -> str:
+    sides = expressions_in(target)
+    if not any(divisor for side in sides for divisor in divisors(side)):
+        return "its condition is impossible"
+    if all(term.condition == TRUE for term in probabilities(*sides)):
+        return "it divides by zero"
+    return "it divides by zero, or a condition is impossible"
+
+
 def headline(answer: Answer) -> str:
     if answer.status is Status.UNDEFINED:
-        return "undefined (its condition is impossible)"
+        return f"undefined ({why_undefined(answer.query.target)})"
     if not isinstance(answer.query.target, Expression):
         verdict = (_PROOFS if answer.query.prove else _VERDICTS)[answer.holds]
         if answer.lower is not None and not answer.holds:

@@ -20,7 +20,8 @@ from plg.prover.core.equations import in_doubles, in_long_floats
 from plg.prover.core.matrix import Exacts, Floats, Matrix
 from plg.prover.core.rounding import Prices, exact_point, exact_prices
 from plg.prover.core.support import Support, Unsettled, find_support
-from plg.semantics.limits import tight_gap
+from plg.prover.enclosure import closes
+from plg.semantics.limits import search_gap
 
 
 @dataclass
@@ -40,11 +41,6 @@ class Least:
     @property
     def tight(self) -> bool:
         return self.value is not None and closes(self.bound, self.value)
-
-
-def closes(bound: Fraction, value: Fraction) -> bool:
-    """A least value of 0 is attained, so a value just above 0 may be the least itself."""
-    return bound >= value - (tight_gap(bound) if bound else 0)
 
 
 class Conditioned:
@@ -109,7 +105,7 @@ class Conditioned:
                 if best.exact or (best.tight and not patient):
                     return
             value, error = float(costs @ stage.point), self._error(stage, costs)
-            gap = float(tight_gap(Fraction(value)))
+            gap = float(search_gap(Fraction(value)))
             if error < allowance * gap:
                 near = stage, gap
                 if not patient:
@@ -117,8 +113,8 @@ class Conditioned:
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
                         return
-            elif best.bound == 0 and error < float(tight_gap(best.bound)) / 4:
-                near = stage, max(gap, float(tight_gap(best.bound)))
+            elif best.bound == 0 and error < float(search_gap(best.bound)) / 4:
+                near = stage, max(gap, float(search_gap(best.bound)))
         if near and not best.tight:
             self._finish_nearly(slide, *near, cost, best, deadline)
 

@@ -32,7 +32,7 @@ from plg.semantics.factoring import program_of
 from plg.semantics.formulas import TRUE, Formula
 from plg.semantics.hard import has_value, is_possible
 from plg.semantics.independence import Mutual, TooManyProducts
-from plg.semantics.limits import PAIR_CLAIMS, TIGHT_GAP, tight_gap
+from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
 from plg.semantics.program import UNBOUNDED
 from plg.semantics.proofs import Branch, BranchedBound, Model, Refutation
 from plg.semantics.regions import Region
@@ -140,7 +140,7 @@ class Problem:
             try:
                 model, value = self._model(cone, weights)
                 assert value is not None
-                if abs(value - limit) <= tight_gap(limit) / 100:
+                if abs(value - limit) <= search_gap(limit) / 100:
                     break
             except InvalidProof:
                 if weights is not end.weights:
@@ -170,16 +170,13 @@ class Problem:
             search.run(self._reached(upper), deadline.share(0.9), most)
             if not search.closed and (shown := self._bound_by_pairs(upper, deadline.share(0.5))):
                 return shown
-        bound = -search.bound if upper else search.bound
+            bound, reached = -search.bound if upper else search.bound, self._reached(upper)
+            near = reached is not None and 0 < abs(reached - bound) <= search_gap(bound)
+            if near and bound.denominator < tuning.PLAIN_DENOMINATOR:
+                with suppress(*GAVE_UP):
+                    self._reach(upper, bound, deadline.share(0.3))
         if abs(bound) == UNBOUNDED:
             return None, ()
-        if (
-            search.closed
-            and self._reached(upper) not in (None, bound)
-            and bound.denominator < tuning.PLAIN_DENOMINATOR
-        ):
-            with suppress(*GAVE_UP):
-                self._reach(upper, bound, deadline.share(0.3))
         if self.space.open_minded:
             return bound, ()
         branch = self._checked(search.root, Goal(self._objective, upper, bound))
@@ -220,8 +217,6 @@ class Problem:
         bound = (
             simplest_between(reached, reached + gap) if upper else simplest_between(reached - gap, reached)
         )
-        if abs(reached) < TIGHT_GAP and (reached <= 0) == upper:
-            bound = Fraction(0)
         beyond = Comparison(
             (self._expression, Number(bound)), (Relation.GREATER if upper else Relation.LESS,)
         )

@@ -20,15 +20,15 @@ from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
 from plg.prover.core.support import Unsettled
+from plg.prover.enclosure import closes
 from plg.prover.independence.diving import dive, simplest_between
 from plg.prover.independence.nodes import Node, undecided
 from plg.prover.independence.space import as_floats, pinched
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 from plg.semantics.program import UNBOUNDED
 from plg.semantics.regions import Region, shortened
 
 _DEEPEST = 150
-_VISITS_NEAR_ZERO = 6
 
 
 def models(root: Node, deadline: Deadline) -> Iterator[tuple[Cone, Region] | None]:
@@ -152,9 +152,7 @@ class Extreme:
         return min([self._cutoff, *(self._bound(node.region) for node in nodes if not node.region.empty)])
 
     def _closes(self, bound: Fraction) -> bool:
-        if bound == 0 < self.best and self._visits < _VISITS_NEAR_ZERO:
-            return False  # a product of rare events is near 0, but a little narrowing shows that it is not 0
-        return abs(bound) < UNBOUNDED and self.best <= bound + tight_gap(bound)
+        return abs(bound) < UNBOUNDED and closes(bound, self.best)
 
     def _best_in(self, cone: Cone, region: Region, deadline: Deadline) -> End:
         return least(cone, self._ratio, self._bound(region), deadline)
@@ -193,7 +191,7 @@ class Extreme:
     def _once_more(self, node: Node) -> tuple[Node, ...]:
         """A region that just touches the best value is too thin to settle. Short of that, it may be empty."""
         if self.best < UNBOUNDED:
-            short = shortened(self.best - tight_gap(self.best) / 3, upward=True)
+            short = shortened(self.best - search_gap(self.best) / 3, upward=True)
             if (
                 self._bound(node.region)
                 < short
@@ -236,7 +234,7 @@ class Extreme:
 
     def _aim(self, node: Node, bound: Fraction, deadline: Deadline) -> None:
         """Look for a model at the bound, or just inside it. One is often there, and it ends the search."""
-        for target in (bound, bound + tight_gap(bound) / 2) if abs(bound) < UNBOUNDED else ():
+        for target in (bound, bound + search_gap(bound) / 2) if abs(bound) < UNBOUNDED else ():
             aimed = Node(node.space, node.region.cut(self._objective, self._signed(target), self._upper))
             try:
                 if self._offer(dive(aimed, None, deadline), deadline):

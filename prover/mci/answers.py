@@ -8,7 +8,7 @@ from plg.prover.budget import Deadline
 from plg.prover.existence import existence
 from plg.prover.hard import Hard
 from plg.prover.independence.problem import Problem
-from plg.prover.mci.defaults import Undecided, declared_defaults
+from plg.prover.mci.defaults import Undecided, declared_defaults, merged
 from plg.prover.mci.implication import Implications
 from plg.prover.mci.inquiry import Cluster, Inquiry, Memory
 from plg.prover.mci.wording import described
@@ -18,14 +18,14 @@ from plg.semantics.expressions import Expression, probabilities
 from plg.semantics.hard import failures, has_value, is_possible
 from plg.semantics.limits import tight_gap
 from plg.semantics.separation import IndependenceClaim, IndependenceProof
-from plg.semantics.statements import Claim, Target, expressions_in, mentioned
+from plg.semantics.statements import Claim, Comparison, Target, expressions_in, mentioned
 from plg.semantics.theory import Theory
 
 
 class Mci:
     def __init__(self, theory: Theory, hard: Hard) -> None:
         self._theory, self._hard = theory, hard
-        self._memory = Memory(declared_defaults(theory))
+        self._memory = Memory(declared_defaults(theory, hard.parts.statements))
 
     def inquiry(self, target: Target, deadline: Deadline) -> Inquiry:
         return Inquiry(target, self._theory, self._hard.parts, self._memory, deadline)
@@ -90,8 +90,10 @@ class Mci:
 
     def _within(self, inquiry: Inquiry, cluster: Cluster, target: Target, deadline: Deadline) -> Verdict:
         """The answer over the open-minded models of one extension."""
-        if not cluster.defaults and not cluster.part.nonlinear:
-            return self._hard.answer(target, deadline)  # every model is a limit of open-minded ones
+        # Every model is a limit of open-minded ones, which shows in a bound but not in a strict claim.
+        strict = isinstance(target, Comparison) and not {"<", ">"}.isdisjoint(target.relations)
+        if not cluster.defaults and not cluster.part.nonlinear and not strict:
+            return self._hard.answer(target, deadline)
         if isinstance(target, IndependenceClaim) and (
             proof := _derived(cluster, target, deadline.share(0.2))
         ):
@@ -146,7 +148,8 @@ class Mci:
 def _derived(cluster: Cluster, claim: IndependenceClaim, deadline: Deadline) -> IndependenceProof | None:
     from plg.prover.networks.graphoid import derive
 
-    adopted = [replace(d.shown.source, claim=d.shown.claim) for d in cluster.defaults if d.shown.source]
+    defaults = merged(cluster.defaults)
+    adopted = [replace(d.shown.source, claim=d.shown.claim) for d in defaults if d.shown.source]
     return derive([*cluster.part.statements, *adopted], claim, deadline)
 
 

@@ -5,10 +5,10 @@ from itertools import product
 
 from plg.prover.budget import Deadline
 from plg.prover.mci.defaults import Candidate, declared
+from plg.prover.mci.implicates import about, essential_variables
 from plg.prover.mci.implication import Implications
 from plg.prover.parts import Part
 from plg.semantics.answers import Presumption
-from plg.semantics.background import conjunct_set
 from plg.semantics.expressions import Probability, probabilities
 from plg.semantics.formulas import (
     TRUE,
@@ -16,9 +16,7 @@ from plg.semantics.formulas import (
     RandomVariable,
     Scope,
     conjoin,
-    conjuncts,
     negate,
-    variables_of,
 )
 from plg.semantics.independence import Mutual, TooManyProducts, event_group
 from plg.semantics.limits import UNCERTAIN_EVIDENCE
@@ -28,8 +26,10 @@ from plg.semantics.statements import (
     Claim,
     Default,
     Evidential,
+    Fact,
     Independence,
     Network,
+    SetIndependence,
     Statement,
     expressions_in,
     mentioned,
@@ -47,31 +47,45 @@ class Inheritance:
         situation = term.condition
         self.declared: list[Candidate] = []  # for uncertain evidence
         self._uncertain: list[tuple[Formula, Formula]] = []  # what is settled, and the one piece that is not
-        evidential = [(s, claim) for s in theory.statements if (claim := _evidence_for(s, term.event))]
-        evidence = [event for _, claim in evidential for event in claim.evidence]
-        read = [*part.stated_formulas, *evidence]
+        near = {*term.event.variables, *(v for s in part.statements for v in mentioned(s.claim))}
+        evidential = [
+            (statement, claim)
+            for statement in theory.statements
+            if isinstance(statement.claim, Default)
+            and isinstance(claim := statement.claim.claim, Evidential)
+            and not near.isdisjoint(claim.hypothesis.variables)
+        ]
+        read = [*part.stated_formulas, *(event for _, claim in evidential for event in claim.evidence)]
         known = Implications(part, [situation, *read, *map(negate, read)], deadline)
-
         bearing = _bearing(
             term, [*(s.claim for s in part.statements), *(d.shown.claim for d in defaults)], known
         )
-        relevant = {variable for _, variables in bearing for variable in variables}
+        terms = probabilities(*(side for claim, _ in bearing for side in expressions_in(claim)))
         found = [TRUE]
-        for stated in probabilities(*(side for claim, _ in bearing for side in expressions_in(claim))):
+        for stated in terms:
             found += [
                 c
                 for c in (stated.condition, stated.event, negate(stated.event))
                 if known.implies(situation, c)
             ]
-        found.append(conjoin(*(c for c in conjuncts(situation) if relevant.intersection(c.variables))))
+        found.append(about(situation, {variable for _, variables in bearing for variable in variables}))
         for statement, claim in evidential:
-            found += self._evidence_classes(statement, claim, known)
-
+            if known.same_question(claim.hypothesis, term.event):
+                found += self._evidence_classes(statement, claim, known)
+        rated = [
+            stated.condition
+            for stated in terms
+            if known.implies(situation, stated.condition) and known.same_question(stated.event, term.event)
+        ]
+        # An overall rate that nobody gave must not rewrite a rate that was given.
+        without_overall = rated and not any(known.implies(TRUE, condition) for condition in rated)
         known = Implications(part, [situation, *found], deadline)
         classes: list[Formula] = []
         for formula in dict.fromkeys(found):
             if known.possible(formula) and not any(known.equivalent(formula, other) for other in classes):
                 classes.append(formula)
+        if without_overall:
+            classes.remove(TRUE)
         wider = {
             c: [other for other in classes if other is not c and known.implies(c, other)] for c in classes
         }
@@ -104,21 +118,27 @@ class Inheritance:
     def _evidence_classes(
         self, statement: Statement, claim: Evidential, known: Implications
     ) -> list[Formula]:
-        situation, own = self.term.condition, set(variables_of((claim.hypothesis, *claim.evidence)))
+        situation = self.term.condition
+        own = {v for event in (claim.hypothesis, *claim.evidence) for v in essential_variables(event)}
+        reported = [
+            stated
+            for stated in self._part.background.terms
+            if not own.issuperset(essential_variables(stated.condition))
+            and known.implies(situation, stated.condition)
+        ]
         settled, uncertain = [], []
         for event in claim.evidence:
             if implied := [value for value in (event, negate(event)) if known.implies(situation, value)]:
                 settled += implied
                 continue
-            reports = {
-                conjunct_set(stated.condition): stated.condition
-                for stated in self._part.background.terms
-                if event in (stated.event, negate(stated.event))
-                and not own.issuperset(stated.condition.variables)
-                and known.implies(situation, stated.condition)
-            }
+            reports: list[Formula] = []
+            for stated in reported:
+                if known.same_question(stated.event, event) and not any(
+                    known.equivalent(stated.condition, other) for other in reports
+                ):
+                    reports.append(stated.condition)
             uncertain += [(event, negate(event))] if reports else []
-            for report in reports.values():
+            for report in reports:
                 shown = declared(Independence((event, situation), report), statement, self._theory, True)
                 meaning = (
                     () if known.implies(report, situation) else (_mutual(event, situation, report, True),)
@@ -164,13 +184,18 @@ def _mutual(event: Formula, situation: Formula, reference: Formula, nested: bool
     return Mutual((event_group(event), event_group(situation)), reference, nested)
 
 
-def _evidence_for(statement: Statement, event: Formula) -> Evidential | None:
-    claim = statement.claim.claim if isinstance(statement.claim, Default) else None
-    if isinstance(claim, Evidential):
-        hypotheses = conjunct_set(claim.hypothesis), conjunct_set(negate(claim.hypothesis))
-        if conjunct_set(event) in hypotheses or conjunct_set(negate(event)) in hypotheses:
-            return claim
-    return None
+def _read_by(claim: Claim) -> Scope:
+    """Return the variables that a claim depends on, which may be fewer than it mentions."""
+    match claim:
+        case SetIndependence(groups, given, condition):
+            return sum(groups, given) + essential_variables(condition)
+        case Independence(events, condition):
+            formulas = [*events, condition]
+        case Fact(formula):
+            formulas = [formula]
+        case _:
+            formulas = [f for t in probabilities(*expressions_in(claim)) for f in (t.event, t.condition)]
+    return tuple(dict.fromkeys(v for formula in formulas for v in essential_variables(formula)))
 
 
 def _bearing(term: Probability, claims: list[Claim], known: Implications) -> list[tuple[Claim, Scope]]:
@@ -180,13 +205,14 @@ def _bearing(term: Probability, claims: list[Claim], known: Implications) -> lis
         for claim in claims
         for piece in (markov_statements(claim) if isinstance(claim, Network) else [claim])
     ]
-    scopes = [mentioned(piece) for piece in pieces]
+    scopes = [_read_by(piece) for piece in pieces]
     holders: dict[RandomVariable, list[int]] = {}
     for position, scope in enumerate(scopes):
         for variable in scope:
             holders.setdefault(variable, []).append(position)
     found: set[int] = set()
-    links, seen = list(term.event.variables), set(term.event.variables)
+    links = list(essential_variables(term.event))
+    seen = set(links)
     for link in links:
         for position in holders.get(link, ()):
             if position not in found:

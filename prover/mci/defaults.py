@@ -1,16 +1,18 @@
 """The defaults that a theory declares."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from plg.prover.core.junction import connected_parts
 from plg.prover.parts import Part
 from plg.semantics.answers import Presumption
-from plg.semantics.formulas import TRUE, Atom, Not, Scope, conjoin, negate
+from plg.semantics.formulas import TRUE, Atom, Formula, Not, Scope, conjoin, negate
 from plg.semantics.independence import Mutual, event_group, mutuals
 from plg.semantics.limits import NARROW_VALUES
 from plg.semantics.markov import markov_statements
 from plg.semantics.notation import claim_text, event_text, formula_text
+from plg.semantics.separation import IndependenceClaim
 from plg.semantics.statements import (
     Claim,
     Default,
@@ -49,6 +51,7 @@ class Candidate:
     shown: Presumption
     meaning: tuple[Mutual, ...] | None = None  # where it is not just that of the shown claim
     evidential: Evidential | None = None  # set where it holds one piece of evidence apart from the others
+    members: frozenset[int] = frozenset()  # the places in a mutual independence that it holds apart
 
     @cached_property
     def mutuals(self) -> tuple[Mutual, ...]:
@@ -57,6 +60,11 @@ class Candidate:
     @cached_property
     def variables(self) -> Scope:
         return mentioned(self.shown.claim)
+
+    @property
+    def is_as_shown(self) -> bool:
+        """Whether the shown claim says all that the default does."""
+        return self.meaning is None or isinstance(self.shown.claim, SetIndependence)
 
     @property
     def inherited(self) -> bool:
@@ -68,6 +76,8 @@ class Candidate:
 
     @cached_property
     def narrow(self) -> bool:
+        if self.members:
+            return _is_narrow(_stated(self))
         if self.meaning is None:
             return _is_narrow(self.shown.claim)
         return not self.evidential or len(self.evidential.evidence) < 3
@@ -102,7 +112,7 @@ def names(defaults: Iterable[Candidate]) -> str:
     return " and ".join(found)
 
 
-def declared_defaults(theory: Theory) -> list[Candidate]:
+def declared_defaults(theory: Theory, hard: Sequence[Statement]) -> list[Candidate]:
     found: list[Candidate] = []
     for statement in theory.statements:
         claim = statement.claim.claim if isinstance(statement.claim, Default) else None
@@ -110,6 +120,8 @@ def declared_defaults(theory: Theory) -> list[Candidate]:
             found += _evidential(claim, statement, theory)
         elif isinstance(claim, Network):
             found += [Candidate(declared(part, statement, theory, True)) for part in markov_statements(claim)]
+        elif claim and len(_members(claim)) > 2:
+            found += _mutual(claim, statement, theory, hard)
         elif claim:
             found.append(Candidate(declared(claim, statement, theory, statement.generated)))
     return found
@@ -126,25 +138,94 @@ def declared(
 
 
 def _evidential(claim: Evidential, statement: Statement, theory: Theory) -> Iterator[Candidate]:
-    """Braces take only atoms, so for other evidence the claim is one joint value, and the name says all."""
-    atoms = [event.operand if isinstance(event, Not) else event for event in claim.evidence]
-    scope = tuple(atom for atom in atoms if isinstance(atom, Atom))
-    groups = [event_group(event)[0] for event in claim.evidence]
-    texts = [formula_text(event, theory.names) for event in claim.evidence]
-    distinct = (
-        claim.evidence if len(groups) > 2 else claim.evidence[:-1]
-    )  # of two, each says what the other does
-    for place, one in enumerate(distinct):
+    count, groups = len(claim.evidence), [event_group(event)[0] for event in claim.evidence]
+    for place in range(count if count > 2 else count - 1):  # of two, each says what the other does
         for condition in (claim.hypothesis, negate(claim.hypothesis)):
-            if len(scope) == len(atoms):
-                whole = SetIndependence(((scope[place],), _without(scope, place)), (), condition)
-                shown = declared(whole, statement, theory, True)
-            else:
-                others, given = ", ".join(_without(texts, place)), event_text(condition, theory.names)
-                part = Independence((one, conjoin(*_without(claim.evidence, place))), condition)
-                text = f"indep({{{texts[place]}}}, {{{others}}} | {given})"
-                shown = declared(part, statement, theory, True, text)
-            yield Candidate(shown, (Mutual(((groups[place],), _without(groups, place)), condition),), claim)
+            whole = Independence(claim.evidence, condition)
+            apart = _apart(whole, [[place], _without(range(count), place)], statement, theory)
+            meaning = Mutual(((groups[place],), _without(groups, place)), condition)
+            yield Candidate(apart.shown, (meaning,), claim)
+
+
+def _mutual(
+    claim: IndependenceClaim, statement: Statement, theory: Theory, hard: Sequence[Statement]
+) -> Iterator[Candidate]:
+    """Yield a default for each member, and for each set of members that the hard statements link."""
+    scopes = [member.variables if isinstance(member, Formula) else member for member in _members(claim)]
+    count = len(scopes)
+    # Statements under the default's own condition all mention it, and that links nothing.
+    given = set(mentioned(claim)).difference(*scopes)
+    links = [[v for v in mentioned(each.claim) if v not in given] for each in hard]
+    sets = [{place for place in group if place < count} for group in connected_parts([*scopes, *links])]
+    linked = [places for places in sets if 1 < len(places) < count - 1]
+    if len(linked) == 2 and sum(map(len, linked)) == count:
+        del linked[1]  # it says what the first does
+    for places in [*({place} for place in range(count)), *linked]:
+        blocks = [sorted(places), [place for place in range(count) if place not in places]]
+        yield replace(_apart(claim, blocks, statement, theory), members=frozenset(places))
+
+
+def merged(defaults: Sequence[Candidate]) -> list[Candidate]:
+    """Return defaults that say the same, with those from one mutual independence made one again.
+
+    Nested or disjoint sets are each independent of the rest just when the blocks that they cut out are
+    mutually independent.
+    """
+    found, shares = [], dict[int, list[Candidate]]()
+    for default in defaults:
+        if default.members:
+            shares.setdefault(id(default.shown.source), []).append(default)
+        else:
+            found.append(default)
+    for group in shares.values():
+        claim, statement = _stated(group[0]), group[0].shown.source
+        assert statement is not None
+        count, least = len(_members(claim)), dict[int, frozenset[int]]()
+        for default in sorted(group, key=lambda default: -len(default.members)):
+            least |= dict.fromkeys(default.members, default.members)
+        blocks: dict[frozenset[int] | None, list[int]] = {}
+        for place in range(count):
+            blocks.setdefault(least.get(place), []).append(place)
+        if len(blocks) == count:
+            found.append(Candidate(declared(claim, statement, Theory(), False)))
+        else:
+            found.append(_apart(claim, list(blocks.values()), statement, Theory()))
+    return found
+
+
+def _stated(default: Candidate) -> IndependenceClaim:
+    claim = default.shown.source and default.shown.source.claim
+    assert isinstance(claim, Default) and isinstance(claim.claim, IndependenceClaim)
+    return claim.claim
+
+
+def _members(claim: IndependenceClaim) -> Sequence[Formula | Scope]:
+    return claim.events if isinstance(claim, Independence) else claim.groups
+
+
+def _apart(
+    whole: IndependenceClaim, blocks: Sequence[Sequence[int]], statement: Statement, theory: Theory
+) -> Candidate:
+    """Return the default that some blocks of an independence's members are independent of each other.
+
+    Braces take only atoms, so for other events the claim is one joint value, and the name says all.
+    """
+    if isinstance(whole, Independence):
+        atoms = [event.operand if isinstance(event, Not) else event for event in whole.events]
+        scopes: list[Scope] = [(atom,) for atom in atoms if isinstance(atom, Atom)]
+        if len(scopes) < len(atoms):
+            events = [[whole.events[place] for place in block] for block in blocks]
+            braces = [", ".join(formula_text(event, theory.names) for event in block) for block in events]
+            given = f" | {event_text(whole.condition, theory.names)}" * (whole.condition != TRUE)
+            text = f"indep({', '.join(f'{{{each}}}' for each in braces)}{given})"
+            claim = Independence(tuple(conjoin(*block) for block in events), whole.condition)
+            groups = tuple(tuple(event_group(event)[0] for event in block) for block in events)
+            return Candidate(
+                declared(claim, statement, theory, True, text), (Mutual(groups, whole.condition),)
+            )
+        whole = SetIndependence(tuple(scopes), (), whole.condition)
+    joined = tuple(tuple([v for place in block for v in whole.groups[place]]) for block in blocks)
+    return Candidate(declared(replace(whole, groups=joined), statement, theory, True))
 
 
 def _without[T](items: Sequence[T], place: int) -> tuple[T, ...]:

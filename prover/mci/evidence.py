@@ -8,7 +8,7 @@ piece, their conjunction, whose likelihoods are a chain of products.
 
 from collections.abc import Iterator, Sequence
 
-from plg.prover.mci.defaults import Candidate
+from plg.prover.mci.defaults import Candidate, merged
 from plg.prover.parts import Part
 from plg.semantics.background import Conjuncts, conjunct_set
 from plg.semantics.dag import pinned
@@ -23,7 +23,7 @@ from plg.semantics.worlds import cell_count
 def meaning_of(defaults: Sequence[Candidate], part: Part, read: Sequence[Formula]) -> list[Mutual]:
     """What the defaults say, as far as formulas built from those that are `read` can tell."""
     sources = dict.fromkeys(default.evidential for default in defaults if default.evidential)
-    found = [mutual for default in defaults if not default.evidential for mutual in default.mutuals]
+    found = [mutual for default in merged(defaults) if not default.evidential for mutual in default.mutuals]
     for claim in sources:
         found += _folded(claim, defaults, _plain(claim, defaults, part), read)
     return found

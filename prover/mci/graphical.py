@@ -13,7 +13,7 @@ from functools import partial
 
 from plg.prover.budget import Deadline
 from plg.prover.enclosure import Enclosure
-from plg.prover.mci.defaults import Candidate
+from plg.prover.mci.defaults import Candidate, merged
 from plg.prover.mci.supports import is_open_minded
 from plg.prover.networks.credal import Clash
 from plg.prover.networks.engine import NetworkEngine
@@ -46,7 +46,8 @@ class Graphical:
 
     @staticmethod
     def of(part: Part, defaults: Sequence[Candidate], deadline: Deadline) -> Graphical | None:
-        if any(d.evidential and not isinstance(d.shown.claim, SetIndependence) for d in defaults):
+        defaults = merged(defaults)
+        if not all(default.is_as_shown for default in defaults):
             return None
         with suppress(*GIVING_UP):
             return Graphical(part, [*part.statements, *map(Statement, _claims(defaults))], deadline)

@@ -1,6 +1,10 @@
 """What implies what under the hard theory: in every world that it leaves possible."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from plg.prover.budget import Deadline
 from plg.prover.core.matrix import Mask
@@ -9,6 +13,10 @@ from plg.prover.mci.defaults import is_narrow_part
 from plg.prover.parts import Part
 from plg.semantics.factoring import program_of
 from plg.semantics.formulas import Formula, RandomVariable, conjuncts, negate
+from plg.semantics.worlds import cell_values
+
+if TYPE_CHECKING:
+    from plg.prover.sat import Sat
 
 
 class Implications:
@@ -42,6 +50,28 @@ class Implications:
 
     def equivalent(self, one: Formula, other: Formula) -> bool:
         return one == other or (self.implies(one, other) and self.implies(other, one))
+
+    def same_question(self, one: Formula, other: Formula) -> bool:
+        """Whether one formula is equivalent to the other or to its negation. Neither need have been given."""
+        if one in (other, negate(other)):
+            return True
+        if self._cone.covers(each for f in (one, other) for each in (*conjuncts(f), *conjuncts(negate(f)))):
+            return self.equivalent(one, other) or self.equivalent(one, negate(other))
+        differ = self._sat.literal(one ^ other)
+        return not (self._sat.satisfiable([differ]) and self._sat.satisfiable([-differ]))
+
+    @cached_property
+    def _sat(self) -> Sat:
+        """A solver whose models are the possible worlds."""
+        from plg.prover.sat import Sat
+
+        sat, system = Sat(self._deadline), self._cone.system
+        for cell in np.flatnonzero(~self._cone.possible_cells).tolist():
+            bag = system.columns[0][cell]
+            scope = system.tree.bags[bag]
+            values = zip(scope, cell_values(scope, cell - int(system.starts[bag])), strict=True)
+            sat.add([-sat.literal(variable.outcomes[value]) for variable, value in values])
+        return sat
 
     def settles(self, premise: Formula, variable: RandomVariable) -> bool:
         return self._cone.values_left(variable, self._given(premise)) <= 1

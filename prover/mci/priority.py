@@ -11,6 +11,7 @@ from plg.semantics.errors import InputError
 from plg.semantics.formulas import Formula, variables_of
 from plg.semantics.statements import Claim, Independence, Preference, SetIndependence
 from plg.semantics.theory import Theory
+from plg.semantics.worlds import cell_count
 
 
 def outranking(
@@ -70,11 +71,13 @@ def _more_specific(
     formulas = [
         f for about, condition in shapes.values() for f in (*about, condition) if isinstance(f, Formula)
     ]
-    known = Implications(parts.touching(variables_of(formulas)), formulas, deadline)
+    known = Implications(
+        parts.touching(variables_of(formulas)), [condition for _, condition in shapes.values()], deadline
+    )
 
     def same(one: object, other: object) -> bool:
         if isinstance(one, Formula) and isinstance(other, Formula):
-            return known.equivalent(one, other)
+            return known.same_question(one, other)
         return one == other
 
     def among(these: tuple[object, ...], those: tuple[object, ...]) -> bool:
@@ -95,7 +98,7 @@ def _shape(claim: Claim) -> tuple[tuple[object, ...], Formula] | None:
         return claim.events, claim.condition
     if isinstance(claim, SetIndependence) and not claim.given:
         about = (
-            group[0] if len(group) == 1 and isinstance(group[0], Formula) else frozenset(group)
+            group[0].outcomes[1] if cell_count(group[:2]) == 2 == group[0].size else frozenset(group)
             for group in claim.groups
         )
         return tuple(about), claim.condition

@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.enclosure import closes
 from plg.prover.networks.climbing import climb
 from plg.prover.networks.diagram import Array, floating
 from plg.prover.networks.mixtures import best_mixture
@@ -25,7 +26,6 @@ from plg.prover.networks.problem import Problem
 from plg.prover.networks.tuning import BATCH_CELLS, BOX_CELLS, OPEN_BOXES
 from plg.prover.networks.vertex_search import entries_of, maximise, padded
 from plg.prover.networks.witnesses import Accept, ModelSearch, uniform
-from plg.semantics.limits import tight_gap
 
 _ROUNDS, _INHERITED = 15, 24  # of column generation in a box, and columns passed on to its parts
 _MOST_SPLITS, _MOST_STUCK, _LONG_SEARCH = 120, 20, 50
@@ -66,12 +66,12 @@ class CoupledSearch:
     def finished(self) -> bool:
         best, known = self.models.best, self._known
         if best is not None and (
-            not self.sign or (known is not None and known - best <= tight_gap(known) / 10)
+            not self.sign or (known is not None and closes(-known, 9 * known - 10 * best))
         ):
             return True
         if best is not None and self._explored and (len(self._queue) < 32 or self._explored % 32 == 0):
             bound = self.bound
-            if bound is not None and bound - best <= tight_gap(bound):
+            if bound is not None and closes(-bound, -best):
                 return True
         return not 0 < len(self._queue) < OPEN_BOXES or len(self._stuck) > _MOST_STUCK
 

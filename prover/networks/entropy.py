@@ -130,7 +130,7 @@ class _Climb:
             ratios = np.where(
                 certain, multipliers * signs - _EMPTYING, np.log(above + 1e-300) - np.log(below + 1e-300)
             )
-            return np.where(equations | certain, ratios, np.minimum(ratios, multipliers))
+            return np.asarray(np.where(equations | certain, ratios, np.minimum(ratios, multipliers)))
 
         signs = -np.sign(constraints.sum(axis=1))
         certain = (constraints >= 0).all(axis=1) | (constraints <= 0).all(axis=1)

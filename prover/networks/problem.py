@@ -12,7 +12,7 @@ from plg.prover.networks.program import Ends, Program
 from plg.semantics.affine import ONE
 from plg.semantics.dag import Dag
 from plg.semantics.formulas import TRUE, Atom
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 from plg.semantics.linear import Feature
 from plg.semantics.rows import binary_row
 from plg.semantics.statements import Network
@@ -65,7 +65,7 @@ class Problem:
 
     def threshold(self, value: Fraction, loose: bool = False) -> Fraction:
         """A short decimal a little above the value: proving it makes a model of that value tight."""
-        step = tight_gap(value) / (Fraction(5, 4) if loose else 20) if value else Fraction(0)
+        step = search_gap(value) / (Fraction(5, 4) if loose else 20) if value else Fraction(0)
         weights = self.functions[0]
         if weights.min() < 0 < weights.max():  # terms cancel, and rounding is relative to their size
             step = max(step, Fraction(abs(weights).sum()) / 10**11)

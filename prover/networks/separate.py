@@ -16,7 +16,7 @@ from plg.prover.networks.diagram import Array, floating
 from plg.prover.networks.problem import Problem, fraction, rational
 from plg.prover.networks.tuning import EXACT_CELLS
 from plg.prover.networks.vertex_search import Outcome, entries_of, maximise, padded
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 
 
 class SeparateSearch:
@@ -65,7 +65,7 @@ class SeparateSearch:
 
     def _narrow(self, hard: Fraction, deadline: Deadline) -> None:
         """The best value could not be proved in time, so prove looser bounds, which is quicker."""
-        while deadline.remaining and self.bound - hard > tight_gap(self.bound):
+        while deadline.remaining and self.bound - hard > search_gap(self.bound):
             middle = self.problem.threshold((hard + self.bound) / 2)
             if middle >= self.bound:
                 return

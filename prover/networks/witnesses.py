@@ -17,7 +17,7 @@ from plg.prover.networks.polytopes import mixed
 from plg.prover.networks.problem import Problem, fraction, rational
 from plg.prover.networks.tuning import MARGIN
 from plg.semantics.affine import ZERO
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 from plg.semantics.sum_product import Tick
 from plg.semantics.tables import Row
 
@@ -46,7 +46,7 @@ class ModelSearch:
             self._central = self._masses(uniform(problem) if central is None else central)
         # Mix in a little of a central model, as distributions: it then fills the rows that are not reached.
         condition = problem.functions[1] @ problem.diagram.measure(entries_at(problem, weights))[0][0]
-        blend = float(tight_gap(before or ZERO)) / 100 * min(max(condition, 1e-40), 1)
+        blend = float(search_gap(before or ZERO)) / 100 * min(max(condition, 1e-40), 1)
         weights = self._masses(weights) + blend * self._central
         weights /= weights.sum(axis=1, keepdims=True)
         for margin in (MARGIN, 0):
@@ -66,7 +66,7 @@ class ModelSearch:
         problem = self._problem
         value = problem.objective(problem.diagram.measure(entries_at(problem, weights))[0], self._sign)[0]
         candidates = exact_rows(problem, weights, tick)
-        while self.best is None or value > self.best + tight_gap(self.best) / 100:
+        while self.best is None or value > self.best + search_gap(self.best) / 100:
             changes = next(candidates, None)
             if changes is None:
                 return False

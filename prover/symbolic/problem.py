@@ -6,11 +6,13 @@ so for the last two the condition's probability is scaled to 1, which makes a co
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
+from plg.prover.applicability import in_force, without_vacuous
 from plg.prover.budget import Deadline
 from plg.prover.core.junction import TooWide, connected_parts
-from plg.prover.parts import without_vacuous
+from plg.prover.parts import Compiled
 from plg.prover.symbolic import tuning
 from plg.prover.symbolic.answer import Bound, Conditions, SymbolicBounds
 from plg.prover.symbolic.elimination import eliminate
@@ -22,17 +24,42 @@ from plg.prover.symbolic.reals import Reals
 from plg.prover.symbolic.regions import Region
 from plg.prover.symbolic.signs import ANY, NEGATIVE, NULL, POSITIVE, Clause, Polynomial, Ring, reading_order
 from plg.prover.symbolic.wording import Wording
-from plg.semantics.affine import NotLinear
+from plg.semantics.affine import ONE, NotLinear
 from plg.semantics.answers import Consistency, InconsistentTheory
+from plg.semantics.checker.grounds import needed_conditions
 from plg.semantics.errors import InputError
-from plg.semantics.expressions import Expression, probabilities
+from plg.semantics.expressions import Expression, Number, Probability, Sum, probabilities
 from plg.semantics.formulas import TRUE, Formula
 from plg.semantics.hard import hard_statements
-from plg.semantics.statements import Statement, mentioned
+from plg.semantics.statements import Comparison, Relation, Statement, mentioned
 from plg.semantics.theory import Theory
 
 _LINEAR = "use sums of probabilities that share one condition, or give the parameters values with --set"
 _UNCHECKED = "some statements that share no atom with the query were too many to check for consistency"
+
+
+def _in_force(statements: list[Statement], deadline: Deadline) -> list[Statement]:
+    """Drop the optional statements whose conditions are ruled out, whatever the parameters' values."""
+    try:
+        statements = without_vacuous(statements, deadline)
+    except TooWide:
+        raise tuning.TooLarge("its facts link too many atoms") from None
+    # Each optional statement is stood in for by one that says only that its conditions are possible.
+    stand_ins = {}
+    for place, statement in enumerate(statements):
+        if conditions := needed_conditions(statement):
+            total = Sum(tuple([Probability(TRUE, condition) for condition in conditions]))
+            claim = Comparison((total, Number(ONE / 2)), (Relation.AT_LEAST,))
+            stand_ins[place] = replace(statement, claim=claim)
+    if not stand_ins:
+        return statements
+    numeric = [
+        stand_ins.get(place, statement)
+        for place, statement in enumerate(statements)
+        if place in stand_ins or not parameters_of([statement])
+    ]
+    dropped = set(map(id, in_force(numeric, Compiled(), deadline)[1].dropped))
+    return [each for place, each in enumerate(statements) if id(stand_ins.get(place)) not in dropped]
 
 
 class Problem:
@@ -40,10 +67,7 @@ class Problem:
 
     def __init__(self, theory: Theory, expression: Expression, deadline: Deadline) -> None:
         self.expression, self._deadline = expression, deadline
-        try:
-            statements = without_vacuous(hard_statements(theory), deadline)
-        except TooWide:
-            raise tuning.TooLarge("its facts link too many atoms") from None
+        statements = _in_force(hard_statements(theory), deadline)
         self.parameters = parameters_of(statements, [expression], theory.parameters)
         self.ring = Ring(len(self.parameters))
         self._linearizer = Linearizer(self.ring, self.parameters, statements)

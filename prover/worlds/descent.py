@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.bounds.least import Conditioned, Least, closes
+from plg.prover.bounds.least import Conditioned, Least
 from plg.prover.bounds.tilting import Slide
 from plg.prover.budget import Deadline
 from plg.prover.core import tuning
@@ -17,6 +17,7 @@ from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Exacts, Floats, Indices, Matrix, scattered
 from plg.prover.core.rounding import Prices
 from plg.prover.core.support import Support, Unsettled
+from plg.prover.enclosure import closes
 from plg.prover.worlds.certificates import Bets
 from plg.prover.worlds.mixing import Mixer
 from plg.semantics.affine import ZERO

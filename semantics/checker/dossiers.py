@@ -18,7 +18,7 @@ from plg.semantics.errors import InvalidProof
 from plg.semantics.expressions import Expression, Negation, Number, Sum
 from plg.semantics.hard import failures, has_value
 from plg.semantics.independence import TooManyProducts
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 from plg.semantics.statements import Claim, Comparison, Relation, Rule, mirrored
 from plg.semantics.theory import Theory
 
@@ -45,6 +45,7 @@ def check_dossier(theory: Theory, dossier: Dossier, timer: Callable[[], Tick]) -
     """
     with refusing():
         grounds = grounds_of(theory, dossier.applicability)
+    whole = grounds.without_doubt()
     rules = any(isinstance(statement.claim, Rule) for statement in theory.statements)
     numeric = not rules or theory.epsilon is not None
     findings, consistent, claimed = [], False, dossier.consistency
@@ -52,7 +53,8 @@ def check_dossier(theory: Theory, dossier: Dossier, timer: Callable[[], Tick]) -
         if rules and not (claimed.evidence and (numeric or not claimed.consistent)):
             found = Finding(claimed, Standing.NOT_COVERED, "claims about rules have no proof")
         else:
-            found = _finding(claimed, lambda: _check_consistency(grounds, claimed, timer()))
+            against = whole if claimed.consistent else grounds
+            found = _finding(claimed, lambda: _check_consistency(against, claimed, timer()))
         consistent = claimed.consistent and found.standing is Standing.VERIFIED
         if claimed.consistent and claimed.numerical and not consistent:
             found = Finding(claimed, Standing.NOT_COVERED, "its model is said to be numerical")
@@ -63,7 +65,9 @@ def check_dossier(theory: Theory, dossier: Dossier, timer: Callable[[], Tick]) -
         findings.append(found)
 
     def checked(answer: Answer) -> Finding:
-        return _finding(answer, lambda: _check_answer(grounds, answer, consistent, timer()))
+        return _finding(
+            answer, lambda: _check_answer(whole if consistent else grounds, answer, consistent, timer())
+        )
 
     def check(answer: Answer) -> Finding:
         if answer.under != "hard":
@@ -145,7 +149,7 @@ def _check_range(known: Established, answer: Answer, expression: Expression) -> 
     for side, claimed in (("lower", answer.lower), ("upper", answer.upper)):
         if answer.exact or answer.status is Status.TIGHT:
             near = claimed is not None and any(
-                abs(value - claimed) <= (0 if answer.exact else tight_gap(claimed)) for value in values
+                abs(value - claimed) <= (0 if answer.exact else search_gap(claimed)) for value in values
             )
             require(near, f"no model is shown to reach the {side} bound")
 

@@ -1,6 +1,7 @@
 """Rebuilds the constraints that a proof's positions refer to, and checks evidence against them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
@@ -15,7 +16,7 @@ from plg.semantics.formulas import Atom, Formula, Variable, variables_of
 from plg.semantics.limits import TABLE_CELLS
 from plg.semantics.linear import Ratio, linear_part
 from plg.semantics.proofs import Branch, Certificate, Exclusion, Frame, Multipliers, Narrowing, Split, Witness
-from plg.semantics.statements import Claim, mentioned
+from plg.semantics.statements import Claim, Relation, Statement, mentioned
 from plg.semantics.tallies import Tallies
 from plg.semantics.worlds import cell_count
 
@@ -29,14 +30,20 @@ def require(holds: object, fault: str) -> None:
 
 
 class Framed:
-    """The caller has checked that the frame's statements are true of every model."""
+    """The caller has checked that the frame's statements are true of every model, or `doubtful`."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, doubtful: Container[Statement] = ()) -> None:
         _require_plain(variables_of(frame.asked))
         self.frame = frame
         parts = [linear_part(statement) for statement in frame.statements]
         self.nonlinear = [s for s, (_, whole) in zip(frame.statements, parts, strict=True) if not whole]
-        self._stated = [constraint for found, _ in parts for constraint in found]
+        require(not any(s in doubtful for s in self.nonlinear), "it uses a statement that is not in force")
+        self._sure = [statement for statement in frame.statements if statement not in doubtful]
+        self._stated = [
+            replace(each, relation=Relation.AT_LEAST) if each.strict and each.source in doubtful else each
+            for found, _ in parts
+            for each in found
+        ]
         self._define()
         _require_narrow(formula for c in self.constraints for formula, _ in c.feature.terms)
 
@@ -87,7 +94,7 @@ class Framed:
     ) -> None:
         """No model of the assumed claims gives the objective a value, or one beyond the end."""
         _require_plain(variable for claim in assumed for variable in mentioned(claim))
-        background = Background(statement.claim for statement in self.frame.statements)
+        background = Background(statement.claim for statement in self._sure)
         program, quantity = program_of(self.nonlinear, background, assumed, objective)
         for formula in program.formulas:
             self._narrow(formula)

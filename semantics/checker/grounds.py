@@ -6,23 +6,25 @@ from plg.semantics.affine import ONE, ZERO
 from plg.semantics.checker.frames import Framed, require
 from plg.semantics.checker.networks import NetworkChecker
 from plg.semantics.dossier import Applicability, as_fact
-from plg.semantics.formulas import TRUE, Formula, RandomVariable, variables_of
+from plg.semantics.formulas import TRUE, Formula, RandomVariable
 from plg.semantics.hard import hard_statements
 from plg.semantics.linear import Feature, Ratio, conditions
 from plg.semantics.proofs import Certificate, Frame
-from plg.semantics.statements import Statement, mentioned
+from plg.semantics.statements import Network, Statement, mentioned
 from plg.semantics.theory import Theory
 
 
 class Grounds:
     """Statements in parts that share no atom. Models of all the parts combine into a model of the whole.
 
-    `doubtful` ones may have been dropped. No proof may use them, and every model must meet them.
+    A `doubtful` one may have been dropped. It holds trivially where its condition is impossible, so a
+    linear proof may still use its weak form. A model of all the statements ends the doubt.
     """
 
     def __init__(self, statements: Sequence[Statement], doubtful: Iterable[Statement] = ()) -> None:
         statements = list(dict.fromkeys(statements))
-        self.sure = frozenset(statements).difference(doubtful)
+        self.statements, self.doubtful = statements, frozenset(doubtful)
+        self.sure = frozenset(statements) - self.doubtful
         self.parts: list[list[Statement]] = []
         self._part_of: dict[RandomVariable, int] = {}
         self._frames: dict[int, Framed] = {}
@@ -45,6 +47,9 @@ class Grounds:
                 self.parts.append([statements[position] for position in sorted(members)])
         self._homes = {statement: number for number, part in enumerate(self.parts) for statement in part}
 
+    def without_doubt(self) -> Grounds:
+        return Grounds(self.statements) if self.doubtful else self
+
     def touching(self, variables: Iterable[RandomVariable]) -> set[int]:
         return {self._part_of[variable] for variable in variables if variable in self._part_of}
 
@@ -64,14 +69,20 @@ class Grounds:
 
     def framed(self, frame: Frame) -> Framed:
         if id(frame) not in self._frames:
-            self.require_in_force(frame.statements)
-            self._frames[id(frame)] = Framed(frame)
+            self.require_in_force(s for s in frame.statements if s not in self.doubtful)
+            self._frames[id(frame)] = Framed(frame, self.doubtful)
         return self._frames[id(frame)]
 
 
 def needed_conditions(statement: Statement) -> list[Formula]:
-    """The statement is dropped if the certain statements rule out one of these."""
+    """The statement is dropped if the premises rule out one of these."""
     return conditions(statement.claim) if statement.generated else []
+
+
+def premises_of(statements: Iterable[Statement]) -> list[Statement]:
+    """Return what may rule a condition out: the statements that cannot be dropped, and all certainties."""
+    premises = (as_fact(each) if needed_conditions(each) else each for each in statements)
+    return [premise for premise in premises if premise]
 
 
 def grounds_of(theory: Theory, evidence: Applicability | None) -> Grounds:
@@ -79,15 +90,21 @@ def grounds_of(theory: Theory, evidence: Applicability | None) -> Grounds:
     if evidence is None:
         return Grounds(hard, filter(needed_conditions, hard))
     asked = list(dict.fromkeys(condition for statement in hard for condition in needed_conditions(statement)))
-    facts = Grounds([fact for fact in map(as_fact, hard) if fact])
-    framed, ruled_out = facts.framed(evidence.frame), set(asked)
-    if evidence.witness:
-        # Facts in other parts can rule out a condition only by having no model, and then nor has the theory.
-        whole = facts.touching(variables_of(asked)) <= facts.within(evidence.frame.statements)
-        require(whole, "the model of the certain statements leaves some out")
-        measure = framed.model(evidence.witness)
-        ruled_out = {condition for condition in asked if not measure(condition)}
+    premises = Grounds(premises_of(hard))
+    framed = Grounds([*premises.statements, *filter(None, map(as_fact, hard))]).framed(evidence.frame)
+    measure = framed.model(evidence.witness) if evidence.witness else lambda _: ZERO
+    ruled_out = {condition for condition in asked if not measure(condition)}
     none_holds = Ratio(Feature.of([(condition, -ONE) for condition in asked if condition in ruled_out]), TRUE)
     framed.check_bound(none_holds, Certificate(evidence.exclusion, (), ZERO))
     kept = [s if ruled_out.isdisjoint(needed_conditions(s)) else as_fact(s) for s in hard]
-    return Grounds([statement for statement in kept if statement])
+    # The witness shows a condition possible if it meets every premise linked to it. A network's rows may
+    # rule out more. Premises in other parts can do so only by having no model, and then nor has the theory.
+    met = set(evidence.frame.statements)
+    shown = {
+        number
+        for number, part in enumerate(premises.parts)
+        if all(not isinstance(s.claim, Network) and (s in met or as_fact(s) in met) for s in part)
+    }
+    doubts = {condition for condition in asked if not premises.touching(condition.variables) <= shown}
+    statements = [statement for statement in kept if statement]
+    return Grounds(statements, (s for s in statements if not doubts.isdisjoint(needed_conditions(s))))

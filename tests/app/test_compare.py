@@ -172,9 +172,10 @@ def arrows(graph):
 def test_the_priority_graph_points_from_specific_to_general():
     assert arrows(plg.load("cars.plg").graph("P(lemon | neptune, triton, wagon)")) == {
         ("neptune, triton", "adopted", "neptune", "blocked"),
-        ("neptune", "blocked", "the overall rate", "blocked"),
     }
-    assert arrows(plg.load("nixon.plg").graph("P(pacifist | quaker, republican)")) == {
+    nixon = plg.load("nixon.plg")
+    nixon.tell("P(pacifist) = 0.3")
+    assert arrows(nixon.graph("P(pacifist | quaker, republican)")) == {
         ("republican", "adopted in extension 1", "the overall rate", "blocked"),
         ("quaker", "adopted in extension 2", "the overall rate", "blocked"),
     }

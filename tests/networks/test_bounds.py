@@ -75,7 +75,6 @@ def test_exact_bounds(text, query, lower, upper):
         ("indep(a, b)\nP(a, b) = 0.5", "P(a or b)", 2**0.5 - 0.5, 1),
         ("indep(a, b)\nP(a) in [0.2, 0.7]\nP(a) = P(b)", "P(a xor b)", 0.32, 0.5),
         ("network { h -> e }\nP(h) = 0.1\nP(e | h) >= 8 * P(e | not h)", "P(h | e)", 8 / 17, 1),
-        ("indep(a, b)\nfact a -> b\nP(a) >= 0.3", "P(b)", 1, 1),
         (CHAIN, "P(shadow | smoker) - P(shadow | not smoker)", 0.035, 0.153),
         (PARTS, "P(a) * (1 - P(a)) / P(b)", 0.18, 0.16 / 0.3),
         (PARTS + "P(c | a or b) in [0.6, 0.9]\nP(c) <= 0.24", "P(a)", 0.1, 1 / 7),

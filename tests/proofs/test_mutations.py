@@ -18,7 +18,7 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.grounds import grounds_of
 from plg.semantics.errors import InvalidProof
 from plg.semantics.expressions import Expression
-from plg.semantics.limits import tight_gap
+from plg.semantics.limits import search_gap
 from plg.semantics.tables import untimed
 
 NUDGE = Fraction(1, 10**6)
@@ -91,8 +91,8 @@ def assert_only_truths(base, proof, consistent, truth, counts):
             lower, upper = truth
             assert claim.lower <= lower and upper <= claim.upper, proof
             if claim.status == "tight":
-                assert lower - claim.lower <= tight_gap(claim.lower) * (not claim.exact), proof
-                assert claim.upper - upper <= tight_gap(claim.upper) * (not claim.exact), proof
+                assert lower - claim.lower <= search_gap(claim.lower) * (not claim.exact), proof
+                assert claim.upper - upper <= search_gap(claim.upper) * (not claim.exact), proof
     for known in established(base, proof) if truth else ():
         counts["read"] += 1
         assert known.best_end(known.target, False) <= truth[0], proof
@@ -224,7 +224,7 @@ def test_a_generated_statement_is_dropped_only_on_proof():
 def test_a_generated_statement_is_kept_only_on_proof():
     stated = "domain d = {x}\nforall v in d: P(fly(v) | bird(v)) = 0.9\n"
     proof = plg.parse(stated + "query P(fly(x) | bird(x))").proof()
-    assert "leaves some out" in plg.parse(stated + "fact not bird(x)").verify(text=proof).fault
+    assert verified(plg.parse(stated + "fact not bird(x)"), proof) == []
 
 
 def test_tables_that_disagree_are_no_model():

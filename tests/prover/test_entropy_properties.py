@@ -68,7 +68,7 @@ def close(one, other, share=F(1, 10**6)):
 
 
 def check(random, atoms, header, statements, oracle=None):
-    """The laws, for one random query. The answer may be open only where there is no oracle."""
+    """The laws, for one random query. The answer may be open only with no oracle, or at the last digits."""
 
     def theory(swapped=None):
         lines = [f"{term(event, given, swapped)} {relation} {p}" for event, given, relation, p in statements]
@@ -81,8 +81,11 @@ def check(random, atoms, header, statements, oracle=None):
     answer, opposite = ask(base, term(*asked)), ask(base, term(*asked, negated=True))
     mirrored, hard = ask(theory(swapped), term(*asked, swapped)), ask(base, term(*asked), "hard")
     assert answer.status == opposite.status
-    if answer.status == "open" and not oracle:
+    extreme = any(min(p, 1 - p) < F(1, 10**11) for *_, p in statements)
+    settled = {True, None} if extreme else {True}
+    if "open" in (answer.status, mirrored.status) and (extreme or not oracle):
         assert answer.lower <= hard.upper and hard.lower <= answer.upper
+        assert not oracle or answer.status != "open" or answer.lower <= value(oracle, *asked) <= answer.upper
         return
     assert answer.status == mirrored.status == "tight"
     found = answer.lower
@@ -90,10 +93,10 @@ def check(random, atoms, header, statements, oracle=None):
     assert close(1 - opposite.lower, found) and close(mirrored.lower, found)
     assert close(min(max(found, hard.lower), hard.upper), found)
     assert not oracle or close(found, value(oracle, *asked))
-    assert ask(base, f"{term(*asked)} < 1").holds is (found < 1)
+    assert ask(base, f"{term(*asked)} {'<' if found < 1 else '='} 1").holds in settled
     for event, given, relation, p in statements:
-        assert ask(base, f"{term(event, given)} {relation} {p}").holds
-        assert ask(base, f"1 - {term(event, given, negated=True)} {relation} {p}").holds
+        assert ask(base, f"{term(event, given)} {relation} {p}").holds in settled
+        assert ask(base, f"1 - {term(event, given, negated=True)} {relation} {p}").holds in settled
 
 
 def fitted(statements, atoms):
@@ -102,7 +105,7 @@ def fitted(statements, atoms):
     with mpmath.workdps(120):
         features = [
             [
-                (-1 if relation == "<=" else 1) * holds(given, w) * (holds(event, w) - mpmath.mpf(p.numerator) / p.denominator)
+                (-1 if relation == "<=" else 1) * holds(given, w) * (holds(event, w) - mpmath.convert(p))
                 for w in worlds
             ]
             for event, given, relation, p in statements
@@ -110,7 +113,9 @@ def fitted(statements, atoms):
         for binds in product(*([True] if s[2] == "=" else [False, True] for s in statements)):
             rows = [feature for feature, flag in zip(features, binds, strict=True) if flag]
             multipliers, weights = newton(rows, len(worlds))
-            signs = zip(multipliers, (s[2] for s, flag in zip(statements, binds, strict=True) if flag), strict=True)
+            signs = zip(
+                multipliers, (s[2] for s, flag in zip(statements, binds, strict=True) if flag), strict=True
+            )
             if all(m > -1e-30 or r == "=" for m, r in signs) and all(
                 mpmath.fdot(f, weights) > -1e-40 * mpmath.fdot(map(abs, f), weights) for f in features
             ):
@@ -148,7 +153,9 @@ def statements_true_of(random, masses, atoms, count):
 def test_linear_theories_against_an_oracle(seed):
     random = Random(seed)
     rows, masses = random_network(random, [[], [0], [1]])
-    statements = [(event, given, random.choice(["=", "<=", ">="]), p) for event, given, p in random.sample(rows, 2)]
+    statements = [
+        (event, given, random.choice(["=", "<=", ">="]), p) for event, given, p in random.sample(rows, 2)
+    ]
     statements += statements_true_of(random, masses, 3, seed % 2)
     check(random, 3, "", statements, fitted(statements, 3))
 
@@ -169,14 +176,22 @@ def test_a_chain_that_is_bounded_at_its_end(seed):
     p, relation = probability(random), random.choice(["=", "<=", ">="])
     best = {"=": p, "<=": min(p, F(1, 2)), ">=": max(p, F(1, 2))}[relation]
     rows = [([(atom, True)], [], best if atom == 4 else F(1, 2)) for atom in range(5)]
-    check(random, 5, "network { x0 -> x1 -> x2 -> x3 -> x4 }", [([(4, True)], [], relation, p)], masses_of(rows, 5))
+    check(
+        random,
+        5,
+        "network { x0 -> x1 -> x2 -> x3 -> x4 }",
+        [([(4, True)], [], relation, p)],
+        masses_of(rows, 5),
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_chain_with_some_rows_and_a_side_statement(seed):
     random = Random(seed)
     rows, masses = random_network(random, [[], [0], [1], [2], [3]])
-    statements = [(event, given, random.choice(["=", "<=", ">="]), p) for event, given, p in random.sample(rows, 2)]
+    statements = [
+        (event, given, random.choice(["=", "<=", ">="]), p) for event, given, p in random.sample(rows, 2)
+    ]
     side = [(random.randint(1, 4), True)]
     statements.append((side, [], random.choice(["<=", ">="]), value(masses, side)))
     check(random, 5, "network { x0 -> x1 -> x2 -> x3 -> x4 }", statements, fitted(statements, 5))

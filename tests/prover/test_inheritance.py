@@ -19,7 +19,7 @@ def spans(answer):
 
 
 def test_the_more_specific_class_overrides():
-    (extension,) = ask(NEPTUNE, "P(lemon | neptune, triton, wagon)", "mci").extensions
+    (extension,) = ask(NEPTUNE + "\nP(lemon) <= 0.5", "P(lemon | neptune, triton, wagon)", "mci").extensions
     assert (extension.lower, extension.upper) == (F(1, 20), F(1, 20))
     assert extension.summary == "inherited from neptune, triton; neptune is overridden"
     assert [default.name for default in extension.adopted] == ["neptune, triton"]
@@ -40,8 +40,8 @@ def test_the_more_specific_class_overrides():
         ("fact penguin -> bird\nP(penguin) = 0.01", "P(penguin | bird)", [("1/100", "1")]),
         # The open end of this range is reached only as a limit.
         ("P(h) in [0.8, 1]\nP(a, not b | h) = 0.3", "P(h | a, b)", [("4/5", "1")]),
-        # Each term inherits from its own class, and only one of the two can match the overall rate as well.
-        ("P(h | a) = 0.7\nP(h | b) = 0.2", "P(h | a, x) - P(h | b, x)", [("1/2", "1/2")] * 2),
+        # Each term inherits from its own class.
+        ("P(h | a) = 0.7\nP(h | b) = 0.2", "P(h | a, x) - P(h | b, x)", [("1/2", "1/2")]),
         ("variable v in {a, b, c}\nP(h | v != c) = 0.3", "P(h | v = a)", [("3/10", "3/10")]),
         ("P(h | a) = 1e-9", "P(h | a, x)", [("1e-9", "1e-9")]),
     ],

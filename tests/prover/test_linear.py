@@ -6,9 +6,9 @@ import pytest
 from random_theories import ask
 
 import plg.grammar
+from plg.prover.applicability import without_vacuous
 from plg.prover.budget import Deadline
 from plg.prover.engine import Prover
-from plg.prover.parts import without_vacuous
 from plg.semantics.answers import InconsistentTheory, Status
 from plg.semantics.errors import InputError
 

@@ -59,7 +59,7 @@ def inheritance_trial(seed, atoms):
     generator = Generator(seed, atoms)
     pick, h = generator.random, generator.atom(0)
     features = [generator.atom(index) for index in range(1, atoms)]
-    statements, classes = [], [generator.true]
+    statements, classes, terms = [], [generator.true], []
     for _ in range(pick.randint(2, 4)):
         chosen = pick.sample(range(1, atoms), pick.choice([0, 1, 1, 1, 2]))
         given = (
@@ -72,6 +72,7 @@ def inheritance_trial(seed, atoms):
         statements.append(
             generator.interval(event, given, low, min(low + Fraction(pick.choice([0, 0, 2, 5]), 10), 1))
         )
+        terms.append((event, given))
         classes += [given, event, event._replace(worlds=generator.true.worlds - event.worlds)]
     for feature in features:
         statements.append(Said(f"P(x0 and {feature.text}) >= 0", []))
@@ -83,6 +84,10 @@ def inheritance_trial(seed, atoms):
     classes += [generator.both(h, feature) for feature in features]
     classes += [c._replace(worlds=generator.true.worlds - c.worlds) for c in classes[-len(features) :]]
     references = {c.worlds & possible for c in [*classes, situation] if s <= c.worlds}
+    about_h = (h.worlds & possible, possible - h.worlds)
+    rated = [c.worlds & possible for e, c in terms if e.worlds & possible in about_h and s <= c.worlds]
+    if rated and possible not in rated:
+        references.discard(possible)
     weights = Weights(generator.worlds)
     open_minded = weights.meeting(polytope.rows) + [weights.of[world] > 0 for world in possible]
     known = {}
