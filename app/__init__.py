@@ -17,7 +17,7 @@ _NAMES = {
     "reports.explanation": "Explanation",
     "reports.ranks": "RankReport",
     "verifying": "Verification",
-    "semantics.answers": "Consistency InconsistentTheory Status",
+    "semantics.evidence.answers": "Consistency InconsistentTheory Status",
     "semantics.errors": "InputError Note PlgError",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -11,12 +11,12 @@ from plg.reports.ranks import RankReport as RankReport
 from plg.reports.results import Result as Result
 from plg.reports.results import Results as Results
 from plg.reports.sweep import Sweep as Sweep
-from plg.semantics.answers import Consistency as Consistency
-from plg.semantics.answers import InconsistentTheory as InconsistentTheory
-from plg.semantics.answers import Status as Status
 from plg.semantics.errors import InputError as InputError
 from plg.semantics.errors import Note as Note
 from plg.semantics.errors import PlgError as PlgError
+from plg.semantics.evidence.answers import Consistency as Consistency
+from plg.semantics.evidence.answers import InconsistentTheory as InconsistentTheory
+from plg.semantics.evidence.answers import Status as Status
 from plg.terms import Event as Event
 from plg.terms import P as P
 from plg.terms import Term as Term

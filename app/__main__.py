@@ -1,5 +1,7 @@
 """`python -m plg`."""
 
-import runpy
+import sys
 
-runpy.run_module("plg.cli", run_name="__main__")
+from plg.cli import main
+
+sys.exit(main())

@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
-from plg.semantics.answers import Answer, Consistency, Presumption
-from plg.semantics.formulas import Formula
-from plg.semantics.statements import Query, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Query, Statement
+from plg.semantics.language.theory import Theory
 from plg.settings import COLLECTION_THRESHOLD
 from plg.spelling import unmentioned_notes
-from plg.symbols import Split, symbolic_answer
+from plg.symbols import ParamSplit, symbolic_answer
 
 if TYPE_CHECKING:
     from plg.prover.engine import Prover
-    from plg.semantics.rankings import Ranks
+    from plg.semantics.evidence.rankings import Ranks
 
 
 class Reasoner:
@@ -27,11 +27,11 @@ class Reasoner:
         self.engine = engine
         self.latest_answers: tuple[Answer, ...] = ()  # to the query that was answered last
         self._latest: tuple[Theory, Prover] | None = None
-        self._split: tuple[Theory, Split] | None = None
+        self._split: tuple[Theory, ParamSplit] | None = None
 
-    def split(self, theory: Theory) -> Split:
+    def split(self, theory: Theory) -> ParamSplit:
         if self._split is None or self._split[0] is not theory:
-            self._split = theory, Split.of(theory)
+            self._split = theory, ParamSplit.of(theory)
         return self._split[1]
 
     def consistency(self, theory: Theory, deadline: Deadline) -> Consistency:
@@ -58,7 +58,7 @@ class Reasoner:
 
     def priorities(
         self, theory: Theory, query: Query, deadline: Deadline
-    ) -> list[tuple[Presumption, Presumption]]:
+    ) -> list[tuple[DefaultStatus, DefaultStatus]]:
         with self._prover(self.split(theory).numbers) as prover:
             return prover.priorities(query, deadline)
 

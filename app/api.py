@@ -26,11 +26,11 @@ from plg.reports.clashes import Diagnosis
 from plg.reports.notes import dropped_notes
 from plg.reports.plain import counted
 from plg.reports.results import Result, Results
-from plg.semantics.answers import Answer, Consistency, InconsistentTheory
 from plg.semantics.errors import InputError, Note
+from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
+from plg.semantics.language.statements import Claim, Query
+from plg.semantics.language.theory import Theory
 from plg.semantics.limits import TIME_LIMIT_SECONDS
-from plg.semantics.statements import Claim, Query
-from plg.semantics.theory import Theory
 from plg.settings import REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
 from plg.symbols import require_values
 
@@ -81,7 +81,7 @@ def _fractions(values: Mapping[str, Value] | None) -> dict[str, Fraction]:
 def _diagnosed(theory: Theory, consistency: Consistency, seconds: float) -> Diagnosis:
     if not consistency.clash or not seconds:
         return Diagnosis(**vars(consistency))
-    from plg.prover.repairs import repair
+    from plg.prover.explain.repairs import repair
 
     with progress("looking for a repair"):
         return Diagnosis(
@@ -161,14 +161,14 @@ class KnowledgeBase:
         For an inconsistent theory it proves that.
         """
         from plg.grammar.proof_files import proof_text
-        from plg.prover.proving import dossier_of
+        from plg.prover.explain.proof_files import proof_file_of
 
         require_values(self.theory, "a proof")
         consistency = self._consistency(self.theory)
         answers = () if consistency.consistent is False else self.run() if results is None else tuple(results)
         require_values(self.theory, "a proof", *(answer.query for answer in answers))
         with progress("writing the proof"):
-            return proof_text(self.theory, dossier_of(self.theory, consistency, answers, self.time_limit))
+            return proof_text(self.theory, proof_file_of(self.theory, consistency, answers, self.time_limit))
 
     def verify(self, path: str | os.PathLike[str] | None = None, *, text: str = "") -> plg.Verification:
         """Check a proof file, or the text of one, against this theory. Nothing in it is trusted."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from plg.answering import Reasoner, Work
 from plg.progress import progress
 from plg.semantics.errors import PlgError
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

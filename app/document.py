@@ -12,8 +12,8 @@ from plg.grammar import formats
 from plg.grammar.tokens import scan
 from plg.library import resolve
 from plg.semantics.errors import InputError
-from plg.semantics.statements import Query
-from plg.semantics.theory import Theory
+from plg.semantics.language.statements import Query
+from plg.semantics.language.theory import Theory
 
 
 @dataclass(frozen=True)

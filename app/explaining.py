@@ -4,36 +4,35 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover import explaining
 from plg.prover.budget import Deadline
-from plg.prover.existence import existence
+from plg.prover.core.verdicts import Outcome
+from plg.prover.explain import arguments as explaining
+from plg.prover.explain.proof_files import parts_in_force
+from plg.prover.explain.small_models import MOST_VARIABLES, small_model
 from plg.prover.intervals.text import derivation_lines
-from plg.prover.networks.graphoid import derivation_lines as separation_lines
-from plg.prover.proving import parts_in_force
-from plg.prover.small_models import MOST_VARIABLES, small_model
-from plg.prover.verdicts import Outcome
+from plg.prover.methods.networks.graphoid import derivation_lines as separation_lines
+from plg.prover.queries.existence import existence
 from plg.reports.bets import bet_lines
 from plg.reports.citing import Citer
 from plg.reports.explanation import Section
 from plg.reports.models import model_lines, row_lines
 from plg.reports.numbers import exact_text, range_text
 from plg.reports.plain import counted, exact_ends, value_text
-from plg.semantics.affine import ONE, ZERO
-from plg.semantics.answers import Answer, Evidence, Status
 from plg.semantics.checker.claims import value_of
 from plg.semantics.checker.mixtures import check_mixture
-from plg.semantics.dag import Dag, ancestry
-from plg.semantics.expressions import Expression, Negation, Number, Probability, Sum, probabilities
-from plg.semantics.formulas import TRUE
-from plg.semantics.hard import failures, has_value
-from plg.semantics.limits import tight_gap
-from plg.semantics.mixtures import Mixture
-from plg.semantics.network_evidence import NetworkBounds, NetworkModel, NetworkWitness
-from plg.semantics.pairs import PairRefutation
-from plg.semantics.proofs import Branch, BranchedBound, Model, Refutation, Split
-from plg.semantics.ranges import Range, range_of
-from plg.semantics.separation import IndependenceProof
-from plg.semantics.statements import (
+from plg.semantics.encoding.dag import Dag, ancestry
+from plg.semantics.encoding.separation import IndependenceProof
+from plg.semantics.encoding.sherali_adams import PairRefutation
+from plg.semantics.evidence.answers import Answer, Evidence, Status
+from plg.semantics.evidence.mixtures import Mixture
+from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness
+from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation, Split
+from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum, probabilities
+from plg.semantics.language.formulas import TRUE
+from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.ranges import Range, range_of
+from plg.semantics.language.statements import (
     Claim,
     Comparison,
     Fact,
@@ -44,7 +43,8 @@ from plg.semantics.statements import (
     mentioned,
     mirrored,
 )
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
+from plg.semantics.limits import tight_gap
 from plg.settings import DERIVATION_STEPS, MODEL_SECONDS, NETWORK_STEPS, SIMPLE_DENOMINATOR
 
 

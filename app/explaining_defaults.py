@@ -6,23 +6,23 @@ from math import exp, prod
 
 from plg.presumptions import default_key, outranking
 from plg.prover.budget import Deadline
-from plg.prover.proving import parts_in_force
+from plg.prover.explain.proof_files import parts_in_force
 from plg.reports.bets import ticket
 from plg.reports.citing import Citer, columns, shortened
 from plg.reports.explanation import Section
 from plg.reports.models import world_lines
 from plg.reports.plain import brief_text, class_text, summary_lines, value_text
 from plg.reports.worlds import best_worlds_lines
-from plg.semantics.affine import certainty, stated_interval
-from plg.semantics.answers import Answer, Extension, Presumption
-from plg.semantics.background import conjunct_set
 from plg.semantics.checker.trees import Bags
-from plg.semantics.entropy import EntropyModel
-from plg.semantics.expressions import Number, Probability
-from plg.semantics.formulas import Atom, Variable, negate
-from plg.semantics.notation import claim_text
-from plg.semantics.rankings import BestWorlds
-from plg.semantics.statements import (
+from plg.semantics.encoding.background import conjunct_set
+from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension
+from plg.semantics.evidence.entropy import EntropyModel
+from plg.semantics.evidence.rankings import BestWorlds
+from plg.semantics.language.affine import certainty, stated_interval
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.formulas import Atom, Variable, negate
+from plg.semantics.language.notation import claim_text
+from plg.semantics.language.statements import (
     Claim,
     Comparison,
     Independence,
@@ -31,8 +31,8 @@ from plg.semantics.statements import (
     expressions_in,
     mentioned,
 )
-from plg.semantics.theory import Theory
-from plg.semantics.worlds import cell_count, projection
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import cell_count, projection
 from plg.settings import CLASSES_BOUNDED, EXTENSIONS_EXPLAINED, TABLE_WORLDS
 
 _FACTORS = (
@@ -53,7 +53,7 @@ _CRITERIA = {
 def mci_sections(
     answer: Answer,
     theory: Theory,
-    priorities: Sequence[tuple[Presumption, Presumption]],
+    priorities: Sequence[tuple[DefaultStatus, DefaultStatus]],
     hard: Callable[[Query], Answer],
 ) -> Iterator[Section]:
     cite = Citer(theory)
@@ -95,7 +95,7 @@ def mci_sections(
         yield Section(f"`plg run` lists the other {more}.")
 
 
-def _term_key(default: Presumption) -> object:
+def _term_key(default: DefaultStatus) -> object:
     if default.reference_class is None or not isinstance(default.claim, Independence):
         return None
     return default.claim.events[0], conjunct_set(default.reference_class)
@@ -121,7 +121,7 @@ def _stated_terms(theory: Theory) -> dict[object, Statement]:
     return found
 
 
-def _fates(extension: Extension, ordered: list[Presumption], cite: Citer) -> Iterator[tuple[str, str, str]]:
+def _fates(extension: Extension, ordered: list[DefaultStatus], cite: Citer) -> Iterator[tuple[str, str, str]]:
     adopted, blocked = (
         set(map(default_key, extension.adopted)),
         {default_key(d): d.reason for d in extension.blocked},

@@ -9,10 +9,10 @@ from plg.explaining_defaults import mci_sections, me_sections, rule_sections, va
 from plg.prover.budget import Deadline
 from plg.reports.explanation import Section
 from plg.reports.results import Result
-from plg.semantics.answers import Status
 from plg.semantics.errors import InputError
-from plg.semantics.statements import Claim, Rule
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Status
+from plg.semantics.language.statements import Claim, Rule
+from plg.semantics.language.theory import Theory
 
 
 def sections(result: Result, theory: Theory, reasoner: Reasoner, deadline: Deadline) -> Iterator[Section]:

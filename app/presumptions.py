@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from plg.semantics.answers import Extension, Presumption
-from plg.semantics.statements import SetIndependence
+from plg.semantics.evidence.answers import DefaultStatus, Extension
+from plg.semantics.language.statements import SetIndependence
 
 
-def default_key(default: Presumption) -> object:
+def default_key(default: DefaultStatus) -> object:
     """Defaults that read the same share one, as does an independence that is declared both ways round."""
     claim = default.claim
     if isinstance(claim, SetIndependence):
@@ -14,9 +14,9 @@ def default_key(default: Presumption) -> object:
     return claim, default.name
 
 
-def defaults_of(extensions: tuple[Extension, ...]) -> list[tuple[Presumption, tuple[int, ...]]]:
+def defaults_of(extensions: tuple[Extension, ...]) -> list[tuple[DefaultStatus, tuple[int, ...]]]:
     """Each default that says something, with the extensions that adopt it."""
-    found: dict[object, tuple[Presumption, set[int]]] = {}
+    found: dict[object, tuple[DefaultStatus, set[int]]] = {}
     for number, extension in enumerate(extensions, 1):
         for default in extension.adopted:
             found.setdefault(default_key(default), (default, set()))[1].add(number)
@@ -26,7 +26,7 @@ def defaults_of(extensions: tuple[Extension, ...]) -> list[tuple[Presumption, tu
 
 
 def outranking(
-    defaults: Sequence[Presumption], priorities: Iterable[tuple[Presumption, Presumption]]
+    defaults: Sequence[DefaultStatus], priorities: Iterable[tuple[DefaultStatus, DefaultStatus]]
 ) -> list[tuple[int, int]]:
     """Pairs of places in `defaults`, of which the first outranks the second."""
     places = {default_key(default): place for place, default in enumerate(defaults)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from plg.grammar.spelling import closest
 from plg.semantics.errors import InputError
-from plg.semantics.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query, Rule
+from plg.semantics.language.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query, Rule
 
 SEMANTICS = tuple(dict.fromkeys(NUMERIC_SEMANTICS + RULE_SEMANTICS))
 

@@ -9,7 +9,7 @@ from plg.grammar.source import Source
 from plg.grammar.spelling import closest
 from plg.grammar.tokens import scan
 from plg.semantics.errors import InputError
-from plg.semantics.statements import Statement
+from plg.semantics.language.statements import Statement
 
 
 class _Piece(NamedTuple):

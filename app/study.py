@@ -17,13 +17,13 @@ from plg.answering import Reasoner
 from plg.presumptions import defaults_of
 from plg.prover.budget import Deadline
 from plg.questions import answered_under, compared_under
-from plg.semantics.answers import Answer, Extension, Presumption, Status
 from plg.semantics.errors import InputError
-from plg.semantics.expressions import Expression, Probability
-from plg.semantics.formulas import Formula, RandomVariable, Scope, conjoin, negate
+from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
+from plg.semantics.language.expressions import Expression, Probability
+from plg.semantics.language.formulas import Formula, RandomVariable, Scope, conjoin, negate
+from plg.semantics.language.statements import Claim, Independence, Query, SetIndependence, Target
+from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
-from plg.semantics.statements import Claim, Independence, Query, SetIndependence, Target
-from plg.semantics.theory import Theory
 from plg.settings import MEASURED_VALUES, WIDE_DEFAULTS
 
 
@@ -43,7 +43,7 @@ class Gap:
 class DefaultCheck:
     """One MCI default, as the ME model treats it."""
 
-    default: Presumption
+    default: DefaultStatus
     adopted_in: tuple[int, ...]  # numbers of extensions, from 1
     met: bool | None  # None if that was not settled
     gap: Gap | None  # the largest one found, if it is broken
@@ -169,7 +169,7 @@ def _nearest_first(claim: Claim, places: Mapping[RandomVariable, int]) -> Claim:
 
 def _narrowed(claim: Claim) -> Iterable[Claim]:
     """Consequences about two variables at a time, whose terms are quick to find and to read."""
-    from plg.prover.entropy.separation import pairs_in
+    from plg.prover.methods.entropy.separation import pairs_in
 
     return pairs_in(claim) if isinstance(claim, SetIndependence) else [claim]
 

@@ -6,10 +6,10 @@ from itertools import islice
 
 from plg.answering import Reasoner
 from plg.questions import compared_under
-from plg.semantics.answers import Answer, InconsistentTheory
 from plg.semantics.errors import InputError
-from plg.semantics.statements import Query
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, InconsistentTheory
+from plg.semantics.language.statements import Query
+from plg.semantics.language.theory import Theory
 from plg.settings import SWEEP_POINTS
 from plg.terms import Value, fraction
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
-from plg.semantics.answers import Answer, Consistency, InconsistentTheory, Status
 from plg.semantics.errors import InputError
-from plg.semantics.expressions import Expression, Parameter, leaves
-from plg.semantics.statements import Query, Rule, Target, expressions_in, mentioned
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
+from plg.semantics.language.expressions import Expression, Parameter, leaves
+from plg.semantics.language.statements import Query, Rule, Target, expressions_in, mentioned
+from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
-    from plg.prover.symbolic import answer
+    from plg.prover.queries.symbolic import answer
 
 type SymbolicBounds = answer.SymbolicBounds  # `inspect.signature` can show an alias without loading sympy
 
@@ -33,7 +33,7 @@ def first_parameter(target: Target) -> Parameter | None:
 
 
 @dataclass
-class Split:
+class ParamSplit:
     """A theory, divided by how far its params without values reach."""
 
     numbers: Theory  # the statements that hold no such param
@@ -41,18 +41,18 @@ class Split:
     _checked: Consistency | None = None
 
     @staticmethod
-    def of(theory: Theory) -> Split:
+    def of(theory: Theory) -> ParamSplit:
         statements = theory.statements
         free = {
             at for at, s in enumerate(statements if theory.parameters else ()) if first_parameter(s.claim)
         }
         if not free:
-            return Split(theory, Theory())
+            return ParamSplit(theory, Theory())
         from plg.prover.core.junction import connected_parts
 
         groups = connected_parts([mentioned(statement.claim) for statement in statements])
         tied = sorted(at for group in groups if free.intersection(group) for at in group)
-        return Split(
+        return ParamSplit(
             replace(theory, statements=tuple(s for at, s in enumerate(statements) if at not in free)),
             replace(theory, statements=tuple(statements[at] for at in tied)),
         )
@@ -65,7 +65,7 @@ class Split:
 
     def consistency(self, deadline: Deadline) -> Consistency:
         """Whether some values of the params give the tied statements a model."""
-        from plg.prover.symbolic.claims import symbolic_consistency
+        from plg.prover.queries.symbolic.claims import symbolic_consistency
 
         self._checked = symbolic_consistency(self.tied, deadline)
         return self._checked
@@ -82,8 +82,8 @@ class Split:
 
 
 def symbolic_answer(theory: Theory, query: Query, under: str, deadline: Deadline) -> Answer:
-    from plg.prover.symbolic.claims import symbolic_verdict
-    from plg.prover.symbolic.engine import symbolic_bounds
+    from plg.prover.queries.symbolic.claims import symbolic_verdict
+    from plg.prover.queries.symbolic.engine import symbolic_bounds
 
     if not isinstance(query.target, Expression):
         if under != "hard":

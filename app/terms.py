@@ -6,9 +6,9 @@ from fractions import Fraction
 from typing import NoReturn
 
 from plg.grammar import parse_number
-from plg.semantics import expressions as e
-from plg.semantics.formulas import TRUE, Atom, Formula, conjoin
-from plg.semantics.statements import Comparison, Default, Fact, Independence, Relation, Rule
+from plg.semantics.language import expressions as e
+from plg.semantics.language.formulas import TRUE, Atom, Formula, conjoin
+from plg.semantics.language.statements import Comparison, Default, Fact, Independence, Relation, Rule
 
 type Value = Fraction | Decimal | int | float | str  # a float means the decimal that it prints as
 

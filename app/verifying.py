@@ -8,10 +8,10 @@ from time import monotonic
 from plg.grammar.proof_files import OPENING, PROOF_BYTES, read_proof
 from plg.reports.plain import counted, headline, printable, query_text
 from plg.reports.records import Record, answer_record
-from plg.semantics.answers import Answer
-from plg.semantics.checker.dossiers import Finding, Standing, check_dossier
+from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file
 from plg.semantics.errors import InvalidProof
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer
+from plg.semantics.language.theory import Theory
 from plg.symbols import require_values
 
 
@@ -23,18 +23,18 @@ class Verification:
     fault: str = ""  # why the file as a whole is refused
     unanswered: tuple[str, ...] = ()  # the theory's own queries that the file says nothing of
 
-    def _count(self, standing: Standing) -> int:
+    def _count(self, standing: CheckStatus) -> int:
         return sum(finding.standing is standing for finding in self.findings)
 
     @property
     def verified(self) -> bool:
         """Whether the file makes some claim, and every claim in it is checked and follows."""
-        return 0 < self._count(Standing.VERIFIED) == len(self.findings)
+        return 0 < self._count(CheckStatus.VERIFIED) == len(self.findings)
 
     @property
     def reason(self) -> str:
         """Why it is not verified, or nothing if it is."""
-        faults = [_line(finding) for finding in self.findings if finding.standing is not Standing.VERIFIED]
+        faults = [_line(finding) for finding in self.findings if finding.standing is not CheckStatus.VERIFIED]
         return "" if self.verified else self.fault or "\n".join(faults) or "it claims nothing"
 
     def as_dict(self) -> Record:
@@ -53,10 +53,10 @@ class Verification:
     def __repr__(self) -> str:
         lines = [f"{f'{finding.standing}:':<13}{_line(finding)}" for finding in self.findings]
         lines += [f"{'no answer:':<13}{query}" for query in self.unanswered]
-        if refused := self._count(Standing.REFUSED):
+        if refused := self._count(CheckStatus.REFUSED):
             lines.append(f"NOT VERIFIED: {counted(refused, 'claim')} refused")
             lines.append("  hint: a proof fits only the theory and the --set values that it was made with")
-        elif uncovered := self._count(Standing.NOT_COVERED):
+        elif uncovered := self._count(CheckStatus.NOT_COVERED):
             lines.append(f"NOT VERIFIED: {counted(uncovered, 'claim')} of {len(self.findings)} not covered")
         elif not self.verified:
             lines.append(f"NOT VERIFIED: {self.reason}")
@@ -112,12 +112,12 @@ def verify(theory: Theory, content: str | bytes, seconds: float) -> Verification
 
     require_values(theory, "a proof")
     try:
-        dossier = read_proof(content, theory, timer())
-        findings = check_dossier(theory, dossier, timer)
+        proof_file = read_proof(content, theory, timer())
+        findings = check_proof_file(theory, proof_file, timer)
     except InvalidProof as error:
         return Verification(fault=f"the proof file is refused: {error}")
-    answered = {answer.query.target for answer in dossier.answers}
+    answered = {answer.query.target for answer in proof_file.answers}
     missing = [query_text(query) for query in theory.queries if query.target not in answered]
     return Verification(
-        tuple(findings), unanswered=tuple(missing) * (dossier.consistency.consistent is not False)
+        tuple(findings), unanswered=tuple(missing) * (proof_file.consistency.consistent is not False)
     )

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from plg.answering import Reasoner, Work
 from plg.semantics.errors import PlgError
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
 
 # A prover serves one thread. Each keeps its last, since a theory's queries come one after another.
 _kept = threading.local()
@@ -63,7 +63,9 @@ class _Pool(ProcessPoolExecutor):
 def process_pool(jobs: int) -> Iterator[Executor]:
     """Leaving the block ends the workers at once, with whatever they were doing."""
     # The fork server loads these once, so that each worker need not.
-    multiprocessing.set_forkserver_preload(["__main__", __name__, "plg.prover.engine", "plg.prover.numeric"])
+    multiprocessing.set_forkserver_preload(
+        ["__main__", __name__, "plg.prover.engine", "plg.prover.queries.numeric"]
+    )
     threads, pool = set(threading.enumerate()), _Pool(jobs, initializer=_start_worker)
     try:
         yield pool

@@ -19,7 +19,7 @@ from time import process_time
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
+from plg.prover.methods.networks.engine import NetworkEngine
 
 Interval = tuple[float, float]
 Result = tuple[float, float, bool]  # the bounds, and whether they are settled

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from plg.grammar import parse
-from plg.semantics.formulas import TRUE, variables_of
-from plg.semantics.linear import Feature, constraints, indicator, ratio
-from plg.semantics.statements import Relation
-from plg.semantics.theory import Theory
-from plg.semantics.worlds import truth_values
+from plg.semantics.encoding.linear import Feature, constraints, indicator, ratio
+from plg.semantics.language.formulas import TRUE, variables_of
+from plg.semantics.language.statements import Relation
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import truth_values
 
 
 class Tables:

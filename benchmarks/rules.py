@@ -48,8 +48,8 @@ def infocf_worker(base: str, queries: str, under: str) -> None:
 def plg_worker(base: str, queries: str, under: str) -> None:
     from plg.grammar.formats import infocf
     from plg.prover.budget import Deadline
-    from plg.prover.rules import entropy, impacts  # noqa: F401  (so that no query pays for loading them)
-    from plg.prover.rules.engine import RuleBase
+    from plg.prover.queries.rules import entropy, impacts  # noqa: F401  (so that no query pays for loading them)
+    from plg.prover.queries.rules.engine import RuleBase
 
     rules = RuleBase(infocf.read(Path(base).read_text("utf-8"), base))
     asked = infocf.read_queries(Path(queries).read_text("utf-8"), queries)
@@ -103,10 +103,10 @@ def generate(folder: Path) -> None:
     """Consistent bases of short random rules. A rule that would clash with those before it is drawn again."""
     from plg.grammar.formats import infocf
     from plg.prover.budget import Deadline
-    from plg.prover.rules.engine import RuleBase
-    from plg.semantics.formulas import Atom, Formula
-    from plg.semantics.statements import Query, Rule, Statement
-    from plg.semantics.theory import Theory
+    from plg.prover.queries.rules.engine import RuleBase
+    from plg.semantics.language.formulas import Atom, Formula
+    from plg.semantics.language.statements import Query, Rule, Statement
+    from plg.semantics.language.theory import Theory
 
     rng = random.Random(0)
 

@@ -20,9 +20,9 @@ from plg.grammar.reader import Reader, Resolver, check_values
 from plg.grammar.source import Source, read_text
 from plg.grammar.syntax import is_incomplete, only
 from plg.semantics.errors import InputError
-from plg.semantics.formulas import Formula
-from plg.semantics.statements import Query
-from plg.semantics.theory import Theory
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Query
+from plg.semantics.language.theory import Theory
 
 __all__ = [
     "Resolver",

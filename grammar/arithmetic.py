@@ -9,7 +9,7 @@ from plg.grammar.numbers import TOO_LONG, fits, number_value
 from plg.grammar.spelling import did_you_mean, quote
 from plg.grammar.tokens import Node
 from plg.semantics import limits
-from plg.semantics.expressions import (
+from plg.semantics.language.expressions import (
     Expression,
     Negation,
     Number,
@@ -19,8 +19,8 @@ from plg.semantics.expressions import (
     Sum,
     probabilities,
 )
-from plg.semantics.formulas import Formula
-from plg.semantics.notation import name_text
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.notation import name_text
 
 # Nobody multiplies by a plain 0 or by a percentage this way, so `0·05` and `12·5%` leave no doubt.
 _DOUBTFUL_POINT = re.compile(r"(?!0[·⋅])[0-9]+[·⋅][^%]+")

@@ -8,10 +8,10 @@ from plg.grammar.formatting import one_line
 from plg.grammar.grounding import Grounder
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.tokens import Node
-from plg.semantics import statements as s
-from plg.semantics.expressions import Number, Probability, probabilities
-from plg.semantics.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable
-from plg.semantics.notation import variable_text
+from plg.semantics.language import statements as s
+from plg.semantics.language.expressions import Number, Probability, probabilities
+from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable
+from plg.semantics.language.notation import variable_text
 
 _RELATIONS = {relation.value: relation for relation in s.Relation}
 _EQUAL = (s.Relation.EQUAL,)

@@ -8,9 +8,9 @@ from plg.grammar.grounding import Grounder
 from plg.grammar.spelling import quote
 from plg.grammar.tokens import Node
 from plg.grammar.words import PREFIXES
-from plg.semantics.expressions import Expression, Number, Parameter, probabilities
-from plg.semantics.formulas import Variable
-from plg.semantics.statements import Comparison, Relation, Statement
+from plg.semantics.language.expressions import Expression, Number, Parameter, probabilities
+from plg.semantics.language.formulas import Variable
+from plg.semantics.language.statements import Comparison, Relation, Statement
 
 
 def _enter[T](table: dict[str, T], name: str, meaning: T, token: Node, grounder: Grounder) -> None:

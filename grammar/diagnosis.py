@@ -12,7 +12,7 @@ from plg.grammar.tokens import CLOSERS, MOST_TOKENS, WORDS, Line, Node
 from plg.grammar.words import COUNTING, JOINERS, OPENERS, QUANTIFIERS
 from plg.semantics import limits
 from plg.semantics.errors import InputError
-from plg.semantics.notation import RESERVED
+from plg.semantics.language.notation import RESERVED
 
 _RELATIONS = ("=", "<=", ">=", "<", ">")
 _CONNECTIVES = ("and", "or", "xor", "->", "<->")

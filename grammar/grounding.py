@@ -14,9 +14,9 @@ from plg.grammar.names import Declarations, Namespace
 from plg.grammar.source import TooLarge
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.tokens import Node
-from plg.semantics import formulas as f
 from plg.semantics import limits
-from plg.semantics.notation import name_text, value_text
+from plg.semantics.language import formulas as f
+from plg.semantics.language.notation import name_text, value_text
 
 _CONNECTIVES = {"event": f.And, "and": f.And, "or": f.Or, "xor": f.Xor}
 _BINDING = frozenset({"forall", "exists", "instances", "each", "each_target"})

@@ -9,10 +9,10 @@ from plg.grammar.spelling import quote
 from plg.grammar.tokens import Node
 from plg.grammar.typos import typo_notes
 from plg.semantics.errors import InputError, Note, Span
-from plg.semantics.expressions import Expression, Number, Parameter
-from plg.semantics.formulas import Atom, Formula, Variable
-from plg.semantics.statements import Query, mentioned
-from plg.semantics.theory import Theory
+from plg.semantics.language.expressions import Expression, Number, Parameter
+from plg.semantics.language.formulas import Atom, Formula, Variable
+from plg.semantics.language.statements import Query, mentioned
+from plg.semantics.language.theory import Theory
 
 
 class Usage:

@@ -1,10 +1,17 @@
 """Whole theories as .plg text."""
 
-from plg.semantics.expressions import Expression, Number, Parameter
-from plg.semantics.formulas import Formula, Variable
-from plg.semantics.notation import Names, claim_text, expression_text, formula_text, name_text, value_text
-from plg.semantics.statements import Query, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language.expressions import Expression, Number, Parameter
+from plg.semantics.language.formulas import Formula, Variable
+from plg.semantics.language.notation import (
+    Names,
+    claim_text,
+    expression_text,
+    formula_text,
+    name_text,
+    value_text,
+)
+from plg.semantics.language.statements import Query, Statement
+from plg.semantics.language.theory import Theory
 
 
 def theory_text(theory: Theory) -> str:

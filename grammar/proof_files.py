@@ -7,13 +7,13 @@ from typing import Any
 
 from plg.grammar import parse_query
 from plg.grammar.proof_objects import ObjectReader, ObjectWriter
-from plg.semantics.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.checker.evidence import READERS
 from plg.semantics.checker.frames import require
-from plg.semantics.dossier import Applicability, Dossier
 from plg.semantics.errors import InputError, InvalidProof
-from plg.semantics.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
+from plg.semantics.evidence.proof_file import Applicability, ProofFile
+from plg.semantics.language.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query
+from plg.semantics.language.theory import Theory
 
 FORMAT, VERSION = "plg-proof", 1
 OPENING = f'{{"format": "{FORMAT}"'  # of each file that we write
@@ -44,7 +44,7 @@ _ANSWER: dict[str, Any] = {
 }
 
 
-def proof_text(theory: Theory, dossier: Dossier) -> str:
+def proof_text(theory: Theory, proof_file: ProofFile) -> str:
     """One answer or object a line. Evidence of a kind that cannot be checked is left out."""
     write = ObjectWriter(theory)
 
@@ -63,12 +63,12 @@ def proof_text(theory: Theory, dossier: Dossier) -> str:
     head = {
         "format": FORMAT,
         "version": VERSION,
-        "consistent": dossier.consistency.consistent,
-        "numerical": dossier.consistency.numerical,
-        "evidence": write(checkable(dossier.consistency.evidence)),
-        "applicability": write(dossier.applicability),
+        "consistent": proof_file.consistency.consistent,
+        "numerical": proof_file.consistency.numerical,
+        "evidence": write(checkable(proof_file.consistency.evidence)),
+        "applicability": write(proof_file.applicability),
     }
-    answers = listed(list(map(answer_record, dossier.answers)))
+    answers = listed(list(map(answer_record, proof_file.answers)))
     return f'{json.dumps(head)[:-1]},\n"answers": {answers},\n"objects": {listed(write.objects)}}}\n'
 
 
@@ -80,7 +80,7 @@ def _query_text(query: Query, theory: Theory) -> str:
         return str(query.target)
 
 
-def read_proof(content: str | bytes, theory: Theory, tick: Callable[[], None]) -> Dossier:
+def read_proof(content: str | bytes, theory: Theory, tick: Callable[[], None]) -> ProofFile:
     """Raises `InvalidProof` for anything that is not a proof file of this version."""
     require(len(content) <= PROOF_BYTES, f"it is larger than {PROOF_BYTES // 10**6} MB")
     try:
@@ -105,7 +105,7 @@ def read_proof(content: str | bytes, theory: Theory, tick: Callable[[], None]) -
         except InvalidProof as error:
             raise InvalidProof(f"answer {number}: {error}") from None
     consistency = Consistency(head["consistent"], evidence=head["evidence"], numerical=head["numerical"])
-    return Dossier(head["applicability"], consistency, tuple(answers))
+    return ProofFile(head["applicability"], consistency, tuple(answers))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

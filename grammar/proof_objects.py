@@ -14,18 +14,18 @@ from operator import or_
 from types import NoneType, UnionType
 from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
-from plg.semantics import expressions as e
-from plg.semantics import formulas as f
-from plg.semantics import statements as s
 from plg.semantics.checker.evidence import READERS
 from plg.semantics.checker.frames import require
-from plg.semantics.dossier import Applicability, as_fact, hard_forms
+from plg.semantics.encoding.program import Auxiliary
+from plg.semantics.encoding.sequential_counters import CounterVariable
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.proof_file import Applicability, as_fact, hard_forms
+from plg.semantics.evidence.proofs import Branch, Split
+from plg.semantics.language import expressions as e
+from plg.semantics.language import formulas as f
+from plg.semantics.language import statements as s
+from plg.semantics.language.theory import Theory
 from plg.semantics.limits import NESTING
-from plg.semantics.program import Auxiliary
-from plg.semantics.proofs import Branch, Split
-from plg.semantics.tallies import Tally
-from plg.semantics.theory import Theory
 
 NUMBER_BITS = 1 << 18
 DEPTH = 2 * NESTING  # of a formula or an expression
@@ -38,11 +38,16 @@ _NUMBER = re.compile(rf"(-?{_WHOLE})(?:/({_WHOLE}))?")
 _UNSHARED = (e.Expression, Branch, Split)
 _SYNTAX = (
     *(f.Constant, f.Atom, f.Equals, f.Not, f.And, f.Or, f.Xor, f.Count, f.Implies, f.Iff, f.Variable),
-    *(Tally, Auxiliary, e.Number, e.Probability, e.Negation, e.Sum, e.Product, e.Quotient),
+    *(CounterVariable, Auxiliary, e.Number, e.Probability, e.Negation, e.Sum, e.Product, e.Quotient),
     *(s.Comparison, s.Fact, s.Independence, s.SetIndependence, s.Network),
 )
 _PLAIN = {str: "a string", bool: "true or false", list: "a list"}
 _ABSTRACT = (f.Formula, e.Expression, s.Claim, s.Statement)
+
+
+def _kind_of(shape: type) -> str:
+    """Return the name that files give to a class. A test holds these names fixed."""
+    return "Tally" if shape is CounterVariable else shape.__name__
 
 
 @cache
@@ -69,7 +74,7 @@ def kinds() -> dict[str, type]:
         shape = pending.pop()
         pending += get_args(shape)
         if isinstance(shape, type) and is_dataclass(shape) and shape not in (*_ABSTRACT, *found.values()):
-            assert found.setdefault(shape.__name__, shape) is shape
+            assert found.setdefault(_kind_of(shape), shape) is shape
             pending += _shapes(shape).values()
     return found
 
@@ -109,7 +114,7 @@ class ObjectWriter:
             return list(map(self, value))
         key = value if isinstance(value, f.Formula | f.Variable | s.Statement) else id(value)
         if key not in self._places or isinstance(value, _UNSHARED):
-            record = {"kind": type(value).__name__}
+            record = {"kind": _kind_of(type(value))}
             if isinstance(value, s.Statement):
                 record |= self._statements[value]
             else:

@@ -16,10 +16,10 @@ from plg.grammar.syntax import only, statements
 from plg.grammar.tokens import Line, Node
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note, Span
-from plg.semantics.expressions import Number, Parameter
-from plg.semantics.formulas import Atom
-from plg.semantics.statements import Default, Preference, Query, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language.expressions import Number, Parameter
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.statements import Default, Preference, Query, Statement
+from plg.semantics.language.theory import Theory
 
 type Resolver = Callable[[str], Path | None]  # a standard-library name to its file
 

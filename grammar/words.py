@@ -6,8 +6,8 @@ tokens that follow decide, and so does whether the statement is a rule: a rule h
 
 from plg.grammar.tables import Row
 from plg.grammar.tokens import WORDS, Line, Node
-from plg.semantics.notation import RESERVED
-from plg.semantics.statements import NUMERIC_SEMANTICS
+from plg.semantics.language.notation import RESERVED
+from plg.semantics.language.statements import NUMERIC_SEMANTICS
 
 PREFIXES = frozenset({"query", "prove", "optional"})  # a whole claim follows these
 HEADINGS = PREFIXES | {"fact", "let", "variable", "domain", "param", "import", "default", "prefer"}

@@ -6,18 +6,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
-from plg.semantics.affine import certainty
-from plg.semantics.answers import Answer, Consistency, InconsistentTheory, Presumption, Status
 from plg.semantics.errors import InputError
-from plg.semantics.formulas import Formula
-from plg.semantics.hard import hard_statements
-from plg.semantics.statements import NUMERIC_SEMANTICS, Query, Rule, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
+from plg.semantics.language.affine import certainty
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.hard import hard_statements
+from plg.semantics.language.statements import NUMERIC_SEMANTICS, Query, Rule, Statement
+from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
-    from plg.prover.numeric import NumericProver
-    from plg.prover.rules.engine import RuleBase
-    from plg.semantics.rankings import Ranks
+    from plg.prover.queries.numeric import NumericProver
+    from plg.prover.queries.rules.engine import RuleBase
+    from plg.semantics.evidence.rankings import Ranks
 
 ENGINES = ("auto", "rules")
 
@@ -37,14 +37,14 @@ class Prover:
 
     @cached_property
     def _numeric(self) -> NumericProver:
-        from plg.prover.numeric import NumericProver
+        from plg.prover.queries.numeric import NumericProver
 
         earlier, self._earlier = self._earlier, None
         return NumericProver(self.theory, self._engine == "rules", earlier)
 
     @cached_property
     def rules(self) -> RuleBase:
-        from plg.prover.rules.engine import RuleBase
+        from plg.prover.queries.rules.engine import RuleBase
 
         return RuleBase(self.theory)
 
@@ -114,6 +114,6 @@ class Prover:
             )
         return self._numeric.answer(query, under, deadline)
 
-    def priorities(self, query: Query, deadline: Deadline) -> list[tuple[Presumption, Presumption]]:
+    def priorities(self, query: Query, deadline: Deadline) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""
         return self._numeric.priorities(query, deadline)

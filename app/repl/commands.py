@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plg import api
-from plg.commands.reporting import keeping_finished
+from plg.cli.reporting import keeping_finished
 from plg.grammar import formats
 from plg.library import examples, library
 from plg.questions import directed, semantics_named
@@ -17,8 +17,8 @@ from plg.repl.session import Session
 from plg.reports.plain import consistency_text, counted
 from plg.reports.tables import Table
 from plg.reports.terminal import table_text
-from plg.semantics.answers import InconsistentTheory
 from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import InconsistentTheory
 
 _LANGUAGE = """\
 Type statements as in a file, and ask with a bare P(...):

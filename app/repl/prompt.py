@@ -16,7 +16,7 @@ from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
 from plg.api import KnowledgeBase
-from plg.commands.output import Exit
+from plg.cli.output import Exit
 from plg.grammar import is_incomplete
 from plg.grammar.highlighting import PlgLexer
 from plg.repl.completion import Names

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from plg.api import KnowledgeBase
-from plg.commands.output import Exit, Output
+from plg.cli.output import Exit, Output
 from plg.questions import directed
 from plg.repl.watching import Watchlist
 from plg.reports.plain import AnswerWriter, consistency_text
-from plg.semantics.answers import InconsistentTheory
 from plg.semantics.errors import InputError
-from plg.semantics.expressions import Expression
-from plg.semantics.statements import Query
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import InconsistentTheory
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.statements import Query
+from plg.semantics.language.theory import Theory
 
 
 def _reach(error: InputError, first_line: int) -> tuple[int, int]:

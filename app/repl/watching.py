@@ -7,9 +7,9 @@ from math import inf
 from plg.api import KnowledgeBase
 from plg.questions import directed
 from plg.reports.plain import brief_text
-from plg.semantics.answers import Answer, Extension, Status
 from plg.semantics.errors import InputError, PlgError
-from plg.semantics.expressions import Expression
+from plg.semantics.evidence.answers import Answer, Extension, Status
+from plg.semantics.language.expressions import Expression
 from plg.study import apart
 from plg.symbols import symbolic_of
 

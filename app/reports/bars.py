@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, floor
 
-from plg.semantics.answers import Answer, Extension, Status
+from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.study import Study
 
 

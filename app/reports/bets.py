@@ -3,13 +3,13 @@
 from fractions import Fraction
 from math import lcm
 
-from plg.prover.explaining import Bets
+from plg.prover.explain.arguments import Bets
 from plg.reports.citing import Citer, columns
 from plg.reports.numbers import exact_text
-from plg.semantics.affine import ONE, ZERO, certainty, stated_interval
-from plg.semantics.expressions import Expression, Probability
-from plg.semantics.formulas import TRUE
-from plg.semantics.linear import Constraint, conditions
+from plg.semantics.encoding.linear import Constraint, conditions
+from plg.semantics.language.affine import ONE, ZERO, certainty, stated_interval
+from plg.semantics.language.expressions import Expression, Probability
+from plg.semantics.language.formulas import TRUE
 from plg.settings import WHOLE_STAKES
 
 _MARGIN = (

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from os.path import basename
 
-from plg.semantics.expressions import Expression
-from plg.semantics.formulas import Formula
-from plg.semantics.notation import claim_text, event_text, expression_text, name_text
-from plg.semantics.statements import Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.notation import claim_text, event_text, expression_text, name_text
+from plg.semantics.language.statements import Statement
+from plg.semantics.language.theory import Theory
 from plg.settings import CITED_LETTERS
 
 

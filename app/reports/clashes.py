@@ -13,16 +13,16 @@ from plg.grammar import formats
 from plg.grammar.printing import statement_line
 from plg.reports.citing import Citer
 from plg.reports.numbers import as_float, exact_text, fraction_text, rounded_text
-from plg.semantics.affine import ZERO
-from plg.semantics.answers import Consistency
+from plg.semantics.encoding.linear import conditions
 from plg.semantics.errors import Span
-from plg.semantics.linear import conditions
-from plg.semantics.statements import Default, Rule, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Consistency
+from plg.semantics.language.affine import ZERO
+from plg.semantics.language.statements import Default, Rule, Statement
+from plg.semantics.language.theory import Theory
 from plg.settings import INSTANCES_WRITTEN, SHORTFALLS_SHOWN
 
 if TYPE_CHECKING:
-    from plg.prover import repairs
+    from plg.prover.explain import repairs
 
 # `inspect.signature` can show an alias without loading the search.
 type Repair = repairs.Repair
@@ -51,7 +51,7 @@ class Diagnosis(Consistency):
         """The repair as text. A line that makes a few statements is written out whole."""
         if self.repair is None:
             return ()
-        from plg.prover.repairs import edited, replacements
+        from plg.prover.explain.repairs import edited, replacements
 
         made = Counter(statement.span for statement in self.theory.statements)
         mended, patches = edited(self.theory, self.repair.edits).statements, []

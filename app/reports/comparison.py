@@ -26,8 +26,8 @@ from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table, requ
 from plg.reports.results import Result, Results
 from plg.reports.tables import Table, answer_cell
 from plg.reports.terminal import bar, table_text
-from plg.semantics.answers import Status
-from plg.semantics.expressions import Expression, Probability
+from plg.semantics.evidence.answers import Status
+from plg.semantics.language.expressions import Expression, Probability
 from plg.settings import DEFAULT_LETTERS
 from plg.study import DefaultCheck, Study
 from plg.symbols import symbolic_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from plg.reports.plain import headline, printable, query_text
 from plg.reports.records import Record
 from plg.reports.results import Result
-from plg.semantics.mixtures import Mixture
+from plg.semantics.evidence.mixtures import Mixture
 from plg.settings import REPEATED_LINES, SECTION_LINES
 
 

@@ -10,16 +10,16 @@ from plg.presumptions import defaults_of, outranking
 from plg.reports import pictures
 from plg.reports.pictures import Figure
 from plg.reports.plain import default_text, fate_text, printable, query_text, why_undefined
-from plg.semantics.answers import Answer, Presumption, Status
 from plg.semantics.errors import InputError
-from plg.semantics.notation import variable_text
-from plg.semantics.statements import Default, Network
-from plg.semantics.theory import Theory
+from plg.semantics.evidence.answers import Answer, DefaultStatus, Status
+from plg.semantics.language.notation import variable_text
+from plg.semantics.language.statements import Default, Network
+from plg.semantics.language.theory import Theory
 
 _PLAIN, _ADOPTED, _DISPUTED, _BLOCKED = "#EEEEEE", "#BFE3F7", "#F9EDB0", "#F6CDB0"
 
 
-class Node(NamedTuple):
+class GraphNode(NamedTuple):
     name: str
     fate: str = ""  # of a default: adopted, blocked, or adopted in some extensions
     colour: str = _PLAIN
@@ -38,7 +38,7 @@ class Edge(NamedTuple):
 @dataclass(frozen=True, repr=False)
 class Graph:
     title: str
-    nodes: tuple[Node, ...]
+    nodes: tuple[GraphNode, ...]
     edges: tuple[Edge, ...]
     relation: str  # what an arrow says
 
@@ -103,12 +103,14 @@ def network_graph(theory: Theory) -> Graph:
         for parent, child in network.edges:
             ends = place[parent], place[child]
             dashed[ends] = dashed.get(ends, True) and by_default
-    nodes = tuple(Node(variable_text(variable)) for variable in variables)
+    nodes = tuple(GraphNode(variable_text(variable)) for variable in variables)
     title = "network" + " (dashed arrows hold by default)" * any(dashed.values())
     return Graph(title, nodes, tuple(Edge(*ends, flag) for ends, flag in dashed.items()), "->")
 
 
-def priority_graph(answer: Answer, priorities: Callable[[], list[tuple[Presumption, Presumption]]]) -> Graph:
+def priority_graph(
+    answer: Answer, priorities: Callable[[], list[tuple[DefaultStatus, DefaultStatus]]]
+) -> Graph:
     """Only arrows that no others imply are kept."""
     import networkx
 
@@ -121,7 +123,7 @@ def priority_graph(answer: Answer, priorities: Callable[[], list[tuple[Presumpti
     edges = tuple(Edge(*ends) for ends in sorted(networkx.transitive_reduction(order).edges))
     total = len(answer.extensions)
     nodes = tuple(
-        Node(
+        GraphNode(
             default_text(default),
             fate_text(adopted_in, total),
             _BLOCKED if not adopted_in else _ADOPTED if len(adopted_in) == total else _DISPUTED,

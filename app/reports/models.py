@@ -6,11 +6,11 @@ from fractions import Fraction
 from plg.reports.citing import Citer, columns
 from plg.reports.numbers import exact_text, fraction_text
 from plg.reports.records import Record
-from plg.semantics.dag import Dag, ancestry
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Formula, Not, Scope, conjoin
-from plg.semantics.mixtures import Mixture
-from plg.semantics.network_evidence import NetworkModel
+from plg.semantics.encoding.dag import Dag, ancestry
+from plg.semantics.evidence.mixtures import Mixture
+from plg.semantics.evidence.networks import NetworkModel
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Formula, Not, Scope, conjoin
 from plg.settings import OUTCOMES_SPELT
 
 

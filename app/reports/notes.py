@@ -5,8 +5,8 @@ from itertools import groupby
 
 from plg.reports.citing import Citer
 from plg.semantics.errors import Note
-from plg.semantics.statements import Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language.statements import Statement
+from plg.semantics.language.theory import Theory
 from plg.settings import DROPPED_NAMED
 
 

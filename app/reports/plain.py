@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import exact_text, is_readable, pair_text, range_text, rounded_text
-from plg.semantics.answers import Answer, Consistency, Extension, Presumption, Status
-from plg.semantics.expressions import Expression, probabilities
-from plg.semantics.formulas import TRUE
-from plg.semantics.hard import divisors
-from plg.semantics.notation import name_text
-from plg.semantics.statements import Independence, Query, Rule, Statement, Target, expressions_in
+from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, Extension, Status
+from plg.semantics.language.expressions import Expression, probabilities
+from plg.semantics.language.formulas import TRUE
+from plg.semantics.language.hard import divisors
+from plg.semantics.language.notation import name_text
+from plg.semantics.language.statements import Independence, Query, Rule, Statement, Target, expressions_in
 from plg.settings import SUMMARY_LETTERS
 from plg.symbols import symbolic_of
 
@@ -117,18 +117,18 @@ def headline(answer: Answer) -> str:
     return text + (" (numerical)" if answer.numerical and answer.under != "me" else "")
 
 
-def default_text(default: Presumption) -> str:
+def default_text(default: DefaultStatus) -> str:
     """A declared default by its name, and an inheritance default by its event and class."""
     if default.reference_class is None or not isinstance(default.claim, Independence):
         return default.name
     return f"inheritance of {default.claim.events[0]} from {class_text(default)}"
 
 
-def class_text(default: Presumption) -> str:
+def class_text(default: DefaultStatus) -> str:
     return "the overall rate" if default.reference_class == TRUE else default.name
 
 
-def short_namer(answer: Answer) -> Callable[[Presumption], str]:
+def short_namer(answer: Answer) -> Callable[[DefaultStatus], str]:
     """Where a query has one term, its class is enough to name an inheritance default."""
     return class_text if len(probabilities(*expressions_in(answer.query.target))) == 1 else default_text
 

@@ -12,9 +12,9 @@ from plg.reports.bars import study_parts, study_scale
 from plg.reports.pictures import label
 from plg.reports.plain import query_text, value_text
 from plg.reports.results import Results
-from plg.semantics.answers import Answer, Status
 from plg.semantics.errors import InputError
-from plg.semantics.expressions import Expression
+from plg.semantics.evidence.answers import Answer, Status
+from plg.semantics.language.expressions import Expression
 from plg.settings import PLOTTED_QUERIES
 from plg.study import Study
 

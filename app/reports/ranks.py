@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from plg.reports.plain import counted, printable
 from plg.reports.records import Record
 from plg.reports.worlds import ORDERS, rule_text, world_record, world_text
-from plg.semantics.rankings import NormalWorlds, Ranks, RuleRank
+from plg.semantics.evidence.rankings import NormalWorlds, Ranks, RuleRank
 
 _CORE = {True: "minimal-core", False: "not minimal-core", None: "not known to be minimal-core"}
 

@@ -5,10 +5,10 @@ from typing import Any
 from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import as_float, fraction_text
 from plg.reports.plain import default_text
-from plg.semantics.answers import Answer, Consistency, Extension, InconsistentTheory, Status
 from plg.semantics.errors import InputError, InputErrors, Note, PlgError, Span
-from plg.semantics.expressions import Expression
-from plg.semantics.statements import Rule, Statement
+from plg.semantics.evidence.answers import Answer, Consistency, Extension, InconsistentTheory, Status
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.statements import Rule, Statement
 from plg.symbols import symbolic_of
 
 type Record = dict[str, Any]
@@ -50,7 +50,7 @@ def _symbolic_record(answer: Answer) -> Record:
     found = symbolic_of(answer)
     if not found or not found.lower_bound or not found.upper_bound:
         return {}
-    from plg.prover.symbolic.printing import TEXT
+    from plg.prover.queries.symbolic.printing import TEXT
 
     conditions = {
         name: TEXT.conditions(getattr(found, name))

@@ -10,8 +10,8 @@ from plg.reports import pictures
 from plg.reports.pictures import Figure
 from plg.reports.records import Record, answer_record, outcome_record
 from plg.reports.tables import FORMATS, MARKUPS, Table, comma_separated
-from plg.semantics.answers import Answer
 from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Answer
 from plg.settings import PLOTTED_SIZE
 from plg.symbols import symbolic_of
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from plg.reports.plain import answers_text, details, headline, query_text
 from plg.reports.records import Record, answer_record
-from plg.semantics.answers import Answer
-from plg.semantics.statements import Query
+from plg.semantics.evidence.answers import Answer
+from plg.semantics.language.statements import Query
 from plg.symbols import SymbolicAnswer
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from plg.reports.plain import brief_text, printable
-from plg.semantics.answers import Answer
+from plg.semantics.evidence.answers import Answer
 from plg.symbols import symbolic_of
 
 

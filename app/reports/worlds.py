@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plg.semantics.answers import Answer
-from plg.semantics.formulas import Not
-from plg.semantics.notation import name_text
-from plg.semantics.rankings import BestWorlds, RankedWorld
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.answers import Answer
+from plg.semantics.evidence.rankings import BestWorlds, RankedWorld
+from plg.semantics.language.formulas import Not
+from plg.semantics.language.notation import name_text
+from plg.semantics.language.statements import Statement
 
 # A longer world is shown by what is true in it, and then cut short. JSON has it whole.
 OUTCOMES_SHOWN = 12

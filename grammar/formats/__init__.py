@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from plg.semantics.errors import InputError
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
 
 MODULES = {".bif": "bif", ".cl": "infocf", ".clq": "infocf_queries", ".lcn": "lcn", ".pcl": "pcl"}
 _WRITTEN = (".cl", ".clq")  # their modules also have `write(theory) -> str`

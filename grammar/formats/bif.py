@@ -18,10 +18,10 @@ from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note
-from plg.semantics.expressions import Number, Probability
-from plg.semantics.formulas import Equals, Variable, conjoin
-from plg.semantics.statements import Comparison, Network, Relation, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.formulas import Equals, Variable, conjoin
+from plg.semantics.language.statements import Comparison, Network, Relation, Statement
+from plg.semantics.language.theory import Theory
 
 # A row may miss a sum of 1 by what its printed digits explain, but always by the first and never the second.
 SINGLE_PRECISION, COARSEST_ROUNDING = Fraction(1, 10**5), Fraction(2, 100)

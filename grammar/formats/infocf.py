@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from plg.grammar.source import MOST_ERRORS, TooLarge, raise_all
 from plg.grammar.spelling import did_you_mean, quote
-from plg.semantics import formulas as f
 from plg.semantics import limits
-from plg.semantics.affine import certainty
 from plg.semantics.errors import InputError, Note, Span
-from plg.semantics.statements import Fact, Query, Rule, Statement, mentioned
-from plg.semantics.theory import Theory
+from plg.semantics.language import formulas as f
+from plg.semantics.language.affine import certainty
+from plg.semantics.language.statements import Fact, Query, Rule, Statement, mentioned
+from plg.semantics.language.theory import Theory
 
 _TOKEN = re.compile(r"//[^\n]*|/\*.*?\*/|(/\*|\w[\w-]*|\S)", re.DOTALL)
 _CONSTANTS: dict[str, f.Formula] = {"Top": f.TRUE, "Bottom": f.FALSE}

@@ -1,7 +1,7 @@
 """InfOCF's .clq files, as theories that hold only queries."""
 
 from plg.grammar.formats import infocf
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
 
 write = infocf.write_queries
 

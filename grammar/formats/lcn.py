@@ -14,12 +14,12 @@ from graphlib import CycleError, TopologicalSorter
 from plg.grammar.numbers import TOO_LONG, number_value
 from plg.grammar.source import MOST_ERRORS, Source, raise_all
 from plg.grammar.spelling import quote
-from plg.semantics import formulas as f
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note
-from plg.semantics.expressions import Number, Probability
-from plg.semantics.statements import Comparison, Network, Relation, SetIndependence, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.statements import Comparison, Network, Relation, SetIndependence, Statement
+from plg.semantics.language.theory import Theory
 
 type Parents = dict[f.RandomVariable, dict[f.RandomVariable, None]]
 

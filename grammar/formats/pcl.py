@@ -12,12 +12,12 @@ from unicodedata import normalize
 from plg.grammar import parse_number
 from plg.grammar.source import MOST_ERRORS, Source, raise_all
 from plg.grammar.spelling import quote
-from plg.semantics import formulas as f
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Span
-from plg.semantics.expressions import Number, Probability
-from plg.semantics.statements import Comparison, Relation, Statement
-from plg.semantics.theory import Theory
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.statements import Comparison, Relation, Statement
+from plg.semantics.language.theory import Theory
 
 _CONDITIONAL = re.compile(r"\s*+\((?P<body>[^\[\]]*)\)\s*+\[(?P<number>[^\[\]]*)\][\s.;]*+")
 _TOKEN = re.compile(r"(?P<name>\w[\w.'-]*)|&&|\|\||\^\^|<=>|=>|\S")

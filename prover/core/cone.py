@@ -16,10 +16,10 @@ from plg.prover.core.support import find_support, propagate
 from plg.prover.core.system import System
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
-from plg.semantics.formulas import Formula, RandomVariable
-from plg.semantics.linear import Constraint, indicator
-from plg.semantics.proofs import Exclusion, Multipliers
-from plg.semantics.tallies import Tallies
+from plg.semantics.encoding.linear import Constraint, indicator
+from plg.semantics.encoding.sequential_counters import SequentialCounters
+from plg.semantics.evidence.proofs import Exclusion, Multipliers
+from plg.semantics.language.formulas import Formula, RandomVariable
 
 
 class Cone:
@@ -29,34 +29,34 @@ class Cone:
     """
 
     def __init__(
-        self, system: System, tallies: Tallies, deadline: Deadline, start: Floats | None = None
+        self, system: System, counters: SequentialCounters, deadline: Deadline, start: Floats | None = None
     ) -> None:
-        self.system, self.tallies = system, tallies
+        self.system, self.counters = system, counters
         with np.errstate(all="ignore"):
             self.support = find_support(system.matrix, deadline, start)
 
     @staticmethod
     def of(constraints: Sequence[Constraint], asked: Iterable[Formula], deadline: Deadline) -> Cone:
         """A cone in which the asked formulas have probabilities too."""
-        for tallies, narrow, tree in narrowings(constraints, list(asked), deadline):
+        for counters, narrow, tree in narrowings(constraints, list(asked), deadline):
             deadline.check()
             with suppress(TooWide):
-                return Cone(System(narrow, Bags(tree)), tallies, deadline)
+                return Cone(System(narrow, Bags(tree)), counters, deadline)
         raise TooWide
 
     def covers(self, formulas: Iterable[Formula]) -> bool:
         """Whether these could have been among the asked formulas."""
-        narrow = map(self.tallies.known, formulas)
+        narrow = map(self.counters.known, formulas)
         return all(formula and self.system.bags.find(formula.variables) is not None for formula in narrow)
 
     def restricted(self, more: Iterable[Constraint], deadline: Deadline) -> Cone:
         """The cone with more constraints, over formulas that it covers. Its cells are numbered as here."""
-        if not (narrow := [self.tallies.constraint(constraint) for constraint in more]):
+        if not (narrow := [self.counters.constraint(constraint) for constraint in more]):
             return self
         system = self.system.extended(narrow)
         start = np.zeros(system.width)
         start[: self.system.width] = self.support.interior
-        return Cone(system, self.tallies, deadline, start)
+        return Cone(system, self.counters, deadline, start)
 
     @property
     def possible_cells(self) -> Mask:
@@ -64,14 +64,14 @@ class Cone:
 
     def cells_of(self, formula: Formula) -> Mask:
         """The cells in which a formula holds, in one bag that holds it."""
-        cells, holds = self.system.truth(self.tallies.formula(formula))
+        cells, holds = self.system.truth(self.counters.formula(formula))
         mask = np.zeros(self.system.cells, bool)
         mask[cells] = holds
         return mask
 
     def allows(self, formula: Formula, among: Mask | None = None) -> bool:
         """Whether some model makes the formula possible, or some world `among` the given cells does."""
-        cells, holds = self.system.truth(self.tallies.formula(formula))
+        cells, holds = self.system.truth(self.counters.formula(formula))
         return bool((holds & (self.support.alive if among is None else among)[cells]).any())
 
     def values_left(self, variable: RandomVariable, among: Mask) -> int:
@@ -85,7 +85,7 @@ class Cone:
         """The cells of the possible worlds in which the formulas all hold."""
         alive = self.support.alive.copy()
         for formula in formulas:
-            cells, holds = self.system.truth(self.tallies.formula(formula))
+            cells, holds = self.system.truth(self.counters.formula(formula))
             alive[cells] &= holds
         propagate(self.system.agreement, alive, deadline)
         return alive[: self.system.cells]
@@ -155,4 +155,4 @@ class Cone:
         return self.system.matrix.part(self.live_rows, self.support.alive)
 
     def live_row(self, formula: Formula) -> Matrix:
-        return self.system.row(indicator(self.tallies.formula(formula))).part(columns=self.support.alive)
+        return self.system.row(indicator(self.counters.formula(formula))).part(columns=self.support.alive)

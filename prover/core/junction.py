@@ -11,10 +11,10 @@ from math import inf, prod
 from operator import itemgetter
 
 from plg.prover.budget import Deadline
-from plg.semantics.formulas import Scope
+from plg.semantics.evidence.proofs import JunctionTree
+from plg.semantics.language.formulas import Scope
+from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
-from plg.semantics.proofs import JunctionTree
-from plg.semantics.worlds import cell_count
 
 ONE_TABLE_CELLS = 64  # up to here one table beats any tree
 WIDEST = TABLE_CELLS.bit_length()

@@ -14,12 +14,12 @@ import numpy as np
 from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix
 from plg.semantics.checker.trees import Bags
-from plg.semantics.formulas import Formula, Scope
+from plg.semantics.encoding.linear import Constraint, Feature
+from plg.semantics.evidence.proofs import Witness
+from plg.semantics.language.formulas import Formula, Scope
+from plg.semantics.language.statements import Relation
+from plg.semantics.language.worlds import cell_count, truth_values
 from plg.semantics.limits import TABLE_ENTRIES
-from plg.semantics.linear import Constraint, Feature
-from plg.semantics.proofs import Witness
-from plg.semantics.statements import Relation
-from plg.semantics.worlds import cell_count, truth_values
 
 
 class System:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from plg.prover.budget import Deadline, OutOfTime
-from plg.prover.enclosure import Enclosure
+from plg.prover.core.enclosure import Enclosure
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.goals import Goal, Proof, Wording
 from plg.prover.intervals.index import Index
@@ -13,11 +13,11 @@ from plg.prover.intervals.proofs import Writer
 from plg.prover.intervals.search import Search
 from plg.prover.intervals.tuning import QUICK, THOROUGH
 from plg.semantics.checker.derivations import check_derivation, is_empty, ranges
-from plg.semantics.derivations import Derivation
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Expression, Probability, probabilities
-from plg.semantics.ranges import Range, range_of
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.language.expressions import Expression, Probability, probabilities
+from plg.semantics.language.ranges import Range, range_of
+from plg.semantics.language.statements import Statement
 
 __all__ = ["QUICK", "THOROUGH", "IntervalEngine"]
 

@@ -9,8 +9,8 @@ from functools import reduce
 
 from plg.prover.intervals import tuning
 from plg.prover.intervals.diagrams import ALWAYS, NEVER, Diagrams
-from plg.semantics import formulas as f
-from plg.semantics.formulas import FALSE, TRUE, Formula, RandomVariable, negate
+from plg.semantics.language import formulas as f
+from plg.semantics.language.formulas import FALSE, TRUE, Formula, RandomVariable, negate
 
 
 def bits(variables: Iterable[RandomVariable]) -> int:

@@ -14,10 +14,10 @@ from plg.prover.budget import Deadline
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.diagrams import NEVER
 from plg.prover.intervals.events import Events
-from plg.semantics.derivations import Law
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Formula
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Statement
 
 
 class Wording(NamedTuple):

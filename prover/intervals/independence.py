@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Inference, Wording
 from plg.prover.intervals.readings import Reading
-from plg.semantics.derivations import Law
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import TRUE, And, Formula, conjuncts, negate
-from plg.semantics.irrelevance import Irrelevance, likelihood_ratio
-from plg.semantics.statements import Independence, SetIndependence, Statement
+from plg.semantics.encoding.irrelevance import Irrelevance, likelihood_ratio
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import TRUE, And, Formula, conjuncts, negate
+from plg.semantics.language.statements import Independence, SetIndependence, Statement
 
 type Independences = Sequence[tuple[Statement, Irrelevance]]
 

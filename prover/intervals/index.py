@@ -6,10 +6,10 @@ from itertools import chain, islice
 
 from plg.prover.intervals import tuning
 from plg.prover.intervals.events import bits
-from plg.semantics.affine import certainty
-from plg.semantics.formulas import Formula, RandomVariable, Scope
-from plg.semantics.irrelevance import Irrelevance
-from plg.semantics.statements import (
+from plg.semantics.encoding.irrelevance import Irrelevance
+from plg.semantics.language.affine import certainty
+from plg.semantics.language.formulas import Formula, RandomVariable, Scope
+from plg.semantics.language.statements import (
     Comparison,
     Fact,
     Independence,

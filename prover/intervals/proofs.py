@@ -7,12 +7,12 @@ from fractions import Fraction
 from plg.prover.budget import Deadline
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Proof, Wording
-from plg.semantics.affine import ONE
 from plg.semantics.checker.derivations import check_step
-from plg.semantics.derivations import Law, Step
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import Formula
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.derivations import Law, Step
+from plg.semantics.language.affine import ONE
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Statement
 
 
 class Writer:

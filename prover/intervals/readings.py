@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.goals import Goal, Goals, Inference, Wording, apply
-from plg.semantics.affine import ONE, ZERO
 from plg.semantics.checker.derivations import inequalities
-from plg.semantics.derivations import Law
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Formula, Not, conjuncts
-from plg.semantics.linear import conditions
-from plg.semantics.statements import Comparison, Fact, Statement
+from plg.semantics.encoding.linear import conditions
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Formula, Not, conjuncts
+from plg.semantics.language.statements import Comparison, Fact, Statement
 
 type Weights = dict[Probability | None, Fraction]
 

@@ -17,10 +17,10 @@ from plg.prover.intervals.goals import Goal, Goals, Inference, Wording
 from plg.prover.intervals.index import Index
 from plg.prover.intervals.readings import Reading, read
 from plg.prover.intervals.tactics import Tactics
-from plg.semantics.derivations import Law
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Scope, variables_of
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Scope, variables_of
+from plg.semantics.language.statements import Statement
 
 
 class Search:

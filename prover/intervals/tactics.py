@@ -14,10 +14,10 @@ from plg.prover.intervals.diagrams import ALWAYS, NEVER
 from plg.prover.intervals.goals import Goal, Goals, Inference
 from plg.prover.intervals.independence import Independences, irrelevances, odds
 from plg.prover.intervals.readings import Reading, pieces, solved
-from plg.semantics.derivations import Law
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import And, Or, Variable
-from plg.semantics.statements import Independence
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import And, Or, Variable
+from plg.semantics.language.statements import Independence
 
 type Family = Sequence[Inference]
 

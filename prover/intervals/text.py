@@ -4,11 +4,18 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
-from plg.semantics.affine import stated_interval
-from plg.semantics.derivations import Derivation, Law, Step
-from plg.semantics.expressions import Probability
-from plg.semantics.notation import NO_NAMES, Names, expression_text, name_text, number_text, statement_text
-from plg.semantics.statements import Statement
+from plg.semantics.evidence.derivations import Derivation, Law, Step
+from plg.semantics.language.affine import stated_interval
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.notation import (
+    NO_NAMES,
+    Names,
+    expression_text,
+    name_text,
+    number_text,
+    statement_text,
+)
+from plg.semantics.language.statements import Statement
 
 EXACT_DENOMINATOR = 10**12  # a longer number is shown rounded outward
 SHOWN_DIGITS = 9
@@ -17,7 +24,7 @@ SHORT_ARGUMENT = 30  # steps
 
 
 @dataclass
-class _Line:
+class _NumberedLine:
     step: Step
     premises: list[int]
     ends: dict[bool, Fraction] = field(default_factory=dict)  # under True, the lower one
@@ -48,8 +55,8 @@ def derivation_lines(derivation: Derivation, names: Names = NO_NAMES) -> list[st
     return [f"{n:>{digits}}. {claim:<{column}}   {reason}" for n, (claim, reason) in enumerate(rows, 1)]
 
 
-def _merged(steps: tuple[Step, ...]) -> list[_Line]:
-    lines: list[_Line] = []
+def _merged(steps: tuple[Step, ...]) -> list[_NumberedLine]:
+    lines: list[_NumberedLine] = []
     numbers: dict[int, int] = {}  # of the line that holds each step
     latest: dict[object, int] = {}
     for position in _reading_order(steps):
@@ -58,7 +65,7 @@ def _merged(steps: tuple[Step, ...]) -> list[_Line]:
         key = step.term, step.law, step.source, step.support + step.facts
         number = latest.get(key, 0)
         if not number or step.from_below in lines[number - 1].ends or max(premises, default=0) >= number:
-            lines.append(_Line(step, []))
+            lines.append(_NumberedLine(step, []))
             number = latest[key] = len(lines)
         line = lines[number - 1]
         line.ends[step.from_below], line.premises = step.bound, sorted({*line.premises, *premises})
@@ -102,7 +109,7 @@ def _number(value: Fraction, from_below: bool) -> str:
     return number_text(Fraction(context.divide(value.numerator, value.denominator)))
 
 
-def _reason(line: _Line, names: Names, with_file: bool) -> str:
+def _reason(line: _NumberedLine, names: Names, with_file: bool) -> str:
     step = line.step
     reason = str(step.law)
     if step.source:

@@ -9,15 +9,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from plg.semantics.checker.linear import PossibleWorlds
+from plg.semantics.encoding.linear import Constraint
+from plg.semantics.encoding.program import Program
+from plg.semantics.encoding.regions import Region
+from plg.semantics.encoding.sequential_counters import SequentialCounters
 from plg.semantics.errors import InvalidProof
-from plg.semantics.linear import Constraint
-from plg.semantics.program import Program
-from plg.semantics.proofs import Branch, Cutoff, Exclusion, Narrowing, Split
-from plg.semantics.regions import Region
-from plg.semantics.tallies import Tallies
+from plg.semantics.evidence.proofs import Branch, Cutoff, Exclusion, Narrowing, Split
 
 
-class Goal(NamedTuple):
+class ClaimedBound(NamedTuple):
     """The quantity is at most the bound, or with `upper` false at least it."""
 
     quantity: int
@@ -30,16 +30,16 @@ class Goal(NamedTuple):
 
 def check_branches(
     constraints: Sequence[Constraint],
-    tallies: Tallies,
+    counters: SequentialCounters,
     program: Program,
     root: Branch,
-    goal: Goal | None,
+    goal: ClaimedBound | None,
     tick: Callable[[], None] = lambda: None,
 ) -> None:
-    """`constraints` are the linear ones, as `tallies` rewrote them."""
+    """`constraints` are the linear ones, as `sequential_counters` rewrote them."""
 
     def worlds_of(region: Region, exclusion: Exclusion) -> PossibleWorlds:
-        return PossibleWorlds([*constraints, *map(tallies.constraint, region.rows())], exclusion)
+        return PossibleWorlds([*constraints, *map(counters.constraint, region.rows())], exclusion)
 
     def known(number: int) -> int:
         if not 0 <= number < len(program.quantities):
@@ -55,7 +55,7 @@ def check_branches(
             if isinstance(step, Narrowing):
                 worlds = worlds_of(region, step.exclusion)
                 for limit in step.limits:
-                    ratio = tallies.ratio(program.quantities[known(limit.quantity)].ratio)
+                    ratio = counters.ratio(program.quantities[known(limit.quantity)].ratio)
                     worlds.check_bound(-ratio if limit.upper else ratio, limit.multipliers, limit.bound)
                 region = region.limited(step.limits)
             elif isinstance(step, Cutoff) and goal and goal.is_met_by(step.value):

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import compress
 
-from plg.semantics.cases import UNSET, CaseBound, CaseTables, margin
+from plg.semantics.encoding.linear import Ratio, linear_part
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import variables_of
+from plg.semantics.evidence.cases import UNSET, CaseBound, CaseTables, margin
+from plg.semantics.evidence.mixtures import WorldTables
+from plg.semantics.language.formulas import variables_of
+from plg.semantics.language.statements import Relation
 from plg.semantics.limits import CASE_WORK
-from plg.semantics.linear import Ratio, linear_part
-from plg.semantics.mixtures import WorldTables
-from plg.semantics.statements import Relation
 
 
 def check_cases(proof: CaseBound, ratio: Ratio) -> None:

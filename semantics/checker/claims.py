@@ -5,10 +5,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from plg.semantics.expressions import Expression, Leaf, Number, Probability, evaluate, probabilities
-from plg.semantics.formulas import Formula, conjuncts, negate
-from plg.semantics.independence import Mutual, mutuals
-from plg.semantics.statements import (
+from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate, probabilities
+from plg.semantics.language.formulas import Formula, conjuncts, negate
+from plg.semantics.language.independence import Mutual, mutuals
+from plg.semantics.language.statements import (
     Claim,
     Comparison,
     Fact,

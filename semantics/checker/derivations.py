@@ -11,11 +11,13 @@ from fractions import Fraction
 from functools import cache
 from math import lcm
 
-from plg.semantics.affine import ONE, ZERO, NotLinear, affine, certainty
-from plg.semantics.derivations import Derivation, Law, Step
+from plg.semantics.encoding.irrelevance import Irrelevance, likelihood_ratio
+from plg.semantics.encoding.linear import conditions
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Expression, Probability, Product, Quotient, probabilities
-from plg.semantics.formulas import (
+from plg.semantics.evidence.derivations import Derivation, Law, Step
+from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine, certainty
+from plg.semantics.language.expressions import Expression, Probability, Product, Quotient, probabilities
+from plg.semantics.language.formulas import (
     And,
     Atom,
     Count,
@@ -27,11 +29,9 @@ from plg.semantics.formulas import (
     negate,
     variables_of,
 )
-from plg.semantics.irrelevance import Irrelevance, likelihood_ratio
-from plg.semantics.linear import conditions
-from plg.semantics.ranges import UNIT, Range, range_of
-from plg.semantics.statements import Claim, Comparison, Fact, Relation, Statement
-from plg.semantics.worlds import TruthTables, cell_count
+from plg.semantics.language.ranges import UNIT, Range, range_of
+from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement
+from plg.semantics.language.worlds import TruthTables, cell_count
 
 STEP_CELLS = 1 << 22  # the largest truth table that one step may need
 STEP_TABLE_BITS = 1 << 29  # and the most that its distinct gains may take together

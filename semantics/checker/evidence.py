@@ -6,31 +6,31 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from plg.semantics.answers import Evidence
-from plg.semantics.cases import CaseBound
 from plg.semantics.checker.cases import check_cases
 from plg.semantics.checker.claims import Measure, value_of
 from plg.semantics.checker.derivations import check_derivation
 from plg.semantics.checker.frames import require, require_affordable
 from plg.semantics.checker.graphoid import check_independence_proof
-from plg.semantics.checker.grounds import Grounds
 from plg.semantics.checker.mixtures import check_mixture
-from plg.semantics.checker.pairs import check_pair_refutation
-from plg.semantics.dag import Dag
-from plg.semantics.derivations import Derivation
+from plg.semantics.checker.premises import Premises
+from plg.semantics.checker.sherali_adams import check_pair_refutation
+from plg.semantics.encoding.dag import Dag
+from plg.semantics.encoding.linear import Ratio, ratio
+from plg.semantics.encoding.separation import IndependenceProof
+from plg.semantics.encoding.sherali_adams import PairRefutation
+from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Expression, Number
-from plg.semantics.formulas import Formula
-from plg.semantics.hard import has_value
-from plg.semantics.linear import Ratio, ratio
-from plg.semantics.mixtures import Mixture
-from plg.semantics.network_evidence import NetworkBounds, NetworkCountermodel, NetworkModel, NetworkWitness
-from plg.semantics.pairs import PairRefutation
-from plg.semantics.proofs import BranchedBound, LinearBound, Model, Refutation
-from plg.semantics.ranges import range_of
-from plg.semantics.separation import IndependenceProof
-from plg.semantics.statements import Claim, Comparison, Network, Target, mentioned
-from plg.semantics.tables import Tables
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.cases import CaseBound
+from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.evidence.mixtures import Mixture
+from plg.semantics.evidence.networks import NetworkBounds, NetworkCountermodel, NetworkModel, NetworkWitness
+from plg.semantics.evidence.proofs import BranchedBound, LinearBound, Model, Refutation
+from plg.semantics.language.expressions import Expression, Number
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.hard import has_value
+from plg.semantics.language.ranges import range_of
+from plg.semantics.language.statements import Claim, Comparison, Network, Target, mentioned
 
 NETWORK_ROWS = 1 << 21
 
@@ -39,7 +39,7 @@ NETWORK_ROWS = 1 << 21
 class Established:
     """What the evidence read so far shows. Models and values count only once the theory is consistent."""
 
-    grounds: Grounds
+    premises: Premises
     target: Target | None  # None for the question whether there is a model
     tick: Callable[[], None]
     ends: dict[tuple[Expression, bool], list[Fraction]] = field(default_factory=dict)  # True: upper ones
@@ -78,7 +78,7 @@ class Established:
 
     def reaches(self, parts: set[int]) -> bool:
         """Whether these parts hold every statement that shares an atom with the target."""
-        return self.target is not None and self.grounds.touching(mentioned(self.target)) <= parts
+        return self.target is not None and self.premises.touching(mentioned(self.target)) <= parts
 
     def add_model(self, parts: set[int], measure: Measure) -> None:
         self.modelled |= parts
@@ -103,7 +103,7 @@ class Established:
 
 
 def _derivation(known: Established, derivation: Derivation) -> None:
-    check_derivation(known.grounds.sure, derivation, known.tick)
+    check_derivation(known.premises.sure, derivation, known.tick)
     if derivation.undefined:
         known.add_impossible(has_value(derivation.expression))
     else:
@@ -113,7 +113,7 @@ def _derivation(known: Established, derivation: Derivation) -> None:
 
 def _linear_bound(known: Established, proof: LinearBound) -> None:
     framed, linear, bound = (
-        known.grounds.framed(proof.frame),
+        known.premises.framed(proof.frame),
         ratio(known.expression),
         proof.certificate.bound,
     )
@@ -121,30 +121,30 @@ def _linear_bound(known: Established, proof: LinearBound) -> None:
     known.add_end(known.expression, proof.upper, -bound if proof.upper else bound)
     if proof.witness:
         measure = framed.model(proof.witness, in_the_limit=True)
-        if known.reaches(known.grounds.within(proof.frame.statements)):
+        if known.reaches(known.premises.within(proof.frame.statements)):
             known.add_limit(linear, measure)
 
 
 def _branched_bound(known: Established, proof: BranchedBound) -> None:
-    framed = known.grounds.framed(proof.frame)
+    framed = known.premises.framed(proof.frame)
     framed.check_tree(proof.branch, (), known.expression, (proof.upper, proof.bound), known.tick)
     known.add_end(known.expression, proof.upper, proof.bound)
 
 
 def _model(known: Established, model: Model) -> None:
-    measure = known.grounds.framed(model.frame).model(model.witness)
-    known.add_model(known.grounds.within(model.frame.statements), measure)
+    measure = known.premises.framed(model.frame).model(model.witness)
+    known.add_model(known.premises.within(model.frame.statements), measure)
 
 
 def _refutation(known: Established, proof: Refutation) -> None:
     """For an expression, one that assumes nothing else assumes that the expression has a value."""
     objective = known.target if isinstance(known.target, Expression) and not proof.assumed else None
-    known.grounds.framed(proof.frame).check_tree(proof.branch, proof.assumed, objective, None, known.tick)
+    known.premises.framed(proof.frame).check_tree(proof.branch, proof.assumed, objective, None, known.tick)
     known.add_impossible(has_value(objective) if objective else proof.assumed)
 
 
 def _pair_refutation(known: Established, proof: PairRefutation) -> None:
-    known.grounds.require_in_force(proof.statements)
+    known.premises.require_in_force(proof.statements)
     exclusions = [proof.exclusion, *(exclusion for _, exclusion in proof.lemmas)]
     require_affordable((exclusion, exclusion.multipliers) for exclusion in exclusions)
     check_pair_refutation(proof)
@@ -152,8 +152,8 @@ def _pair_refutation(known: Established, proof: PairRefutation) -> None:
 
 
 def _mixture(known: Established, mixture: Mixture) -> None:
-    known.grounds.require_in_force(mixture.statements)
-    parts, measure = known.grounds.within(mixture.statements), check_mixture(replace(mixture, assumed=()))
+    known.premises.require_in_force(mixture.statements)
+    parts, measure = known.premises.within(mixture.statements), check_mixture(replace(mixture, assumed=()))
     if not mixture.in_the_limit:
         known.add_model(parts, measure)
     elif known.reaches(parts):
@@ -161,7 +161,7 @@ def _mixture(known: Established, mixture: Mixture) -> None:
 
 
 def _case_bound(known: Established, proof: CaseBound) -> None:
-    known.grounds.require_in_force(proof.statements)
+    known.premises.require_in_force(proof.statements)
     linear = ratio(known.expression)
     check_cases(proof, -linear if proof.upper else linear)
     known.add_end(known.expression, proof.upper, -proof.bound if proof.upper else proof.bound)
@@ -169,7 +169,7 @@ def _case_bound(known: Established, proof: CaseBound) -> None:
 
 def _independence_proof(known: Established, proof: IndependenceProof) -> None:
     for step in proof.steps:
-        known.grounds.require_in_force(step.sources)
+        known.premises.require_in_force(step.sources)
     check_independence_proof([source for step in proof.steps for source in step.sources], proof)
     if proof.claim == known.target:
         known.decided.add(True)
@@ -178,8 +178,8 @@ def _independence_proof(known: Established, proof: IndependenceProof) -> None:
 def _on_network(known: Established, evidence: Evidence, network: Network) -> set[int]:
     """Checks the evidence against all the parts that its network touches, and returns those."""
     require(sum(Dag(network).row_counts) <= NETWORK_ROWS, "the network's tables are too large")
-    parts = known.grounds.touching(network.nodes)
-    known.grounds.network_checker(frozenset(parts)).check(evidence, known.tick)
+    parts = known.premises.touching(network.nodes)
+    known.premises.network_checker(frozenset(parts)).check(evidence, known.tick)
     return parts
 
 
@@ -203,7 +203,7 @@ def _network_witness(known: Established, witness: NetworkWitness) -> None:
 
 def _network_bounds(known: Established, bounds: NetworkBounds) -> None:
     for part in _on_network(known, bounds, bounds.network):
-        known.grounds.require_in_force(known.grounds.parts[part])
+        known.premises.require_in_force(known.premises.parts[part])
     known.add_end(bounds.expression, False, bounds.lower)
     known.add_end(bounds.expression, True, bounds.upper)
 

@@ -5,20 +5,29 @@ from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
-from plg.semantics.background import Background
-from plg.semantics.checker.branches import Goal, check_branches
+from plg.semantics.checker.branches import ClaimedBound, check_branches
 from plg.semantics.checker.claims import Measure, meets
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
+from plg.semantics.encoding.background import Background
+from plg.semantics.encoding.factoring import program_of
+from plg.semantics.encoding.linear import Ratio, linear_part
+from plg.semantics.encoding.sequential_counters import SequentialCounters
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Expression
-from plg.semantics.factoring import program_of
-from plg.semantics.formulas import Atom, Formula, Variable, variables_of
+from plg.semantics.evidence.proofs import (
+    Branch,
+    Certificate,
+    Exclusion,
+    Frame,
+    Multipliers,
+    Narrowing,
+    Split,
+    Witness,
+)
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.formulas import Atom, Formula, Variable, variables_of
+from plg.semantics.language.statements import Claim, Relation, Statement, mentioned
+from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
-from plg.semantics.linear import Ratio, linear_part
-from plg.semantics.proofs import Branch, Certificate, Exclusion, Frame, Multipliers, Narrowing, Split, Witness
-from plg.semantics.statements import Claim, Relation, Statement, mentioned
-from plg.semantics.tallies import Tallies
-from plg.semantics.worlds import cell_count
 
 SUM_WORDS = 1 << 26  # of 64 bits, that the sums over one tree's cells may take
 WORK = 1 << 31  # additions of such words, for one piece of evidence
@@ -48,14 +57,14 @@ class Framed:
         _require_narrow(formula for c in self.constraints for formula, _ in c.feature.terms)
 
     def _define(self) -> None:
-        self._tallies = Tallies(self.frame.widest)
-        self.constraints = self._tallies.rewritten(self._stated, self.frame.asked)
-        self._defined = len(self._tallies.definitions)
+        self._counters = SequentialCounters(self.frame.widest)
+        self.constraints = self._counters.rewritten(self._stated, self.frame.asked)
+        self._defined = len(self._counters.definitions)
 
     def _narrow(self, formula: Formula) -> Formula:
         """A witness is free to give a tally any value, unless its definition is among the constraints."""
-        narrow = self._tallies.formula(formula)
-        if len(self._tallies.definitions) != self._defined:
+        narrow = self._counters.formula(formula)
+        if len(self._counters.definitions) != self._defined:
             self._define()  # other evidence shares this frame
             raise InvalidProof("a wide formula is not in the frame")
         _require_narrow([narrow])
@@ -82,7 +91,7 @@ class Framed:
         require_affordable([(exclusion, exclusion.multipliers), (exclusion, (*multipliers, (0, bound)))])
         worlds = PossibleWorlds(self.constraints, exclusion)
         if not worlds.no_model:
-            worlds.check_bound(self._tallies.ratio(ratio), multipliers, bound)
+            worlds.check_bound(self._counters.ratio(ratio), multipliers, bound)
 
     def check_tree(
         self,
@@ -99,8 +108,8 @@ class Framed:
         for formula in program.formulas:
             self._narrow(formula)
         require_affordable(_sums(root))
-        goal = Goal(quantity, *end) if end and quantity is not None else None
-        check_branches(self.constraints, self._tallies, program, root, goal, tick)
+        goal = ClaimedBound(quantity, *end) if end and quantity is not None else None
+        check_branches(self.constraints, self._counters, program, root, goal, tick)
 
 
 def _require_plain(variables: Iterable[object]) -> None:

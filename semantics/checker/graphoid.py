@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from plg.semantics.dag import Dag
-from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import TRUE, Formula, conjoin, negate
-from plg.semantics.separation import (
+from plg.semantics.encoding.dag import Dag
+from plg.semantics.encoding.separation import (
     IndependenceClaim,
     IndependenceProof,
     Separation,
@@ -16,7 +14,9 @@ from plg.semantics.separation import (
     separation,
     weakens,
 )
-from plg.semantics.statements import Network, Statement
+from plg.semantics.errors import InvalidProof
+from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
+from plg.semantics.language.statements import Network, Statement
 
 
 def check_independence_proof(statements: Sequence[Statement], proof: IndependenceProof) -> None:

@@ -11,12 +11,12 @@ from itertools import compress
 from math import lcm
 
 from plg.semantics.checker.trees import Bags
+from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import Formula
-from plg.semantics.linear import Constraint, Feature, Ratio, indicator
-from plg.semantics.proofs import Exclusion, Multipliers, Witness
-from plg.semantics.statements import Relation
-from plg.semantics.worlds import cell_count, truth_values
+from plg.semantics.evidence.proofs import Exclusion, Multipliers, Witness
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Relation
+from plg.semantics.language.worlds import cell_count, truth_values
 
 
 class Distribution:

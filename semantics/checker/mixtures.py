@@ -5,11 +5,11 @@ from functools import cache
 from itertools import compress
 
 from plg.semantics.checker.claims import Measure, meets
+from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import Formula
-from plg.semantics.linear import linear_part
-from plg.semantics.mixtures import Mixture, WorldTables
-from plg.semantics.statements import Claim, Statement
+from plg.semantics.evidence.mixtures import Mixture, WorldTables
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Claim, Statement
 
 
 def check_mixture(mixture: Mixture) -> Measure:

@@ -4,23 +4,25 @@ import operator
 from collections.abc import Sequence
 from fractions import Fraction
 
-from plg.semantics.affine import ONE, ZERO
-from plg.semantics.answers import Evidence
 from plg.semantics.checker.polytrees import polytree_range
-from plg.semantics.dag import Dag, TooWide, ancestry
+from plg.semantics.encoding.dag import Dag, TooWide, ancestry
+from plg.semantics.encoding.rows import RowReading, binary_row
+from plg.semantics.encoding.separation import factorises, separation, shows
+from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.encoding.tables import Row, Tables, untimed
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import conjoin, negate
-from plg.semantics.network_evidence import (
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.networks import (
     NetworkBounds,
     NetworkCountermodel,
     NetworkModel,
     NetworkWitness,
     independent_in,
 )
-from plg.semantics.rows import RowReading, binary_row
-from plg.semantics.separation import factorises, separation, shows
-from plg.semantics.statements import (
+from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import conjoin, negate
+from plg.semantics.language.statements import (
     Comparison,
     Default,
     Fact,
@@ -32,8 +34,6 @@ from plg.semantics.statements import (
     Statement,
     mentioned,
 )
-from plg.semantics.sum_product import Tick
-from plg.semantics.tables import Row, Tables, untimed
 
 _RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 

@@ -9,13 +9,13 @@ from fractions import Fraction
 from itertools import product
 from math import lcm, prod
 
-from plg.semantics.dag import Dag, ancestry
+from plg.semantics.encoding.dag import Dag, ancestry
+from plg.semantics.encoding.gates import Circuit
+from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.encoding.tables import Row
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import conjuncts
-from plg.semantics.gates import Circuit
-from plg.semantics.sum_product import Tick
-from plg.semantics.tables import Row
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import conjuncts
 
 type Pair = tuple[int, int]
 

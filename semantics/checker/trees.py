@@ -3,12 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from plg.semantics.encoding.linear import Feature
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import RandomVariable, Scope
+from plg.semantics.evidence.proofs import JunctionTree
+from plg.semantics.language.formulas import RandomVariable, Scope
+from plg.semantics.language.worlds import cell_count, projection
 from plg.semantics.limits import TABLE_CELLS
-from plg.semantics.linear import Feature
-from plg.semantics.proofs import JunctionTree
-from plg.semantics.worlds import cell_count, projection
 
 
 class Placed(NamedTuple):

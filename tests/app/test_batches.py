@@ -62,14 +62,12 @@ def test_the_manual_s_example_runs_as_a_script():
 
 def test_workers_start_with_the_prover_loaded():
     with process_pool(1) as pool:
-        assert pool.submit(eval, "'plg.prover.numeric' in __import__('sys').modules").result()
+        assert pool.submit(eval, "'plg.prover.queries.numeric' in __import__('sys').modules").result()
 
 
 @pytest.mark.parametrize("delay", [0.02, 0.1, 0.2, 0.4])
 def test_ctrl_c_while_workers_start_prints_no_traceback(delay):
-    script = (
-        "import plg.commands.sweep, plg.workers; from plg.cli import main; print(flush=True); exit(main())"
-    )
+    script = "import plg.cli.sweep, plg.workers; from plg.cli import main; print(flush=True); exit(main())"
     with subprocess.Popen(
         [sys.executable, "-c", script, "sweep", "ponens.plg", "--steps", "2000", "--jobs", "3"],
         stdout=subprocess.PIPE,

@@ -12,9 +12,9 @@ import pytest
 import plg
 from plg.reports.tables import Table, comma_separated, latex, markdown
 from plg.reports.terminal import bar
-from plg.semantics.formulas import Atom, conjoin
-from plg.semantics.statements import Independence, SetIndependence
-from plg.semantics.worlds import TruthTables
+from plg.semantics.language.formulas import Atom, conjoin
+from plg.semantics.language.statements import Independence, SetIndependence
+from plg.semantics.language.worlds import TruthTables
 from plg.study import equated_terms
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from plg.reports.numbers import exact_text, range_text
 from plg.reports.plain import value_text
 from plg.reports.records import answer_record
-from plg.semantics.answers import Answer, Status
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Atom
-from plg.semantics.statements import Query
+from plg.semantics.evidence.answers import Answer, Status
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.statements import Query
 
 QUERY = Query(Probability(Atom("a")))
 values = st.builds(lambda x, power: x * F(10) ** power, st.fractions(), st.integers(-400, 290))

@@ -8,7 +8,7 @@ import pexpect
 import pytest
 
 import plg
-from plg.commands.output import Output
+from plg.cli.output import Output
 from plg.repl.loop import feed
 from plg.repl.session import Session
 

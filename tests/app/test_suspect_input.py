@@ -8,7 +8,7 @@ import pytest
 import plg
 from plg import grammar
 from plg.library import library
-from plg.prover.numeric import NumericProver
+from plg.prover.queries.numeric import NumericProver
 
 CLASHES = [
     "P(a) = 0.1\nP(a) = 0.2",

@@ -7,7 +7,7 @@ import random_syntax
 
 from plg.grammar import parse, parse_formula, parse_number, parse_query, read, theory_text
 from plg.semantics.errors import InputError, InputErrors
-from plg.semantics.theory import Theory
+from plg.semantics.language.theory import Theory
 
 
 def faults(function, *arguments, **options):

@@ -4,11 +4,32 @@ from unicodedata import normalize
 import pytest
 
 from plg.grammar import is_incomplete, parse, parse_formula, parse_number, parse_query, read
-from plg.semantics import statements as s
 from plg.semantics.errors import Span
-from plg.semantics.expressions import Negation, Number, Parameter, Probability, Product, Quotient, Sum
-from plg.semantics.formulas import FALSE, TRUE, And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
-from plg.semantics.theory import Theory
+from plg.semantics.language import statements as s
+from plg.semantics.language.expressions import (
+    Negation,
+    Number,
+    Parameter,
+    Probability,
+    Product,
+    Quotient,
+    Sum,
+)
+from plg.semantics.language.formulas import (
+    FALSE,
+    TRUE,
+    And,
+    Atom,
+    Count,
+    Equals,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Variable,
+    Xor,
+)
+from plg.semantics.language.theory import Theory
 
 a, b, c, d = map(Atom, "abcd")
 

@@ -7,12 +7,12 @@ import pytest
 import random_syntax
 
 from plg.grammar import parse, parse_formula, parse_query, theory_text
-from plg.semantics import formulas as f
-from plg.semantics import statements as s
-from plg.semantics.expressions import Expression, Number, evaluate
-from plg.semantics.notation import event_text
-from plg.semantics.theory import Theory
-from plg.semantics.worlds import TruthTables
+from plg.semantics.language import formulas as f
+from plg.semantics.language import statements as s
+from plg.semantics.language.expressions import Expression, Number, evaluate
+from plg.semantics.language.notation import event_text
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import TruthTables
 
 
 def value(expression):

@@ -9,8 +9,8 @@ from circumscription import Unknown
 from nonlinear_trials import defaults_trial
 from random_theories import ask
 
-from plg.semantics.answers import Status
 from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Status
 
 RIVALS = """
 P(flies | bird) = 0.9

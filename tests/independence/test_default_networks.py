@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from random_theories import ask
 
-from plg.semantics.answers import Status
+from plg.semantics.evidence.answers import Status
 
 STAY, ARISE = F(4, 5), F(1, 10)
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from random_theories import ask
 
-from plg.semantics.answers import Status
+from plg.semantics.evidence.answers import Status
 
 TOLERANCE = 2e-7
 

@@ -11,10 +11,10 @@ from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import IntervalEngine
 from plg.semantics.checker.derivations import check_derivation
-from plg.semantics.derivations import Derivation, Law, Step
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Probability
-from plg.semantics.formulas import Atom
+from plg.semantics.evidence.derivations import Derivation, Law, Step
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import Atom
 
 TINY = Fraction(1, 10**30)
 WIDE = [f"x{n}" for n in range(12)]

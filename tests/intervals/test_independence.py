@@ -12,13 +12,20 @@ from drawn_models import Model, all_worlds, around, random_formula, random_term
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import IntervalEngine
-from plg.semantics import formulas as f
 from plg.semantics.checker.derivations import check_derivation
-from plg.semantics.derivations import Law
+from plg.semantics.encoding.irrelevance import Irrelevance
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Number, Probability, Product
-from plg.semantics.irrelevance import Irrelevance
-from plg.semantics.statements import Comparison, Independence, Network, Relation, SetIndependence, Statement
+from plg.semantics.evidence.derivations import Law
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Number, Probability, Product
+from plg.semantics.language.statements import (
+    Comparison,
+    Independence,
+    Network,
+    Relation,
+    SetIndependence,
+    Statement,
+)
 
 NODES = (f.Atom("a"), f.Atom("b"), f.Variable("v", ("x", "y", "z")), f.Atom("c"))
 WORLDS = all_worlds(NODES)

@@ -8,7 +8,7 @@ from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import QUICK, IntervalEngine
 from plg.prover.intervals.text import derivation_lines
-from plg.semantics.ranges import Range
+from plg.semantics.language.ranges import Range
 
 IGOR = "habit: P(fights | drunk) = 0.6; P(drunk) = 0.3"
 

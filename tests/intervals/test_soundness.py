@@ -8,9 +8,9 @@ from drawn_models import around, random_formula, random_term, sparse_model, true
 
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import IntervalEngine
-from plg.semantics import formulas as f
-from plg.semantics.expressions import Negation, Number, Probability, Product, Quotient, Sum
-from plg.semantics.statements import Statement
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Negation, Number, Probability, Product, Quotient, Sum
+from plg.semantics.language.statements import Statement
 
 ATOMS = [f.Atom(f"x{n}") for n in range(40)]
 COLOUR = f.Variable("colour", ("red", "green", "blue"))

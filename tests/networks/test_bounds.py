@@ -7,10 +7,10 @@ import pytest
 
 from plg.grammar import parse, parse_formula, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
-from plg.prover.networks.sandwich import Sandwich
+from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 from plg.semantics.checker.networks import check_network_evidence
-from plg.semantics.network_evidence import NetworkBounds
+from plg.semantics.evidence.networks import NetworkBounds
 
 CHAIN = """
 network { smoker -> cancer -> shadow }
@@ -28,7 +28,7 @@ COLOURS = (
 
 def bounds(text, query, seconds=20):
     theory = parse(text)
-    engine = NetworkEngine.of(theory.statements) or Sandwich.of(theory.statements, Deadline())
+    engine = NetworkEngine.of(theory.statements) or OuterInnerGraphs.of(theory.statements, Deadline())
     found = engine.bounds(parse_query(query, theory).target, Deadline(seconds))
     for evidence in found.evidence:
         check_network_evidence(theory.statements, evidence)

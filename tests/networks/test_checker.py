@@ -7,11 +7,11 @@ import pytest
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
-from plg.semantics.answers import Evidence
+from plg.prover.methods.networks.engine import NetworkEngine
 from plg.semantics.checker.networks import check_network_evidence
 from plg.semantics.errors import InvalidProof
-from plg.semantics.statements import Network
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.language.statements import Network
 
 TEXT = """network { a -> b -> c }
 P(a) in [0.2, 0.3]

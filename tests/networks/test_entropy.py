@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
+from plg.prover.methods.networks.engine import NetworkEngine
 
 WORLDS = np.array(list(product((0, 1), repeat=4)))
 

@@ -5,7 +5,7 @@ import pytest
 from plg.grammar import parse, parse_query, read, theory_text
 from plg.grammar.formats import bif, lcn
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
+from plg.prover.methods.networks.engine import NetworkEngine
 from plg.semantics.errors import InputError
 
 HEAD = """network lawn { }

@@ -1,6 +1,6 @@
-from plg.semantics.formulas import Atom
-from plg.semantics.markov import markov_statements
-from plg.semantics.statements import Network
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.markov import markov_statements
+from plg.semantics.language.statements import Network
 
 a, b, c, d = map(Atom, "abcd")
 

@@ -17,16 +17,16 @@ from random_networks import (
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.networks.engine import NetworkEngine
-from plg.prover.networks.problem import Problem
-from plg.prover.networks.program import Program
-from plg.prover.networks.sandwich import Sandwich
-from plg.prover.networks.vertex_search import maximise, padded
+from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
+from plg.prover.methods.networks.problem import RowProblem
+from plg.prover.methods.networks.program import RowProgram
+from plg.prover.methods.networks.vertex_search import maximise, padded
 from plg.semantics.checker.networks import check_network_evidence
-from plg.semantics.markov import markov_statements
-from plg.semantics.network_evidence import NetworkWitness
-from plg.semantics.statements import Statement
-from plg.semantics.tables import untimed
+from plg.semantics.encoding.tables import untimed
+from plg.semantics.evidence.networks import NetworkWitness
+from plg.semantics.language.markov import markov_statements
+from plg.semantics.language.statements import Statement
 
 SEEDS = range(int(os.environ.get("PLG_SEEDS", 30)))
 
@@ -80,7 +80,7 @@ def test_side_statements_against_z3(seed):
     lines, _ = row_lines(random, parents, missing=0.4, points=0.3, width=50, extreme=0.1)
     lines = [line.removeprefix("optional ") for line in lines]
     theory = parse("\n".join([structure, *lines, *[random_side(random, names) for _ in range(2)]]))
-    engine = NetworkEngine.of(theory.statements) or Sandwich.of(theory.statements, Deadline())
+    engine = NetworkEngine.of(theory.statements) or OuterInnerGraphs.of(theory.statements, Deadline())
     term = parse_query(random_term(random, names), theory).target
     oracle = WorldOracle(theory.statements, term, milliseconds=150)
     consistent = engine.consistency(Deadline(0.3)).consistent
@@ -124,7 +124,7 @@ def test_rounding_never_proves_a_bound_that_is_just_false(seed):
     theory = parse("\n".join([network_line(parents), *lines]))
     term = parse_query("P(x4 | x3 or x0)", theory).target
     credal = NetworkEngine.of(theory.statements).credal(Deadline())
-    problem = Problem(credal, Program([], term), {}, untimed, credal.free)
+    problem = RowProblem(credal, RowProgram([], term), {}, untimed, credal.free)
     greatest, diagram = range_by_enumeration(parents, intervals, term)[1], problem.diagram
 
     def is_proved(bound):

@@ -7,11 +7,11 @@ import pytest
 from random_networks import random_parents
 from random_theories import ask
 
-from plg.semantics import support
-from plg.semantics.answers import Status
-from plg.semantics.dag import Dag
-from plg.semantics.formulas import Variable
-from plg.semantics.tables import untimed
+from plg.semantics.encoding import support
+from plg.semantics.encoding.dag import Dag
+from plg.semantics.encoding.tables import untimed
+from plg.semantics.evidence.answers import Status
+from plg.semantics.language.formulas import Variable
 
 
 @pytest.mark.parametrize(("searches", "cells"), [(True, 100), (False, 100), (False, 0)])

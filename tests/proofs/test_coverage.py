@@ -16,7 +16,7 @@ import plg
 from plg.cli import execute
 from plg.grammar.proof_objects import kinds
 from plg.semantics.checker.evidence import READERS
-from plg.semantics.mixtures import Mixture
+from plg.semantics.evidence.mixtures import Mixture
 from plg.verifying import shortcomings
 
 HERE = Path(__file__).parent

@@ -12,14 +12,14 @@ from random_theories import Generator, fraction, term, text_of
 
 import plg
 from plg.grammar.proof_files import read_proof
-from plg.semantics.answers import Answer
-from plg.semantics.checker.dossiers import refusing
 from plg.semantics.checker.evidence import Established
-from plg.semantics.checker.grounds import grounds_of
+from plg.semantics.checker.premises import premises_of
+from plg.semantics.checker.proof_file import refusing
+from plg.semantics.encoding.tables import untimed
 from plg.semantics.errors import InvalidProof
-from plg.semantics.expressions import Expression
+from plg.semantics.evidence.answers import Answer
+from plg.semantics.language.expressions import Expression
 from plg.semantics.limits import search_gap
-from plg.semantics.tables import untimed
 
 NUDGE = Fraction(1, 10**6)
 
@@ -63,13 +63,13 @@ def verified(base, proof):
 def established(base, proof):
     """For each answer, all that the checker takes from its evidence, whatever the file goes on to claim."""
     try:
-        dossier = read_proof(proof, base.theory, untimed)
+        proof_file = read_proof(proof, base.theory, untimed)
         with refusing():
-            grounds = grounds_of(base.theory, dossier.applicability)
+            premises = premises_of(base.theory, proof_file.applicability)
     except InvalidProof:
         return
-    for answer in dossier.answers:
-        known = Established(grounds, answer.query.target, untimed)
+    for answer in proof_file.answers:
+        known = Established(premises, answer.query.target, untimed)
         for each in answer.evidence:
             try:
                 with refusing():

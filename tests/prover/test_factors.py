@@ -6,9 +6,9 @@ import pytest
 from linear_trials import entropy_trial
 
 import plg
-from plg.prover import parts
+from plg.prover.core import parts
 from plg.prover.core.junction import TooWide
-from plg.prover.entropy import answers
+from plg.prover.queries import entropy as answers
 
 
 def too_wide(*_):
@@ -45,7 +45,7 @@ def test_a_condition_that_only_the_numbers_rule_out_gets_no_value(monkeypatch):
 @pytest.mark.parametrize(("more", "consistent"), [("", True), ("\nP(x5) >= 0.99", None)])
 def test_a_rounded_fit_shows_consistency_and_nothing_else(monkeypatch, more, consistent):
     monkeypatch.setattr(parts.Part, "cone", too_wide)
-    monkeypatch.setattr("plg.prover.entangled.entangled_outcome", too_wide)
+    monkeypatch.setattr("plg.prover.methods.column_generation.method.entangled_outcome", too_wide)
     theory = plg.parse(ladder(12) + more)
     assert theory.check().consistent is consistent
     assert not consistent or theory.verify(text=theory.proof())

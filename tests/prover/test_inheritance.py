@@ -8,7 +8,7 @@ import pytest
 from circumscription import Unknown, inheritance_trial
 from random_theories import ask
 
-from plg.semantics.answers import Status
+from plg.semantics.evidence.answers import Status
 
 NEPTUNE = "P(lemon | neptune) = 0.1\nP(lemon | neptune, triton) = 0.05"
 NIXON = "P(pacifist | quaker) = 0.9\nP(pacifist | republican) = 0.1"

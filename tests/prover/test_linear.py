@@ -6,11 +6,11 @@ import pytest
 from random_theories import ask
 
 import plg.grammar
-from plg.prover.applicability import without_vacuous
 from plg.prover.budget import Deadline
 from plg.prover.engine import Prover
-from plg.semantics.answers import InconsistentTheory, Status
+from plg.prover.queries.applicability import without_vacuous
 from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import InconsistentTheory, Status
 
 IGOR = "P(drunk) = 0.3\nP(fights | drunk) = 0.6"
 DIE = "variable die in {one, two, three}\nP(die = one) + 2 * P(die = two) + 3 * P(die = three) = 2.5"
@@ -181,7 +181,7 @@ def test_a_window_gives_the_bounds_of_the_whole(monkeypatch, query):
     theory = chain(400, "in [0.5, 0.55]", "in [0.35, 0.4]") + "\nP(x45) + P(x170) <= 0.9"
     whole = ask(theory, query)
     monkeypatch.setattr("plg.prover.core.tuning.LEAST_WINDOW", 30)
-    monkeypatch.setattr("plg.prover.bounds.ranges._conditioned", None)
+    monkeypatch.setattr("plg.prover.methods.tilting.ranges._conditioned", None)
     near = ask(theory, query)
     assert near.status is whole.status is Status.TIGHT
     assert abs(near.lower - whole.lower) <= 1e-7 and abs(near.upper - whole.upper) <= 1e-7

@@ -9,9 +9,9 @@ from linear_trials import entropy_trial, hard_trial
 from random_theories import Generator, ask, term, text_of
 
 import plg.grammar
-from plg.semantics.answers import InconsistentTheory, Status
-from plg.semantics.expressions import probabilities
-from plg.semantics.statements import expressions_in
+from plg.semantics.evidence.answers import InconsistentTheory, Status
+from plg.semantics.language.expressions import probabilities
+from plg.semantics.language.statements import expressions_in
 
 SLACK = 1e-7
 

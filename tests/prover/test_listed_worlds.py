@@ -10,16 +10,17 @@ import pytest
 from linear_trials import hard_trial
 
 import plg
-from plg.prover import hard, parts
+from plg.prover.core import parts
 from plg.prover.core.junction import TooWide
 from plg.prover.core.support import Unsettled
-from plg.prover.worlds import certificates, pool
-from plg.semantics.cases import UNSET, CaseBound, CaseTables
+from plg.prover.methods.column_generation import certificates, pool
+from plg.prover.queries import hard
 from plg.semantics.checker.cases import check_cases
+from plg.semantics.encoding.linear import ratio
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
-from plg.semantics.linear import ratio
-from plg.semantics.mixtures import WorldTables
+from plg.semantics.evidence.cases import UNSET, CaseBound, CaseTables
+from plg.semantics.evidence.mixtures import WorldTables
+from plg.semantics.language.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
 
 
 def refuse(error):

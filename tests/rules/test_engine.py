@@ -7,11 +7,11 @@ from rule_queries import PENGUINS, ask, ranks
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline, OutOfTime
-from plg.prover.rules.engine import RuleBase
-from plg.prover.sat import Sat
-from plg.semantics.answers import InconsistentTheory
+from plg.prover.core.sat import Sat
+from plg.prover.queries.rules.engine import RuleBase
 from plg.semantics.errors import InputError
-from plg.semantics.statements import RULE_SEMANTICS
+from plg.semantics.evidence.answers import InconsistentTheory
+from plg.semantics.language.statements import RULE_SEMANTICS
 
 
 def clash(text):
@@ -134,7 +134,7 @@ def test_the_sat_semantics_load_no_numerical_library():
 import sys
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.rules.engine import RuleBase
+from plg.prover.queries.rules.engine import RuleBase
 theory = parse({PENGUINS!r})
 for under in {RULE_SEMANTICS!r}:
     RuleBase(theory).answer(parse_query("p and not w ~> b", theory), under, Deadline())

@@ -7,7 +7,7 @@ from rule_oracles import Worlds, contest, random_rule, random_worlds
 from rule_queries import ask, exponents, ranks
 
 from plg.grammar import parse
-from plg.semantics.formulas import Atom
+from plg.semantics.language.formulas import Atom
 
 ATOMS = tuple(map(Atom, "abcd"))
 TIED = "true ~> not c; not d ~> b and not c; not b ~> d and not c"

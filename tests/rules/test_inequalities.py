@@ -4,7 +4,7 @@ from fractions import Fraction
 import z3
 
 from plg.prover.budget import Deadline
-from plg.prover.rules.inequalities import Inequalities
+from plg.prover.queries.rules.inequalities import Inequalities
 
 
 def solvable(rows):

@@ -7,13 +7,13 @@ from rule_oracles import random_rule
 from plg.grammar import parse
 from plg.grammar.formats import infocf
 from plg.prover.budget import Deadline
-from plg.prover.rules.engine import RuleBase
+from plg.prover.queries.rules.engine import RuleBase
 from plg.semantics import limits
 from plg.semantics.errors import InputError
-from plg.semantics.formulas import Atom
-from plg.semantics.statements import RULE_SEMANTICS, Statement
-from plg.semantics.theory import Theory
-from plg.semantics.worlds import TruthTables
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.statements import RULE_SEMANTICS, Statement
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import TruthTables
 
 BASE = """\
 signature

@@ -8,9 +8,9 @@ import pytest
 from rule_oracles import Worlds, contest, random_formula, random_rule, random_worlds
 
 from plg.prover.budget import Deadline
-from plg.prover.rules.engine import RuleBase
-from plg.semantics.formulas import Or
-from plg.semantics.statements import RULE_SEMANTICS, Fact, Rule
+from plg.prover.queries.rules.engine import RuleBase
+from plg.semantics.language.formulas import Or
+from plg.semantics.language.statements import RULE_SEMANTICS, Fact, Rule
 
 
 def test_verdicts_match_the_definitions_and_nest_as_they_should():

@@ -7,9 +7,9 @@ from itertools import combinations, product
 import pytest
 
 from plg.prover.budget import Deadline, OutOfTime
-from plg.prover.sat import Sat, minimise
-from plg.semantics import formulas as f
-from plg.semantics.worlds import TruthTables, cell_values
+from plg.prover.core.sat import Sat, minimise
+from plg.semantics.language import formulas as f
+from plg.semantics.language.worlds import TruthTables, cell_values
 
 ATOMS = tuple(f.Atom(name) for name in "abcd")
 COLOUR = f.Variable("colour", ("red", "green", "blue"))

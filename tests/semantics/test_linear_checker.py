@@ -8,10 +8,10 @@ from random_theories import ask
 
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
+from plg.semantics.encoding.linear import constraints, ratio
 from plg.semantics.errors import InvalidProof
-from plg.semantics.formulas import Atom
-from plg.semantics.linear import constraints, ratio
-from plg.semantics.proofs import Exclusion, JunctionTree, LinearBound
+from plg.semantics.evidence.proofs import Exclusion, JunctionTree, LinearBound
+from plg.semantics.language.formulas import Atom
 
 CHAIN = "P(x0) in [0.2, 0.3]\n" + "\n".join(
     f"P(x{i + 1} | x{i}) in [0.8, 0.9]\nP(x{i + 1} | not x{i}) = 0.1" for i in range(8)

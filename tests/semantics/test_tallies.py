@@ -5,9 +5,9 @@ from itertools import product
 
 import pytest
 
-from plg.semantics.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
-from plg.semantics.tallies import Tallies
-from plg.semantics.worlds import TruthTables
+from plg.semantics.encoding.sequential_counters import SequentialCounters
+from plg.semantics.language.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
+from plg.semantics.language.worlds import TruthTables
 
 SCOPE = (*map(Atom, "abcde"), Variable("v", ("x", "y", "z")))
 
@@ -41,7 +41,7 @@ def holds(formula, world):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_each_world_settles_the_tallies_and_they_agree_with_the_formula(seed):
-    formula, tallies = random_formula(random.Random(seed), 2), Tallies(3)
+    formula, tallies = random_formula(random.Random(seed), 2), SequentialCounters(3)
     narrow = tallies.formula(formula)
     assert len(narrow.variables) <= 3
     worlds = [dict(zip(SCOPE, values, strict=True)) for values in product(*(range(v.size) for v in SCOPE))]

@@ -6,7 +6,7 @@ from itertools import permutations
 import z3
 from random_theories import Generator, Said, ask, term, text_of
 
-from plg.semantics.answers import Status
+from plg.semantics.evidence.answers import Status
 
 
 class Unknown(Exception):

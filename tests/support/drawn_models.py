@@ -3,9 +3,17 @@
 from fractions import Fraction
 from itertools import product
 
-from plg.semantics import formulas as f
-from plg.semantics.expressions import Negation, Number, Probability, Product, Sum, evaluate, probabilities
-from plg.semantics.statements import Comparison, Fact, Relation, Statement
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import (
+    Negation,
+    Number,
+    Probability,
+    Product,
+    Sum,
+    evaluate,
+    probabilities,
+)
+from plg.semantics.language.statements import Comparison, Fact, Relation, Statement
 
 
 def holds(formula, world):

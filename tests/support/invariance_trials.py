@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from random_theories import ask
 
-from plg.semantics.answers import InconsistentTheory, Status
+from plg.semantics.evidence.answers import InconsistentTheory, Status
 
 ATOMS = "abcd"
 

@@ -10,7 +10,7 @@ from random_theories import Generator, exact, fraction, term, text_of
 import plg.grammar
 from plg.prover.budget import Deadline
 from plg.prover.engine import Prover
-from plg.semantics.answers import Status
+from plg.semantics.evidence.answers import Status
 from plg.semantics.limits import tight_gap
 
 

@@ -7,7 +7,7 @@ import z3
 from circumscription import Weights, assert_encloses, satisfiable
 from random_theories import Generator, ask, term, text_of
 
-from plg.semantics.answers import InconsistentTheory, Status
+from plg.semantics.evidence.answers import InconsistentTheory, Status
 
 
 def loose_statements(generator, count):

@@ -6,9 +6,9 @@ from fractions import Fraction
 import z3
 from drawn_models import all_worlds, holds
 
-from plg.semantics.expressions import Number, Parameter, evaluate, probabilities
-from plg.semantics.formulas import TRUE
-from plg.semantics.statements import Fact, mentioned
+from plg.semantics.language.expressions import Number, Parameter, evaluate, probabilities
+from plg.semantics.language.formulas import TRUE
+from plg.semantics.language.statements import Fact, mentioned
 
 COMPARE = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 

@@ -6,9 +6,16 @@ from math import prod
 
 import z3
 
-from plg.semantics import formulas as f
-from plg.semantics.expressions import Number, Quotient, evaluate, probabilities
-from plg.semantics.statements import Comparison, Fact, Independence, Network, SetIndependence, mentioned
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Number, Quotient, evaluate, probabilities
+from plg.semantics.language.statements import (
+    Comparison,
+    Fact,
+    Independence,
+    Network,
+    SetIndependence,
+    mentioned,
+)
 
 
 def random_parents(random, count, most=2, polytree=False):

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from plg.semantics import expressions as e
-from plg.semantics import formulas as f
-from plg.semantics import statements as s
-from plg.semantics.theory import Theory
+from plg.semantics.language import expressions as e
+from plg.semantics.language import formulas as f
+from plg.semantics.language import statements as s
+from plg.semantics.language.theory import Theory
 
 _WORDS = """a b P p Pr default in fact query prove network epsilon indep let variable domain param import
 prefer optional forall exists evidential from under with as where Query not AND true é ε 名前 हिंदी e1 _ 7

@@ -7,11 +7,11 @@ import z3
 from flint import arb, arb_mat, ctx
 
 from plg.prover.budget import Deadline
-from plg.prover.rules.engine import RuleBase
-from plg.semantics.formulas import TRUE, And, Atom, Not, Or
-from plg.semantics.statements import Fact, Query, Rule, Statement
-from plg.semantics.theory import Theory
-from plg.semantics.worlds import TruthTables
+from plg.prover.queries.rules.engine import RuleBase
+from plg.semantics.language.formulas import TRUE, And, Atom, Not, Or
+from plg.semantics.language.statements import Fact, Query, Rule, Statement
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import TruthTables
 
 
 def random_formula(rng, atoms, size):

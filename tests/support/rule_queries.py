@@ -2,7 +2,7 @@
 
 from plg.grammar import parse, parse_formula, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.rules.engine import RuleBase
+from plg.prover.queries.rules.engine import RuleBase
 
 PENGUINS = "p ~> not f; p ~> b; b ~> f; b ~> w"
 

@@ -10,11 +10,11 @@ from parametric_oracle import Oracle
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.engine import Prover
-from plg.prover.symbolic.answer import Evaluation
-from plg.prover.symbolic.engine import symbolic_bounds
-from plg.semantics.answers import InconsistentTheory, Status
+from plg.prover.queries.symbolic.answer import Evaluation
+from plg.prover.queries.symbolic.engine import symbolic_bounds
 from plg.semantics.errors import InputError
-from plg.semantics.formulas import Atom, Variable
+from plg.semantics.evidence.answers import InconsistentTheory, Status
+from plg.semantics.language.formulas import Atom, Variable
 
 ATOMS = [Atom(name) for name in "abc"]
 COLOUR = Variable("colour", ("red", "green", "blue"))

@@ -8,9 +8,9 @@ import sympy
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.symbolic.engine import symbolic_bounds
-from plg.semantics.answers import InconsistentTheory
+from plg.prover.queries.symbolic.engine import symbolic_bounds
 from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import InconsistentTheory
 
 p, q, r, s = sympy.symbols("p q r s")
 NEPTUNE = "param p, q; P(lemon | neptune) = p; P(lemon | neptune, triton) = q"

@@ -1,0 +1,151 @@
+"""Hard statements split into parts that share no atom, each compiled once.
+
+Models of the parts combine into a model of the whole, so a query needs only the parts that it mentions.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import inf
+
+from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.core.cone import Cone
+from plg.prover.core.junction import TooWide, connected_parts
+from plg.prover.core.narrowing import frame_of, narrowings
+from plg.prover.core.tuning import DENSE_CELLS, DENSE_STATEMENTS
+from plg.semantics.encoding.background import Background
+from plg.semantics.encoding.linear import Constraint, linear_part
+from plg.semantics.evidence.proofs import Frame
+from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
+from plg.semantics.language.statements import Independence, Statement, mentioned
+from plg.semantics.language.worlds import cell_count
+
+_CONES_KEPT = 4
+_PARTS_KEPT = 64
+
+
+class Part:
+    def __init__(self, statements: Iterable[Statement], compiled: Compiled) -> None:
+        self.statements, self._compiled = tuple(statements), compiled
+        self._cones: list[tuple[Cone, Frame]] = []
+        self._too_wide = False
+
+    def only(self, statements: Iterable[Statement]) -> Part:
+        return Part(statements, self._compiled)
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return [constraint for statement in self.statements for constraint in self._compiled(statement)[0]]
+
+    @cached_property
+    def nonlinear(self) -> list[Statement]:
+        return [statement for statement in self.statements if not self._compiled(statement)[1]]
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Small enough for the general search, whose proofs can always be checked, to go first."""
+        return self._worlds <= 16
+
+    @property
+    def has_few_independences(self) -> bool:
+        """Of pairs of events, among few atoms, and nothing else that is not linear."""
+        claims = [statement.claim for statement in self.nonlinear]
+        pairs = all(isinstance(claim, Independence) and len(claim.events) == 2 for claim in claims)
+        return bool(claims) and pairs and self._worlds <= 1024
+
+    @cached_property
+    def _worlds(self) -> float:
+        """Counted only where there are few statements and variables."""
+        variables = {
+            variable for statement in self.statements[:200] for variable in mentioned(statement.claim)
+        }
+        return cell_count(tuple(variables)) if len(self.statements) <= 200 and len(variables) <= 10 else inf
+
+    def is_dense(self, asked: Sequence[Formula], deadline: Deadline) -> bool:
+        """Linear, with so many cells for each statement that a pool of worlds costs less than the tables."""
+        if len(self.statements) > DENSE_STATEMENTS or self.nonlinear:
+            return False
+        if any(cone.covers(asked) and cone.system.cells < DENSE_CELLS for cone, _ in self._cones):
+            return False
+        formulas = [formula for constraint in self.constraints for formula, _ in constraint.feature.terms]
+        if cell_count(variables_of([*formulas, *asked])[:64]) < DENSE_CELLS:
+            return False
+        try:
+            found = next(narrowings(self.constraints, asked, deadline), None)
+        except OutOfTime:
+            return False
+        return found is None or max(map(cell_count, found.tree.bags)) >= DENSE_CELLS
+
+    @cached_property
+    def background(self) -> Background:
+        return Background(statement.claim for statement in self.statements)
+
+    @cached_property
+    def stated_formulas(self) -> list[Formula]:
+        """Each event and condition of a `P(...)` term."""
+        return list(dict.fromkeys(f for term in self.background.terms for f in (term.event, term.condition)))
+
+    def cone(self, asked: Sequence[Formula], deadline: Deadline) -> tuple[Cone, Frame]:
+        """The models of the linear statements, on a tree that holds the asked formulas."""
+        for cone, frame in self._cones:
+            if cone.covers(asked):
+                return cone, frame
+        if self._too_wide:
+            raise TooWide
+        try:
+            cone = Cone.of(self.constraints, asked, deadline)
+        except TooWide:
+            self._too_wide = not asked
+            raise
+        self._cones = [
+            (cone, frame_of(self.statements, asked, cone.counters)),
+            *self._cones[: _CONES_KEPT - 1],
+        ]
+        return self._cones[0]
+
+
+class Compiled:
+    """The linear part of each statement, worked out once."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Statement, tuple[list[Constraint], bool]]] = {}
+
+    def __call__(self, statement: Statement) -> tuple[list[Constraint], bool]:
+        # By identity, since equal statements on different lines are different sources.
+        if id(statement) not in self._known:
+            self._known[id(statement)] = statement, linear_part(statement)
+        return self._known[id(statement)][1]
+
+    def kept_for(self, statements: Iterable[Statement]) -> Compiled:
+        kept = Compiled()
+        kept._known = {key: self._known[key] for key in map(id, statements) if key in self._known}
+        return kept
+
+
+class Parts:
+    def __init__(self, statements: Sequence[Statement], compiled: Compiled) -> None:
+        self.statements, self._compiled = statements, compiled
+        scopes = [mentioned(statement.claim) for statement in statements]
+        self._groups = connected_parts(scopes)
+        self._group_of = {v: n for n, group in enumerate(self._groups) for at in group for v in scopes[at]}
+        self._parts: dict[frozenset[int], Part] = {}
+
+    def groups_of(self, variables: Iterable[RandomVariable]) -> frozenset[int]:
+        return frozenset(self._group_of[variable] for variable in variables if variable in self._group_of)
+
+    def touching(self, variables: Iterable[RandomVariable]) -> Part:
+        return self.joined(self.groups_of(variables))
+
+    def joined(self, groups: frozenset[int]) -> Part:
+        if groups not in self._parts:
+            if len(self._parts) >= _PARTS_KEPT:
+                del self._parts[next(iter(self._parts))]
+            positions = sorted(position for group in groups for position in self._groups[group])
+            self._parts[groups] = Part([self.statements[position] for position in positions], self._compiled)
+        return self._parts[groups]
+
+    def by_kind(self) -> tuple[list[int], list[int]]:
+        """The groups whose statements are all linear, and the others."""
+        kinds: tuple[list[int], list[int]] = [], []
+        for number, group in enumerate(self._groups):
+            kinds[not all(self._compiled(self.statements[position])[1] for position in group)].append(number)
+        return kinds

@@ -1,0 +1,1 @@
+"""This package turns answers into arguments, proof files and repairs."""

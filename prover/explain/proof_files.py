@@ -1,0 +1,146 @@
+"""Gathers the evidence that a proof file needs beyond what each answer carries.
+
+Some searches over networks leave no certificate. The general search is then asked for one, and what it
+cannot supply is not claimed: the file holds only what the checker accepts.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from plg.prover.budget import Deadline
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.parts import Compiled, Part, Parts
+from plg.prover.core.verdicts import GAVE_UP, Verdict
+from plg.prover.methods.nonlinear.problem import Problem
+from plg.prover.queries.applicability import in_force
+from plg.prover.queries.existence import existence
+from plg.semantics.checker.evidence import Established
+from plg.semantics.checker.premises import Premises, firm_statements, needed_conditions, premises_of
+from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
+from plg.semantics.encoding.linear import linear_part
+from plg.semantics.encoding.tables import untimed
+from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
+from plg.semantics.evidence.proof_file import Applicability, ProofFile, as_fact
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.formulas import variables_of
+from plg.semantics.language.hard import failures, hard_statements, has_value
+from plg.semantics.language.statements import mentioned
+from plg.semantics.language.theory import Theory
+
+
+def parts_in_force(theory: Theory, deadline: Deadline) -> Parts:
+    """The hard statements that apply. Where that is not settled, those that surely do."""
+    statements = hard_statements(theory)
+    if any(map(needed_conditions, statements)):
+        return in_force(statements, Compiled(), deadline)[0]
+    return Parts(statements, Compiled())
+
+
+def proof_file_of(
+    theory: Theory, consistency: Consistency, answers: Sequence[Answer], seconds: float
+) -> ProofFile:
+    """`seconds` is the time for each claim that needs more evidence."""
+    parts, applicability = (
+        parts_in_force(theory, Deadline(seconds)),
+        _applicability(theory, consistency, Deadline(seconds)),
+    )
+    premises = premises_of(theory, applicability)
+    premises = premises.without_doubt() if consistency.consistent else premises
+
+    def findings(answers: tuple[Answer, ...]) -> list[Finding]:
+        return check_proof_file(theory, ProofFile(applicability, consistency, answers), lambda: untimed)
+
+    whole = tuple([_with_values_shown(answer, parts, consistency, Deadline(seconds)) for answer in answers])
+    refused = [each.claim for each in findings(whole) if each.standing is CheckStatus.REFUSED]
+    if refused and refused[0] is consistency:
+        consistency = _consistency_shown(consistency, premises, Deadline(seconds))
+        refused = [each.claim for each in findings(whole) if each.standing is CheckStatus.REFUSED]
+
+    def certified(answer: Answer) -> Answer:
+        found = _searched(answer, parts, Deadline(seconds))
+        shown = _supported(found, premises, bool(consistency.consistent))
+        if findings((shown,))[-1].standing is CheckStatus.REFUSED:
+            return Answer(answer.query, answer.under, Status.OPEN)
+        return shown
+
+    lacking = set(map(id, refused))
+    return ProofFile(
+        applicability, consistency, tuple([certified(a) if id(a) in lacking else a for a in whole])
+    )
+
+
+def _searched(answer: Answer, parts: Parts, deadline: Deadline) -> Answer:
+    """The same answer, with what evidence the general search can add."""
+    target, evidence = answer.query.target, list(answer.evidence)
+    part, needs = parts.touching(mentioned(target)), has_value(target)
+    with suppress(*GAVE_UP):
+        if isinstance(target, Expression):
+            problem = Problem(part, (), target, deadline)
+            outcome = problem.outcome(deadline.share(0.4))
+            evidence += outcome.evidence if outcome.found is False else problem.enclosure(deadline).evidence
+        else:
+            cases = [needs] * bool(needs) + [[*needs, way] for way in failures(target)]
+            for assumed in cases:
+                outcome = Problem(part, assumed, None, deadline).outcome(deadline.share(0.5))
+                evidence += outcome.evidence
+    return replace(answer, evidence=tuple(evidence))
+
+
+def _accepted(known: Established, evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    kept = []
+    for each in evidence:
+        with suppress(InvalidProof), refusing():
+            known.read([each])
+            kept.append(each)
+    return tuple(kept)
+
+
+def _supported(answer: Answer, premises: Premises, consistent: bool) -> Answer:
+    """For an expression, the bounds and values that the evidence itself gives."""
+    target = answer.query.target
+    known = Established(premises, target, untimed)
+    evidence = _accepted(known, answer.evidence)
+    if not isinstance(target, Expression) or answer.status is Status.UNDEFINED:
+        return replace(answer, evidence=evidence)
+    values = known.values.get(target)
+    attained = (min(values), max(values)) if values and consistent else None
+    shown = Enclosure(known.best_end(target, False), known.best_end(target, True), attained, evidence)
+    return Answer(answer.query, answer.under, **vars(Verdict.of(shown)))
+
+
+def _consistency_shown(claimed: Consistency, premises: Premises, deadline: Deadline) -> Consistency:
+    """Nothing is claimed unless the general search supplies what is missing."""
+    known = Established(premises, None, untimed)
+    evidence = _accepted(known, claimed.evidence)
+    missing = [part for number, part in enumerate(premises.parts) if number not in known.modelled]
+    for statements in missing if claimed.consistent else [list(claimed.clash)]:
+        with suppress(*GAVE_UP):
+            found = Problem(Part(statements, Compiled()), (), None, deadline).outcome(deadline)
+            evidence += _accepted(known, found.evidence)
+    shown = len(known.modelled) == len(premises.parts) if claimed.consistent else set() in known.impossible
+    return replace(claimed, evidence=evidence) if shown else Consistency(None)
+
+
+def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, deadline: Deadline) -> Answer:
+    """A claim holds, and is not undefined, only if some model gives its terms values."""
+    target = answer.query.target
+    if answer.under != "hard" or not answer.holds or not (needs := has_value(target)):
+        return answer
+    found = existence(parts.touching(mentioned(target)), needs, deadline)
+    return replace(answer, evidence=answer.evidence + (found.evidence or consistency.evidence))
+
+
+def _applicability(theory: Theory, consistency: Consistency, deadline: Deadline) -> Applicability | None:
+    """A model of the theory shows the rest, so the facts will do where nothing is dropped."""
+    hard = hard_statements(theory)
+    asked = list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement)))
+    facts = [fact for fact in map(as_fact, hard) if fact]
+    linear = [premise for premise in firm_statements(hard) if linear_part(premise)[1]]
+    choices = [facts] if consistency.consistent and not consistency.dropped else [linear, facts]
+    for premises in choices if asked else ():
+        with suppress(*GAVE_UP):
+            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, deadline)
+            return Applicability(frame, cone.exclusion, cone.model.witness if cone.consistent else None)
+    return None

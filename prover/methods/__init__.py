@@ -1,0 +1,1 @@
+"""Each subpackage is a method that bounds an expression or finds a model."""

@@ -1,0 +1,136 @@
+"""One end of a ratio's range, by tilting a pool of worlds and renewing it with those that would gain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.core import tuning
+from plg.prover.core.enclosure import closes
+from plg.prover.core.equations import in_doubles
+from plg.prover.core.junction import TooWide
+from plg.prover.core.matrix import Exacts, Floats, Indices, Matrix, scattered
+from plg.prover.core.rounding import Prices
+from plg.prover.core.support import Support, Unsettled
+from plg.prover.methods.column_generation.certificates import Certifier
+from plg.prover.methods.column_generation.mixing import Mixer
+from plg.prover.methods.tilting.least import Conditioned, Least
+from plg.prover.methods.tilting.tilting import ScaledTilt
+from plg.semantics.encoding.linear import Ratio
+from plg.semantics.evidence.cases import CaseBound
+from plg.semantics.evidence.mixtures import Mixture
+from plg.semantics.evidence.proofs import LinearBound
+from plg.semantics.language.affine import ZERO
+
+
+class Round(NamedTuple):
+    blame: Floats  # how much each row holds the ratio up
+    model: Mixture | None = None
+    proof: LinearBound | CaseBound | None = None  # checked
+    bound: Fraction = ZERO  # that the proof gives
+
+
+class Descent:
+    """The pool's two asked features are the ratio's numerator and condition. For `upper` it is negated."""
+
+    def __init__(self, mixer: Mixer, ratio: Ratio, upper: bool) -> None:
+        self._mixer, self._pool, self._upper = mixer, mixer.pool, upper
+        self._ratio, self._sign = (-ratio, -1) if upper else (ratio, 1)
+        self._rows = len(mixer.pool.rows)
+
+    def rounds(self, known: Fraction, bias: Floats | None, deadline: Deadline) -> Iterator[Round]:
+        """`known` is a bound. `bias` is multipliers that favour the worlds that its proof leaves free."""
+        pool, safe = self._pool, len(self._mixer.interior)
+        pool.worlds = pool.worlds[:safe]
+        if bias is not None:
+            pool.add_samples(8 * bias, deadline)
+        checked_at = deadline.remaining
+        while True:
+            value, prices, weights = self._roughly(known, deadline)
+            multipliers = self._multipliers(prices)
+            fresh, found = pool.gainers(multipliers, deadline), Round(abs(prices[:-1]))
+            settled = bool(
+                pool.scores(multipliers, fresh).max(initial=0) < tuning.ROUGH_GAP
+                or value - known < tuning.ROUGH_GAP
+            )
+            if settled or deadline.remaining < 0.6 * checked_at:
+                found, more = self._exactly(found, known, settled, deadline)
+                checked_at = deadline.remaining
+                fresh = np.concatenate([more, fresh])
+            yield found
+            if len(weights) > safe + 2 * pool.size:
+                heavy = np.argsort(-weights[safe:])[: pool.size] + safe
+                pool.worlds = np.concatenate([pool.worlds[:safe], pool.worlds[heavy]])
+            if found.proof or not pool.add(fresh):
+                return
+
+    def _multipliers(self, prices: Floats) -> Floats:
+        return np.append(prices[:-1], [0, -self._sign, prices[-1]])
+
+    def _split(self, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+        """The rows' cone, the cost and the condition."""
+        which, rows = np.arange(matrix.height), self._rows
+        top = matrix.part(which == rows + 1)
+        cost = replace(top, exact=self._sign * top.exact, approximate=self._sign * top.approximate)
+        return matrix.part(which < rows), cost, matrix.part(which == rows + 2)
+
+    def _roughly(self, known: Fraction, deadline: Deadline) -> tuple[float, Floats, Floats]:
+        """The value, prices and weights of a tilt cut short. Its prices are central, and so point further."""
+        cone, cost, condition = self._split(self._pool.matrix())
+        costs = cost.flat()
+        start = self._mixer.start()
+        start /= condition.approximate @ start[condition.columns]
+        stage = None
+        with np.errstate(all="ignore"):
+            for stage in ScaledTilt.plain(in_doubles(cone.above(condition))).stages(
+                costs, start, 1e-13, deadline
+            ):
+                value = float(costs @ stage.point)
+                gap = abs(value - stage.prices[-1]) + np.maximum(-stage.reduced, 0) @ start
+                if min(gap, value - known) < tuning.ROUGH_GAP / 2:
+                    break
+        if stage is None:
+            raise Unsettled
+        return value, stage.prices, stage.point[: len(self._pool.worlds)]
+
+    def _exactly(
+        self, found: Round, known: Fraction, prove: bool, deadline: Deadline
+    ) -> tuple[Round, Indices]:
+        """The pool's best model, and a proof that no model is better or else worlds that would help."""
+        pool = self._pool
+        matrix, support = self._mixer.solved(deadline)
+        cone, cost, condition = (each.part(columns=support.alive) for each in self._split(matrix))
+        live = cone.rows_meeting(np.ones(cone.width, bool))
+        conditioned = Conditioned(cone.part(live), condition, support.interior[support.alive])
+        best = conditioned.least(cost, Least(known), deadline)
+        if best.weights is not None:
+            found = found._replace(model=self._mixer.mixture(scattered(best.weights, support.alive), True))
+        if not best.prices or (best.value is not None and closes(known, best.value)):
+            return found, pool.worlds[:0]
+        whole = scattered(best.prices.multipliers, np.append(live, True))
+        exact = self._everywhere(matrix, support, best.prices._replace(multipliers=whole))
+        prices = [
+            Fraction(m * scale, best.prices.denominator) for m, scale in zip(exact, pool.scales, strict=False)
+        ]
+        more = pool.gainers(self._multipliers(np.array([*prices, best.bound], float)), deadline)
+        if prove and not len(more):
+            with suppress(TooWide):
+                bets = Certifier(self._mixer.part, pool, self._ratio, self._upper, prices, best.bound)
+                proof, more = bets.tried(deadline)
+                found = found._replace(proof=proof, bound=best.bound)
+        return found, more
+
+    def _everywhere(self, matrix: Matrix, support: Support, prices: Prices) -> Exacts:
+        """The rows' multipliers, with enough of the support's to suit the worlds that it excludes too."""
+        cone, cost, condition = self._split(matrix)
+        multipliers, dead = prices.multipliers[:-1], ~support.alive
+        if not dead.any():
+            return multipliers
+        costs = cost.combined(np.array([prices.denominator // cost.scales[0]], object))
+        shortfall = cone.above(condition).combined(prices.multipliers) - costs
+        times = max(0, *(shortfall[dead] // -cone.combined(support.multipliers)[dead] + 1))
+        return np.asarray(multipliers + times * support.multipliers)

@@ -1,0 +1,67 @@
+"""A first model from a pool of worlds."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.core.matrix import Exacts, Floats, Matrix
+from plg.prover.core.parts import Part
+from plg.prover.core.support import Support, Unsettled, find_support
+from plg.prover.methods.column_generation.pool import Pool
+from plg.semantics.evidence.mixtures import Mixture
+from plg.semantics.language.statements import Claim
+
+
+class Mixer:
+    def __init__(self, pool: Pool, part: Part, assumed: Sequence[Claim]) -> None:
+        self.pool, self.part, self._assumed = pool, part, tuple(assumed)
+        self.interior: Floats = np.zeros(0)  # a model, as weights of the pool's first worlds
+        self._slacks: Floats = np.zeros(0)
+
+    def solved(self, deadline: Deadline) -> tuple[Matrix, Support]:
+        matrix = self.pool.matrix()
+        cone = matrix.part(np.arange(matrix.height) < len(self.pool.rows))
+        with np.errstate(all="ignore"):
+            return matrix, find_support(cone, deadline, self.start() if len(self.interior) else None)
+
+    def start(self) -> Floats:
+        """Positive weights for every column, which nearly meet the rows."""
+        count, total = len(self.pool.worlds) - len(self.interior), self.interior.sum()
+        fresh = np.full(count, total / 20 / max(count, len(self.interior)))
+        return np.concatenate([self.interior, fresh, np.where(self._slacks > 0, self._slacks, total / 1e4)])
+
+    def mixture(self, weights: Exacts, in_the_limit: bool = False) -> Mixture:
+        used = np.flatnonzero(weights[: len(self.pool.worlds)] != 0)
+        worlds, shares = tuple(map(tuple, self.pool.worlds[used].tolist())), tuple(weights[used].tolist())
+        return Mixture(self.part.statements, self.pool.scope, worlds, shares, self._assumed, in_the_limit)
+
+    def first_model(self, deadline: Deadline) -> Iterator[Floats | Mixture]:
+        """Yields, for each round that fails, how much each row is to blame, and at last a model.
+
+        Raises `Unsettled` when no helpful world can be found.
+        """
+        pool, others = self.pool, np.zeros(len(self.pool.features) - len(self.pool.rows))
+        if not len(pool.worlds):
+            pool.add_samples(np.zeros(len(pool.features)), deadline)
+        while True:
+            missing = ~pool.holds(pool.needed, pool.worlds).any(axis=1)
+            if missing.any():
+                pool.add(pool.solver.meeting([pool.needed[i] for i in np.flatnonzero(missing)], deadline))
+            matrix, support = self.solved(deadline)
+            count = len(pool.worlds)
+            alive = support.alive[:count]
+            strict = all(
+                support.alive[count + i] for i, row in enumerate(pool.loose) if pool.rows[row].strict
+            )
+            if strict and pool.holds(pool.needed, pool.worlds[alive]).any(axis=1).all():
+                model, pool.worlds = self.mixture(support.weights), pool.worlds[alive]
+                self.interior, self._slacks = support.interior[:count][alive], support.interior[count:]
+                yield model
+                return
+            exact = support.multipliers * matrix.scales[: len(pool.rows)]
+            multipliers = np.append((exact / (max(abs(exact), default=0) or 1)).astype(float), others)
+            yield abs(multipliers[: len(pool.rows)]).astype(float)
+            if not pool.add(pool.gainers(multipliers, deadline)):
+                raise Unsettled
+            pool.worlds = pool.worlds[np.argsort(-pool.scores(multipliers, pool.worlds))[: 4 * pool.size]]

@@ -1,0 +1,78 @@
+"""Divides the worlds into cases until, in each, a sum of weighted formulas is plainly not negative.
+
+All the cases of one depth are judged together. Each is divided on the variable that does most to settle
+the formulas that are nearly settled already (after Jeroslow and Wang 1990).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.core.junction import TooWide
+from plg.prover.core.matrix import Indices, Mask
+from plg.prover.methods.column_generation.listing import ListedTables, unpacked
+from plg.semantics.encoding.linear import Feature
+from plg.semantics.evidence.cases import UNSET, CaseTables
+from plg.semantics.language.formulas import Formula, Scope
+from plg.semantics.limits import CASE_WORK
+
+_NARROW = 4  # variables in a piece of a formula
+_ROUNDING = 1e-11
+
+
+class Division(NamedTuple):
+    splits: tuple[int, ...]
+    losing: Indices  # cases in all of whose worlds the sum is negative; with any, `splits` is unfinished
+
+
+def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, deadline: Deadline) -> Division:
+    """Raises `TooWide` when that takes more cases than the checker accepts."""
+    formulas = [*(formula for formula, _ in gain.terms), *banned]
+    weights = np.array([float(weight) for _, weight in gain.terms])
+    size, count = abs(weights).max(initial=1e-300), len(weights)
+    owners, pieces = zip(*[(n, piece) for n, f in enumerate(formulas) for piece in _pieces(f)], strict=True)
+    stakes = np.append(abs(weights) / size, np.ones(len(banned)))[list(owners)].astype(np.float32)
+    place = {variable: position for position, variable in enumerate(scope)}
+    mentions = np.zeros((len(pieces), len(scope)), np.float32)
+    for row, piece in zip(mentions, pieces, strict=True):
+        row[[place[variable] for variable in piece.variables]] = 1
+    sizes = np.array([variable.size for variable in scope])
+    cases, splits = np.full((1, len(scope)), UNSET, np.intp), list[int]()
+    while len(cases):
+        deadline.check()
+        if (len(splits) + len(cases)) * (len(scope) + len(formulas) + len(pieces)) > CASE_WORK:
+            raise TooWide
+        true, false = _truth([*formulas, *pieces], scope, cases)
+        gains, losses = np.maximum(weights, 0), np.minimum(weights, 0)
+        live = gains @ true[:count] + losses @ ~false[:count] < -_ROUNDING * size
+        live &= ~true[count : len(formulas)].any(axis=0)
+        cases, true, false = cases[live], true[:, live], false[:, live]
+        losing = gains @ ~false[:count] + losses @ true[:count] < -_ROUNDING * size
+        if (losing := losing & false[count : len(formulas)].all(axis=0)).any():
+            return Division((), cases[losing])
+        unsettled, unset = ~(true | false), (cases == UNSET).T
+        urges = (unsettled[len(formulas) :] & unsettled[list(owners)]) * np.exp2(-2 * (mentions @ unset))
+        chosen = np.where(unset, (mentions.T * stakes) @ urges, -1).argmax(axis=0)
+        level = np.full(len(live), UNSET)
+        level[live] = chosen
+        splits += level.tolist()
+        values = sizes[chosen]
+        cases, rows = np.repeat(cases, values, axis=0), np.arange(values.sum())
+        cases[rows, np.repeat(chosen, values)] = rows - np.repeat(np.cumsum(values) - values, values)
+    return Division(tuple(splits), cases)
+
+
+def _truth(formulas: Sequence[Formula], scope: Scope, cases: Indices) -> tuple[Mask, Mask]:
+    true, false = zip(*map(CaseTables(ListedTables(scope, cases)), formulas), strict=True)
+    return unpacked(true, len(cases)), unpacked(false, len(cases))
+
+
+def _pieces(formula: Formula) -> list[Formula]:
+    found = {formula: None}
+    for node in (wide := [formula]):
+        if len(node.variables) > _NARROW:
+            wide += [child for child in node.children if child not in found]
+            found |= dict.fromkeys(node.children)
+    return [node for node in found if len(node.variables) <= _NARROW]

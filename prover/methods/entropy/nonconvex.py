@@ -1,0 +1,183 @@
+"""Maximum entropy under independence and other non-linear statements.
+
+The maximum over a linear relaxation is the global one if it happens to meet the statements, as it often
+does, since entropy favours independence. If not, the relaxation is split into boxes, and the one of greatest
+entropy is split again until its maximum does meet them. Failing that, each statement is replaced by its
+tangent at the last model, again and again. That ends at a local maximum, which may not be the only one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+from plg.prover.budget import Deadline
+from plg.prover.core import tuning
+from plg.prover.core.cone import Cone
+from plg.prover.core.parts import Part
+from plg.prover.core.support import Unsettled
+from plg.prover.methods.entropy.cells import cells_read, tables
+from plg.prover.methods.entropy.maximum import MaximumEntropy
+from plg.prover.methods.entropy.reading import nearly_meets
+from plg.prover.methods.entropy.tangents import tangent
+from plg.prover.methods.nonlinear.nodes import Node, undecided
+from plg.prover.methods.nonlinear.problem import Problem
+from plg.prover.methods.nonlinear.space import Space
+from plg.semantics.checker.claims import Measure
+from plg.semantics.encoding.factoring import program_of
+from plg.semantics.encoding.linear import Constraint, Feature, indicator
+from plg.semantics.encoding.program import Auxiliary
+from plg.semantics.encoding.regions import Region
+from plg.semantics.language.affine import ONE
+from plg.semantics.language.expressions import Expression, Negation, Probability, Product, Sum
+from plg.semantics.language.formulas import TRUE, Formula
+from plg.semantics.language.statements import Claim, Comparison, Relation
+
+# Tangents of statements that repeat each other differ by rounding, so an equation is given a little room.
+_GIVE = Fraction(1, 2**40)
+
+
+def best_models(
+    part: Part, asked: Sequence[Formula], deadline: Deadline
+) -> tuple[list[MaximumEntropy], bool]:
+    """Models, and whether every global maximum is among them."""
+    claims = [statement.claim for statement in part.nonlinear]
+    program, _ = program_of(part.nonlinear, part.background, (), None, deadline.check)
+    formulas = [*asked, *(formula for claim in claims for formula in cells_read(claim)), *program.formulas]
+    # An auxiliary atom has no entropy of its own, so it must stay out of the tables.
+    real = [formula for formula in formulas if not any(isinstance(v, Auxiliary) for v in formula.variables)]
+    base = Cone.of(part.constraints, real, deadline)
+    node = Node(Space(program, base), Region(program))
+    if len(real) == len(formulas):
+        node.settled(deadline)
+    model = _relaxed_maximum(node, deadline)
+    if model is None:
+        raise Unsettled
+
+    def is_model(found: MaximumEntropy) -> bool:
+        return all(nearly_meets(claim, found.probability, strictly=False) for claim in claims)
+
+    if is_model(model):
+        return [model], True
+    if len(real) == len(formulas):
+        with suppress(Unsettled):
+            return _peaks(node, is_model, deadline), True
+    for start in _starts(part, model, deadline):
+        with suppress(Unsettled, ZeroDivisionError):
+            links = [link for claim in claims for link in _links(claim, start)]
+            if is_model(found := _climb(model.cone, links, start, deadline)):
+                return [found], False
+    raise Unsettled
+
+
+def _relaxed_maximum(node: Node, deadline: Deadline) -> MaximumEntropy | None:
+    """None when the relaxation has no model."""
+    rows = [
+        row for row in node.region.rows() if not any(isinstance(v, Auxiliary) for v in row.feature.variables)
+    ]
+    cone = node.space.base.restricted(rows, deadline)
+    return MaximumEntropy(cone, deadline) if cone.consistent else None
+
+
+def _peaks(
+    root: Node, is_model: Callable[[MaximumEntropy], bool], deadline: Deadline
+) -> list[MaximumEntropy]:
+    """Best-first branch and bound. A box's relaxed maximum bounds the entropy of all its models."""
+    fresh, boxes, peaks = [root], [], list[MaximumEntropy]()
+    left = tuning.ENTROPY_BOXES
+    while True:
+        for node in fresh:
+            loose = undecided(node.space, node.region)
+            if (left := left - 1) < 0 or len(loose) > tuning.ENTROPY_QUANTITIES:
+                raise Unsettled
+            if node.relaxed(deadline):
+                node.narrow([(number, upper) for number in loose for upper in (False, True)], deadline)
+                if node.relaxed(deadline) and (model := _relaxed_maximum(node, deadline)):
+                    boxes.append((model.entropy, node, model))
+        boxes.sort(key=lambda box: box[0])
+        if not boxes or (peaks and boxes[-1][0] < peaks[0].entropy - tuning.ENTROPY_TIE):
+            break
+        _, node, model = boxes.pop()
+        if is_model(model):
+            fresh, peaks = [], [*peaks, model]
+        else:
+            fresh = _halves(node)
+    if not peaks:
+        raise Unsettled
+    return peaks
+
+
+def _halves(node: Node) -> list[Node]:
+    """Split the quantity whose range is widest for its distance from 0 and 1."""
+    ranges = []
+    for number in undecided(node.space, node.region):
+        low, high = node.region.box[number]
+        if isinstance(low, Fraction) and isinstance(high, Fraction):
+            width = (high - low) / min(abs(low) + abs(high), abs(1 - low) + abs(1 - high))
+            ranges.append((width, -number, (low + high) / 2))
+    if not ranges:
+        raise Unsettled
+    _, place, middle = max(ranges)
+    return list(node.split(-place, middle))
+
+
+def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relation]]:
+    """Differences to compare with 0. A table has rank 1 when its minors through the largest cell vanish."""
+    if isinstance(claim, Comparison):
+        yield from ((Sum((left, Negation(right))), relation) for left, relation, right in claim.links)
+    for table in tables(claim):
+        top = max(table, key=lambda row: max(map(measure, row)))
+        pivot = top.index(max(top, key=measure))
+        for row, place in product(table, range(len(top))):
+            if row is not top and place != pivot:
+                a, b, c, d = map(Probability, (row[place], top[pivot], row[pivot], top[place]))
+                yield Sum((Product((a, b)), Negation(Product((c, d))))), Relation.EQUAL
+
+
+def _starts(part: Part, relaxed: MaximumEntropy, deadline: Deadline) -> Iterator[Measure]:
+    """The relaxation's maximum, and then a true model, since symmetry can stall the first at a saddle."""
+    yield relaxed.probability
+    problem = Problem(part, (), None, deadline)
+    if problem.outcome(deadline).found:
+        yield problem.measure
+
+
+def _climb(
+    cone: Cone, links: Sequence[tuple[Expression, Relation]], measure: Measure, deadline: Deadline
+) -> MaximumEntropy:
+    """Tangents know nothing of curvature, so a step that overshoots makes the later ones shorter."""
+    read = dict.fromkeys(formula for difference, _ in links for formula in cells_read(difference))
+    point, pace, before = {formula: measure(formula) for formula in read}, ONE, None
+    for _ in range(tuning.TANGENT_ROUNDS):
+        rows = [row for link in links for row in _tangent_rows(*link, point.__getitem__)]
+        if not (tangents := cone.restricted(rows, deadline)).consistent:
+            raise Unsettled
+        model = MaximumEntropy(tangents, deadline)
+        step = {formula: model.probability(formula) - value for formula, value in point.items()}
+        if all(abs(step[formula]) <= tuning.ENTROPY_ERROR * value for formula, value in point.items()):
+            break
+        if before and 2 * _inner(step, before) < -_inner(before, before):
+            pace /= 2
+        point, before = {f: Fraction(float(value + pace * step[f])) for f, value in point.items()}, step
+    return model
+
+
+def _inner(one: Mapping[Formula, Fraction], other: Mapping[Formula, Fraction]) -> float:
+    return sum(float(value * other[formula]) for formula, value in one.items())
+
+
+def _tangent_rows(difference: Expression, relation: Relation, measure: Measure) -> list[Constraint]:
+    try:
+        found = tangent(difference, measure)
+    except ZeroDivisionError:
+        return []  # an independence given something impossible
+    # The slope of a ratio has expectation 0 at its own point, so the tangent is value + E[slope].
+    feature = Feature.sum((ONE, found.slope), (found.value, indicator(TRUE)))
+    feature = Feature(tuple((formula, Fraction(float(weight))) for formula, weight in feature.terms))
+    if relation is Relation.EQUAL:
+        size = Feature(tuple((formula, abs(weight)) for formula, weight in feature.terms))
+        return [
+            Constraint(Feature.sum((sign, feature), (_GIVE, size)), Relation.AT_LEAST) for sign in (ONE, -ONE)
+        ]
+    signed = feature if relation in (Relation.AT_LEAST, Relation.GREATER) else -feature
+    return [Constraint(signed, Relation.AT_LEAST)]

@@ -1,0 +1,152 @@
+"""A theory as a polytope for each row of a network, and the side statements that are left over.
+
+Without side statements the rows are chosen separately. The centres of the polytopes then make possible
+all that any choice does, so they are a model if there is one, and the models are dense among all choices:
+strict inequalities and possible conditions change no bound.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from plg.prover.methods.networks.polytopes import centre, vertices
+from plg.semantics.checker.networks import holds_in
+from plg.semantics.encoding.dag import ancestry
+from plg.semantics.encoding.linear import conditions
+from plg.semantics.encoding.rows import RowReading
+from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.encoding.tables import Row, Rows, Tables
+from plg.semantics.language.expressions import Expression, probabilities
+from plg.semantics.language.formulas import Scope, negate
+from plg.semantics.language.statements import Fact, Statement, mentioned
+
+type Changes = Mapping[tuple[int, int], Row]  # new rows, by node and row
+
+
+class Clash(Exception):
+    """These statements have no model together with the independences."""
+
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        self.statements = list(statements)
+
+
+class Side(NamedTuple):
+    statement: Statement
+    nodes: frozenset[int]  # those with a choice that bears on it
+
+
+class CredalNetwork:
+    def __init__(self, reading: RowReading, tick: Tick) -> None:
+        """Raises `Clash` where the rows alone show that there is no model."""
+        self.reading, self.dag = reading, reading.dag
+        self.vertices: list[list[tuple[Row, ...]]] = []
+        self.free: set[int] = set()
+        self._has_zeros: set[int] = set()
+        self.inside = Tables(
+            self.dag, tuple([self._table(node, tick) for node in range(len(self.dag.nodes))])
+        )
+        if self._has_zeros:
+            self._check_conditions(tick)
+        self.sides: list[Side] = []
+        for statement in (*reading.others, *[Statement(Fact(formula)) for formula in reading.loose]):
+            self._add_side(statement, tick)
+
+    def _table(self, node: int, tick: Tick) -> tuple[Row, ...]:
+        tick()
+        size, reading = self.dag.sizes[node], self.reading
+        table: list[tuple[Row, ...]] = []
+        inside, vacuous = [], None
+        for row in range(self.dag.row_counts[node]):
+            claims, never = reading.claims.get((node, row), ()), reading.forbidden.get((node, row), ())
+            if vacuous is not None and not claims and not never:
+                table.append(table[vacuous])
+                inside.append(inside[vacuous])
+                continue
+            points = vertices(size, claims, never, tick)
+            strict = [claim for claim in claims if claim.strict]
+            middle = points and (points[0] if all(points[0]) and not strict else centre(points))
+            if not middle or not all(claim.holds(middle) for claim in strict):
+                raise Clash([claim.source for claim in claims] + (reading.certain if never else []))
+            if len(points) > 1:
+                self.free.add(node)
+            if middle is not points[0] and not all(middle):
+                self._has_zeros.add(node)
+            vacuous = vacuous if claims or never else row
+            table.append(points)
+            inside.append(middle)
+        self.vertices.append(table)
+        return tuple(inside)
+
+    def _check_conditions(self, tick: Tick) -> None:
+        for claims in self.reading.claims.values():
+            for claim in claims:
+                if not self.inside.reaches(claim.condition, tick):
+                    above = ancestry(self.dag.parents, [node for node, _ in claim.condition])
+                    raise Clash([claim.source, *self.sources(self._has_zeros.intersection(above))])
+
+    def _add_side(self, statement: Statement, tick: Tick) -> None:
+        claim, reading = statement.claim, self.reading
+        above = self.above(mentioned(claim))
+        free = frozenset(self.free & reading.requisite(statement))
+        if isinstance(claim, Fact):
+            if not self.inside.probability(negate(claim.formula), tick):
+                return
+            hopeless = not free or not self.inside.probability(claim.formula, tick)
+        elif not free:
+            if holds_in(self.inside, statement, tick):
+                return
+            hopeless = True
+        else:
+            possible = (
+                self.inside.probability(c, tick) and reading.allows_formula(c) for c in conditions(claim)
+            )
+            hopeless = not all(possible)
+        if hopeless:
+            raise Clash([statement, *self.sources(above)])
+        self.sides.append(Side(statement, free))
+
+    def meets(self, sides: Iterable[Side], tables: Tables, tick: Tick) -> bool:
+        """Whether rows from the polytopes meet the side statements, strict claims and conditions."""
+        for side in sides:
+            claim = side.statement.claim
+            if isinstance(claim, Fact):
+                if tables.probability(negate(claim.formula), tick):
+                    return False
+            elif not holds_in(tables, side.statement, tick):
+                return False
+        return all(
+            tables.reaches(claim.condition, tick)
+            and (not claim.strict or claim.holds(tables.rows[node][row]))
+            for (node, row), claims in self.reading.claims.items()
+            for claim in claims
+        )
+
+    def choices(self, expression: Expression) -> set[int]:
+        """The nodes with a choice that bears on the expression."""
+        return self.free and self.free & self.dag.requisite(probabilities(expression))
+
+    def above(self, variables: Scope) -> list[int]:
+        return ancestry(self.dag.parents, self.dag.numbers(variables))
+
+    def sources(self, nodes: Iterable[int]) -> list[Statement]:
+        """The statements that the nodes' rows rest on."""
+        wanted, claims = set(nodes), self.reading.claims
+        stated = [claim.source for (node, _), found in claims.items() if node in wanted for claim in found]
+        return stated + self.reading.certain
+
+    def linked(self, nodes: Iterable[int]) -> list[Side]:
+        """The side statements that are tied to the nodes by a chain of shared choices."""
+        reached, found, rest = set(nodes), list[Side](), self.sides
+        while near := [side for side in rest if not reached.isdisjoint(side.nodes)]:
+            rest = [side for side in rest if reached.isdisjoint(side.nodes)]
+            found += near
+            reached.update(*[side.nodes for side in near])
+        return found
+
+
+def changed(rows: Rows, changes: Changes) -> Rows:
+    tables: dict[int, list[Row]] = {}
+    for (node, row), entries in changes.items():
+        if node not in tables:
+            tables[node] = list(rows[node])
+        tables[node][row] = entries
+    return tuple([tuple(tables[node]) if node in tables else table for node, table in enumerate(rows)])

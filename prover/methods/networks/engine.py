@@ -1,0 +1,173 @@
+"""The engine for theories whose independences are those of one acyclic graph.
+
+A model is then a table for each node. Out of time, a question is answered with what is known so far.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from plg.prover.budget import Deadline
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.methods.networks.credal import Clash, CredalNetwork
+from plg.prover.methods.networks.program import RowProgram
+from plg.prover.methods.networks.solver import GIVING_UP, Admits, Solver, enclose
+from plg.prover.methods.networks.structure import (
+    implied_graph,
+    independences,
+    scopes,
+    with_definitions,
+    with_outsiders,
+)
+from plg.semantics.checker.networks import NetworkChecker
+from plg.semantics.encoding.dag import Dag
+from plg.semantics.encoding.separation import IndependenceClaim, shows
+from plg.semantics.encoding.tables import Tables
+from plg.semantics.evidence.answers import Consistency, Evidence
+from plg.semantics.language.expressions import Expression, Probability, probabilities
+from plg.semantics.language.formulas import Formula, Scope, variables_of
+from plg.semantics.language.statements import Comparison, Fact, Network, Statement, mentioned
+
+
+def is_hard(statements: Sequence[Statement]) -> bool:
+    kinds = Comparison | Fact | Network | IndependenceClaim
+    return all(isinstance(statement.claim, kinds) for statement in statements)
+
+
+class NetworkEngine:
+    @staticmethod
+    def of(statements: Sequence[Statement], deadline: Deadline | None = None) -> NetworkEngine | None:
+        """None unless the statements are all hard, and their independences are exactly a graph's.
+
+        Also None where the tables are past a limit, or are not read by the deadline.
+        """
+        stated = independences(statements)
+        if not stated or not is_hard(statements):
+            return None
+        deadline = deadline or Deadline()
+        with suppress(*GIVING_UP):
+            dag = implied_graph(statements, deadline.check)
+            if all(shows(dag, statement.claim) for statement in stated):
+                return NetworkEngine(statements, dag, deadline)
+        return None
+
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        graph: Dag,
+        deadline: Deadline,
+        admits: Admits = lambda *_: True,
+    ) -> None:
+        """Only models that factorise along the graph count. It must show every stated independence."""
+        self.statements, self._admits = statements, admits
+        self._checker = NetworkChecker(statements)
+        self._graph = with_definitions(graph, statements)
+        self._read: list[Scope] = []
+        try:  # reading the rows is the quickest way to learn that no variable is outside the graph
+            self._network = with_outsiders(self._graph, ()).network
+            reading = self._checker.reading(self._network, deadline.check)
+            for statement in reading.others:
+                self._graph.numbers(mentioned(statement.claim))
+        except KeyError:
+            self._read = scopes(statements)
+            self._network = with_outsiders(self._graph, self._read).network
+            reading = self._checker.reading(self._network, deadline.check)
+        for statement in reading.others:
+            deadline.check()
+            RowProgram([statement])  # raises for arithmetic that cannot be searched
+        self._solvers: dict[Network | None, Solver] = {}
+
+    def _solver(self, read: Sequence[Scope], deadline: Deadline) -> Solver:
+        key = None
+        if not all(variable in self._graph.index for scope in read for variable in scope):
+            network = with_outsiders(self._graph, [*self._read, *read]).network
+            key = None if network == self._network else network
+        if key not in self._solvers:
+            self._solvers[key] = Solver(self._checker, key or self._network, self._admits, deadline)
+        return self._solvers[key]
+
+    def credal(self, deadline: Deadline) -> CredalNetwork:
+        """Raises `Clash`, or one of `GIVING_UP`."""
+        return self._solver((), deadline).credal
+
+    def consistency(self, deadline: Deadline) -> Consistency:
+        """A clash is not always minimal."""
+        try:
+            model = self._solver((), deadline).model(deadline)
+        except Clash as clash:
+            blamed = {*clash.statements, *independences(self.statements)}
+            if not blamed.issubset(self.statements):  # a certainty that was drawn from several statements
+                blamed.update(self._checker.reading(self._network).certain)
+            return Consistency(
+                False, tuple([statement for statement in self.statements if statement in blamed])
+            )
+        except GIVING_UP:
+            model = None
+        return Consistency(True, evidence=(model,)) if model else Consistency(None)
+
+    def possible(self, formula: Formula, deadline: Deadline) -> bool | None:
+        """Whether some model gives the formula positive probability."""
+        with suppress(*GIVING_UP):
+            try:
+                solver = self._solver([formula.variables], deadline)
+                credal = solver.credal
+                if not credal.inside.probability(formula, deadline.check):
+                    return False
+                if credal.reading.loose and not credal.reading.allows_formula(formula):
+                    return False
+                model = solver.model(deadline)
+                if model and (
+                    not credal.sides or Tables(credal.dag, model.rows).probability(formula, deadline.check)
+                ):
+                    return True
+                found = solver.bounds(Probability(formula), deadline)
+            except Clash:
+                return False
+            if found.attained and found.attained[1] > 0:
+                return True
+            if found.upper == 0:
+                return False
+        return None
+
+    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
+        """Over the models in which the expression is defined. If there are none, nothing is attained."""
+        with suppress(Clash, *GIVING_UP):
+            return self._solver(_read_by(expression), deadline).bounds(expression, deadline)
+        return enclose(expression)
+
+    def decide(
+        self, claim: IndependenceClaim, deadline: Deadline
+    ) -> tuple[bool | None, tuple[Evidence, ...]]:
+        """Whether every model has the independence: True, False with a countermodel, or None."""
+        from plg.prover.methods.networks.decisions import decide
+        from plg.prover.methods.networks.graphoid import derive
+
+        proof = derive(self.statements, claim, deadline.share(0.3))
+        if proof:
+            return True, (proof,)
+        with suppress(Clash, *GIVING_UP):
+            return decide(self._solver([mentioned(claim)], deadline), claim, deadline)
+        return None, ()
+
+    def maximum_entropy(self, expression: Expression, deadline: Deadline) -> Enclosure:
+        """The value in the model of greatest entropy.
+
+        It is tight only if that model is proved to be the global maximum. Otherwise the bounds are the hard
+        ones, and `attained` has the value at the best local maximum.
+        """
+        from plg.prover.methods.networks.entropy import entropy_value
+
+        found = Enclosure()
+        with suppress(Clash, *GIVING_UP):
+            found = entropy_value(
+                self._solver(_read_by(expression), deadline), expression, deadline.share(0.6)
+            )
+        if found.tight:
+            return found
+        hard = self.bounds(expression, deadline)
+        return (
+            hard if hard.tight and hard.lower == hard.upper else Enclosure(hard.lower, hard.upper).meet(found)
+        )
+
+
+def _read_by(expression: Expression) -> list[Scope]:
+    return [variables_of((term.condition, term.event)) for term in probabilities(expression)]

@@ -1,0 +1,231 @@
+"""The model of greatest entropy on a network.
+
+The entropy is the sum, over rows, of the probability of the row's state times the row's own entropy. Let
+every state of the diagram have a row of its own, and backward induction maximises it; with a multiplier for
+each side statement, the problem is convex. If the states that share a row then agree, that model is the
+global maximum. If not, the rows are tied again and climbed from there, to a local maximum.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
+from plg.prover.methods.entropy.cells import cells_read, uncancelled
+from plg.prover.methods.entropy.reading import estimate, nearly_meets
+from plg.prover.methods.networks.credal import changed
+from plg.prover.methods.networks.diagram import Array, Layer
+from plg.prover.methods.networks.problem import RowProblem
+from plg.prover.methods.networks.program import RowProgram
+from plg.prover.methods.networks.solver import Solver
+from plg.semantics.checker.claims import Measure
+from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.encoding.tables import Tables
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.formulas import Formula, conjoin, negate
+from plg.semantics.limits import NUMERICAL_EQUALITY
+
+_SWEEPS, _BISECTIONS, _NEWTON_STEPS = 500, 64, 30
+_EMPTYING = 100.0  # the multiplier of a certainty
+
+
+def entropy_value(solver: Solver, expression: Expression, deadline: Deadline) -> Enclosure:
+    credal = solver.credal
+    if not credal.choices(expression):
+        return solver.bounds(expression, deadline)
+    if solver not in _MODELS:
+        _MODELS[solver] = _entropy_model(solver, deadline.check)
+    if (model := _MODELS[solver]) is None:
+        return Enclosure()
+    measure = model.measure(deadline.check)
+    try:
+        value, scale = estimate(expression, measure)
+    except ZeroDivisionError:
+        return Enclosure()
+    if any(0 < measure(cell) < model.rarest for cell in cells_read(expression)):
+        return Enclosure()
+    value = next(
+        (Fraction(end) for end in (0, 1) if abs(value - end) < Fraction(ENTROPY_NOISE) * scale), value
+    )
+    bound = value if model.proved else None
+    return Enclosure(bound, bound, (value, value), numerical=True)
+
+
+class _Model(NamedTuple):
+    tables: Tables  # in floating-point precision
+    proved: bool  # to be the global maximum
+    certain: Formula  # a multiplier only nearly empties what this forbids
+    rarest: Fraction  # a lesser probability may stand for a true 0
+
+    def measure(self, tick: Tick) -> Measure:
+        return cache(lambda formula: self.tables.probability(formula & self.certain, tick))
+
+
+_MODELS: WeakKeyDictionary[Solver, _Model | None] = WeakKeyDictionary()
+
+
+def _entropy_model(solver: Solver, tick: Tick) -> _Model | None:
+    credal = solver.credal
+    # The induction keeps each entry in its range. What else is said of a row needs a multiplier.
+    general = [
+        claim.source
+        for (node, row), claims in credal.reading.claims.items()
+        for claim in claims
+        if claim.entry is None and credal.dag.sizes[node] > 2 and len(credal.vertices[node][row]) > 1
+    ]
+    statements = [*[side.statement for side in credal.sides], *dict.fromkeys(general)]
+    program = RowProgram(statements)
+    if program.terms:
+        return None
+    program.constraints = {uncancelled(feature): kind for feature, kind in program.constraints.items()}
+    climb = _Climb(RowProblem(credal, program, {}, tick, range(len(credal.dag.nodes))), tick)
+    for tied in (False, True):
+        entries, settled = climb.solve(tied)
+        if settled:
+            rows = [tuple(map(Fraction, row)) for row in entries.tolist()]
+            rows = [row[: len(points[0])] for row, points in zip(rows, climb.diagram.polytopes, strict=True)]
+            changes = climb.problem.changes([tuple([entry / sum(row) for entry in row]) for row in rows])
+            tables = Tables(credal.dag, changed(credal.inside.rows, changes))
+            certain = conjoin(*credal.reading.loose)
+            stray = tables.probability(negate(certain), tick) if credal.reading.loose else 0
+            model = _Model(tables, not tied, certain, max(stray / NUMERICAL_EQUALITY, Fraction(climb.rarest)))
+            measure = model.measure(tick)
+            if all(nearly_meets(statement.claim, measure, strictly=False) for statement in statements):
+                return model
+    return None
+
+
+class _Climb:
+    def __init__(self, problem: RowProblem, tick: Tick) -> None:
+        self.problem, self.diagram, self._tick = problem, problem.diagram, tick
+        vertices = self.diagram.vertices
+        self._lows, self._highs = vertices.min(axis=1), vertices.max(axis=1)
+        # These are 1 less the highs and the lows, without the loss of a subtraction.
+        others = vertices @ (1 - np.eye(vertices.shape[2]))
+        self._least_left, self._most_left = others.min(axis=1), others.max(axis=1)
+        self._entries: Array = vertices.mean(axis=1)
+        self.rarest = 0.0
+        self._multipliers: Array = np.zeros(len(problem.constraints))
+
+    def solve(self, tied: bool) -> tuple[Array, bool]:
+        """The rows, and whether they are one model that meets the conditions for a maximum."""
+        constraints, equations = self.problem.constraints, self.problem.equations
+        respond = self._tied if tied else self._free
+
+        def dual(multipliers: Array) -> tuple[float, Array]:
+            value, terms, _ = respond(multipliers @ constraints)
+            return value, constraints @ terms
+
+        def misses(multipliers: Array) -> Array:
+            """Log-ratios of each statement's two sides, which are nearly linear however rare those are."""
+            terms = respond(multipliers @ constraints)[1]
+            above, below = np.maximum(constraints, 0) @ terms, np.maximum(-constraints, 0) @ terms
+            # A certainty has only one side, which falls with its multiplier.
+            ratios = np.where(
+                certain, multipliers * signs - _EMPTYING, np.log(above + 1e-300) - np.log(below + 1e-300)
+            )
+            return np.asarray(np.where(equations | certain, ratios, np.minimum(ratios, multipliers)))
+
+        signs = -np.sign(constraints.sum(axis=1))
+        certain = (constraints >= 0).all(axis=1) | (constraints <= 0).all(axis=1)
+        worst = 0.0
+        if len(constraints):
+            from scipy.optimize import minimize
+
+            ends = [(None if equation else 0, None) for equation in equations]
+            options = {"ftol": 0, "gtol": 1e-12, "maxiter": 300}
+            start = minimize(dual, self._multipliers, jac=True, bounds=ends, options=options).x
+            self._multipliers, worst = _root(misses, np.where(certain, signs * _EMPTYING, start))
+        _, terms, disagreement = respond(self._multipliers @ constraints)
+        # Statements can empty an event between them, which shows only as multipliers that grow large.
+        forces = (abs(self._multipliers) * abs(constraints).max(axis=1, initial=0))[~certain]
+        sizes = (abs(constraints) @ terms)[~certain][forces > 0]
+        self.rarest = FACTOR_RAREST * sizes.max() if forces.sum() > -np.log(FACTOR_RAREST) else 0.0
+        return self._entries, max(disagreement, worst) <= ENTROPY_ERROR
+
+    def _free(self, weights: Array) -> tuple[float, Array, float]:
+        """With a row for each state: the value, the terms, and how far the states of a row disagree."""
+        later, policies = np.zeros((1, 1)), []
+        for layer in reversed(self.diagram.layers):
+            gains = layer.gains(later, weights[None])[0]
+            policies.append(self._best_rows(gains, layer, layer.rows))
+            later = _worth(policies[-1], gains)[None]
+        flow, terms, disagreement = np.ones(1), np.zeros(len(weights)), 0.0
+        for layer, policy in zip(self.diagram.layers, reversed(policies), strict=True):
+            mass = flow[:, None] * policy
+            terms[layer.terms] = np.tensordot(mass, layer.hits, 2)
+            say = flow[None, :, None] + 1e-200
+            self._entries[layer.span, : layer.size] = (layer.by_row(say * policy) / layer.by_row(say))[0]
+            shared = self._entries[layer.rows, : layer.size]
+            disagreement = max(disagreement, _distance(policy[flow > 0], shared[flow > 0]))
+            flow = layer.by_successor(mass.reshape(1, -1))[0]
+        return float(later[0, 0]), terms, disagreement
+
+    def _tied(self, weights: Array) -> tuple[float, Array, float]:
+        """Improve one node's rows at a time until nothing moves. No step lowers the value."""
+        entries, later, moved = self._entries, np.zeros((1, 1)), 1.0
+        for _ in range(_SWEEPS):
+            before, flows, later = entries.copy(), self.diagram.measure(entries[None])[1], np.zeros((1, 1))
+            for layer, flow in zip(reversed(self.diagram.layers), reversed(flows), strict=True):
+                gains, say = layer.gains(later, weights[None])[0], flow[:, :, None] + 1e-200
+                average = (layer.by_row(say * gains) / layer.by_row(say))[0]
+                entries[layer.span, : layer.size] = self._best_rows(average, layer, layer.span)
+                later = _worth(entries[layer.rows, : layer.size], gains)[None]
+            moved = _distance(entries, before)
+            if moved < 1e-12:
+                break
+        return float(later[0, 0]), self.diagram.measure(entries[None])[0][0], moved
+
+    def _best_rows(self, gains: Array, layer: Layer, rows: Array | slice) -> Array:
+        """Entropy plus gain is greatest where the entries go as `exp(gain)`, cut off at their ends."""
+        self._tick()
+        lows, highs = self._lows[rows, : layer.size], self._highs[rows, : layer.size]
+        if layer.size == 2:
+            leads = gains - gains[:, ::-1]
+            clipped: Array = np.clip(np.exp(-np.logaddexp(0, -leads)), lows, highs)
+            return clipped
+        # Bisect on the shift that makes the entries sum to 1.
+        least, most = -gains.max(axis=1, keepdims=True) - 700, -gains.min(axis=1, keepdims=True)
+        least_left, most_left = self._least_left[rows, : layer.size], self._most_left[rows, : layer.size]
+        for _ in range(_BISECTIONS):
+            shift = (least + most) / 2
+            logs = np.minimum(gains + shift, 0)
+            clipped = np.clip(np.exp(logs), lows, highs)
+            # The largest entry would swamp the sum, so the others are set against what it leaves.
+            top = np.arange(layer.size) == clipped.argmax(axis=1, keepdims=True)
+            left = np.clip(-np.expm1(logs), least_left, most_left)
+            over = np.where(top, -left, clipped).sum(axis=1, keepdims=True) > 0
+            least, most = np.where(over, least, shift), np.where(over, shift, most)
+        return clipped
+
+
+def _root(misses: Callable[[Array], Array], point: Array) -> tuple[Array, float]:
+    """Newton's method with differences for slopes. It returns the last point and its largest miss."""
+    now, slopes = misses(point), None
+    for _ in range(_NEWTON_STEPS):
+        if not abs(now).max() > ENTROPY_ERROR / 100:
+            break
+        if slopes is None or abs(now).max() > 1e-6:
+            slopes = np.array([(misses(point + 1e-5 * unit) - now) / 1e-5 for unit in np.eye(len(point))]).T
+        step = np.linalg.lstsq(slopes, -now, rcond=1e-9)[0]
+        trials = ((point + share * step, misses(point + share * step)) for share in (1, 0.3, 0.1, 0.01))
+        if (better := next((trial for trial in trials if trial[1] @ trial[1] < now @ now), None)) is None:
+            break
+        point, now = better
+    return point, float(abs(now).max())
+
+
+def _distance(one: Array, other: Array) -> float:
+    """The largest relative difference between two entries."""
+    return float((abs(one - other) / (one + other + 1e-300)).max(initial=0))
+
+
+def _worth(rows: Array, gains: Array) -> Array:
+    worth: Array = (rows * (gains - np.log(np.maximum(rows, 1e-300)))).sum(axis=1)
+    return worth

@@ -1,0 +1,92 @@
+"""The extreme value of a ratio over rows that are chosen separately, by Dinkelbach's method.
+
+`N / D <= t` wherever `D > 0` exactly when `N - t D <= 0` at every choice of extreme points. A choice that
+breaks this gives a better `t`. Floats find the choice and prove a bound just above it; a short search is
+then run again in rationals, which proves the value itself.
+"""
+
+from fractions import Fraction
+from math import inf
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.methods.networks.credal import Changes
+from plg.prover.methods.networks.diagram import Array, floating
+from plg.prover.methods.networks.problem import RowProblem, fraction, rational
+from plg.prover.methods.networks.tuning import EXACT_CELLS
+from plg.prover.methods.networks.vertex_search import VertexOptimum, entries_of, maximise, padded
+from plg.semantics.limits import search_gap
+
+
+class SeparateSearch:
+    """Maximises `sign` times the objective. `bound` is sound at all times."""
+
+    def __init__(self, problem: RowProblem, sign: int, bound: Fraction) -> None:
+        self.problem, self.diagram, self.sign, self.bound = problem, problem.diagram, sign, bound
+        self._choice: Array | None = None
+        self._value = -inf
+
+    @property
+    def changes(self) -> Changes | None:
+        """The best choice found."""
+        if self._choice is None:
+            return None
+        chosen = zip(self.diagram.polytopes, self._choice.tolist(), strict=True)
+        return self.problem.changes([points[place] for points, place in chosen])
+
+    def run(self, start: Fraction, deadline: Deadline) -> None:
+        """`start` is a value that some choice reaches or exceeds."""
+        target, first_half = start - 1, deadline.share(0.5)
+        while True:
+            before = self._value
+            outcome = self._test(target, first_half)
+            if self._value <= before or not first_half.remaining:
+                break
+            target = self.problem.threshold(Fraction(self._value))
+        cost = outcome.work * (1 + len(self.diagram.layers) / 50)  # rationals lengthen with each layer
+        if self._choice is not None and cost <= EXACT_CELLS and first_half.remaining:
+            self._finish_exactly(deadline)
+        elif outcome.upper > 0:
+            self._narrow(max(start, target), deadline)
+
+    def _test(self, target: Fraction, deadline: Deadline) -> VertexOptimum:
+        diagram, functions = self.diagram, self.problem.functions
+        weights = padded(diagram, np.array([self.sign, -floating(target)]), functions)
+        outcome = maximise(diagram, diagram.vertices, weights, deadline, enough=0)
+        values = self.problem.objective(
+            diagram.measure(entries_of(diagram.vertices, outcome.choices))[0], self.sign
+        )
+        if values.max() > self._value:
+            self._choice, self._value = outcome.choices[values.argmax()], float(values.max())
+        if outcome.upper <= 0:
+            self.bound = min(self.bound, target)
+        return outcome
+
+    def _narrow(self, hard: Fraction, deadline: Deadline) -> None:
+        """The best value could not be proved in time, so prove looser bounds, which is quicker."""
+        while deadline.remaining and self.bound - hard > search_gap(self.bound):
+            middle = self.problem.threshold((hard + self.bound) / 2)
+            if middle >= self.bound:
+                return
+            if self._test(middle, deadline.share(0.3)).upper > 0:
+                hard = middle
+
+    def _finish_exactly(self, deadline: Deadline) -> None:
+        diagram, choice = self.diagram, self._choice
+        vertices, functions = (
+            diagram.vertex_array(rational, object),
+            self.problem.function_array(rational, object),
+        )
+        while choice is not None:
+            above, below = functions @ diagram.measure(entries_of(vertices, choice[None]))[0][0]
+            if not below:
+                return
+            self._choice, value = choice, self.sign * above / below
+            weights = self.sign * functions[0] - value * functions[1]
+            outcome = maximise(diagram, vertices, weights, deadline, enough=0, work=EXACT_CELLS)
+            if outcome.upper <= 0:
+                self.bound = min(self.bound, fraction(value))
+                return
+            terms = diagram.measure(entries_of(vertices, outcome.choices[:1]))[0][0]
+            choice = outcome.choices[0] if weights @ terms > 0 and deadline.remaining else None

@@ -1,0 +1,247 @@
+"""A part of a theory with some more claims: whether it has a model, and the range of an expression."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from math import inf
+
+from plg.prover.budget import Deadline
+from plg.prover.core import tuning
+from plg.prover.core.cone import Cone
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.matrix import Exacts
+from plg.prover.core.parts import Part
+from plg.prover.core.support import Unsettled
+from plg.prover.core.verdicts import GAVE_UP, Outcome, why
+from plg.prover.methods.entropy.reading import nearly_meets
+from plg.prover.methods.nonlinear.diving import simplest_between
+from plg.prover.methods.nonlinear.nodes import Node
+from plg.prover.methods.nonlinear.pairing import refuted_in_pairs
+from plg.prover.methods.nonlinear.search import Extreme, models
+from plg.prover.methods.nonlinear.space import Space
+from plg.prover.methods.tilting.ranges import End, least
+from plg.semantics.checker.branches import ClaimedBound, check_branches
+from plg.semantics.checker.claims import meets, value_of
+from plg.semantics.checker.linear import Distribution
+from plg.semantics.encoding.factoring import program_of
+from plg.semantics.encoding.program import UNBOUNDED
+from plg.semantics.encoding.regions import Region
+from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation
+from plg.semantics.language.expressions import Expression, Number
+from plg.semantics.language.formulas import TRUE, Formula
+from plg.semantics.language.hard import has_value, is_possible
+from plg.semantics.language.independence import Mutual, TooManyProducts
+from plg.semantics.language.statements import Claim, Comparison, Independence, Relation
+from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
+
+
+class Problem:
+    """Raises `TooWide`, `TooManyProducts`, `Unsettled` or `OutOfTime` when it cannot be set up.
+
+    With `open_minded`, only models in which all is possible that the part's own relaxation allows count.
+    Proofs are then not given, since the checker knows nothing of that.
+    """
+
+    def __init__(
+        self,
+        part: Part,
+        assumed: Sequence[Claim | Mutual],
+        objective: Expression | None,
+        deadline: Deadline,
+        open_minded: bool = False,
+    ) -> None:
+        self._part, self._assumed, self._expression = part, tuple(assumed), objective
+        program, self._objective = program_of(
+            part.nonlinear, part.background, assumed, objective, deadline.check
+        )
+        if len(Region(program).loose) > tuning.LOOSE_PRODUCTS:
+            raise TooManyProducts
+        self._base, self._frame = part.cone(program.formulas, deadline)
+        self.space = Space(program, self._base, self._objective)
+        if open_minded:
+            self.space.keep_possible(most_possible(part, self._base, deadline))
+        self.root = Node(self.space, Region(program))
+        self._found: tuple[Cone, Region] | None = None
+        self._extremes: dict[bool, tuple[Fraction, Model]] = {}
+
+    def outcome(self, deadline: Deadline) -> Outcome:
+        root = self.root.copy()
+        try:
+            for found in () if self._found else models(root, deadline):
+                self._found = found
+                if found:
+                    break
+                # The search has not ended at once, so try what it is bad at.
+                with suppress(*GAVE_UP):
+                    if proof := refuted_in_pairs(self._part, self._stated_plainly, deadline.share(0.3)):
+                        return Outcome(False, (proof,))
+        except GAVE_UP as stop:
+            return Outcome(None, reason=why(stop))
+        if self._found:
+            model, value = self._model(self._found[0], self._found[0].support.weights)
+            if value is not None:
+                self._record(value, model)
+            return Outcome(True, () if self.space.nearly else (model,), numerical=self.space.nearly)
+        if self.space.open_minded:
+            return Outcome(False)
+        return Outcome(False, (Refutation(self._frame, self._checked(root, None), self._claims),))
+
+    @property
+    def _stated_plainly(self) -> list[Claim]:
+        """The assumptions as claims, with what the objective and open-mindedness need to be possible."""
+        claims = [*self._claims, *(has_value(self._expression) if self._expression else ())]
+        for mutual in (each for each in self._assumed if isinstance(each, Mutual)):
+            for x, y, z, _, _ in mutual.triples():
+                claims.append(Independence((x, y), z))
+        if self.space.open_minded:
+            terms = dict.fromkeys(quantity.ratio.condition for quantity in self.space.program.quantities)
+            room = max(0, PAIR_CLAIMS // 2 - len(claims))
+            claims += [
+                is_possible(term) for term in terms if term != TRUE and self.space.program.possible(term)
+            ][:room]
+        return claims
+
+    def measure(self, formula: Formula) -> Fraction:
+        """The probability of a formula in the model that `outcome` found."""
+        assert self._found
+        return self._found[0].model.probability(self._base.counters.formula(formula))
+
+    @property
+    def _claims(self) -> tuple[Claim, ...]:
+        return tuple(claim for claim in self._assumed if isinstance(claim, Claim))
+
+    def _model(self, cone: Cone, weights: Exacts) -> tuple[Model, Fraction | None]:
+        """The checked model with these weights, and its value of the expression."""
+        if cone is self._base and weights is cone.support.weights:
+            distribution = cone.model
+        else:
+            distribution = Distribution(cone.system.witness(weights), cone.system.bags)
+            distribution.check(self._base.system.constraints)
+
+        def measure(formula: Formula) -> Fraction:
+            return distribution.probability(cone.counters.formula(formula))
+
+        value = value_of(self._expression, measure) if self._expression else None
+        claims = [*(statement.claim for statement in self._part.nonlinear), *self._assumed]
+        is_met = partial(nearly_meets, strictly=False) if self.space.nearly else meets
+        if not all(is_met(claim, measure) for claim in claims) or (self._expression and value is None):
+            raise InvalidProof("the witness is not a model")
+        return Model(self._frame, distribution.witness, self._claims), value
+
+    def _accept(self, upper: bool, cone: Cone, end: End) -> Fraction:
+        """The best point of a cone is a limit of models. Where it is not one itself, take one close by."""
+        limit = -end.value if upper else end.value
+        weights, share = end.weights, 1 << 30
+        while True:
+            try:
+                model, value = self._model(cone, weights)
+                assert value is not None
+                if abs(value - limit) <= search_gap(limit) / 100:
+                    break
+            except InvalidProof:
+                if weights is not end.weights:
+                    raise
+            weights = end.weights * (share * max(cone.support.weights)) + cone.support.weights * max(
+                end.weights
+            )
+            share *= share
+        return self._record(limit, model)
+
+    def _record(self, value: Fraction, model: Model) -> Fraction:
+        for side in (False, True):
+            if side not in self._extremes or (value > self._extremes[side][0]) == side:
+                self._extremes[side] = value, model
+        return value
+
+    def enclosure(self, deadline: Deadline) -> Enclosure:
+        """The range of the expression. Sound whether or not there is a model."""
+        lower, below = self._bound(False, deadline.share(0.5))
+        upper, above = self._bound(True, deadline)
+        return Enclosure(lower, upper, None, below + above).meet(self.attained)
+
+    def _bound(self, upper: bool, deadline: Deadline) -> tuple[Fraction | None, tuple[Evidence, ...]]:
+        assert self._objective is not None
+        search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper))
+        for most in (tuning.NODES_BEFORE_PAIRS, inf):
+            search.run(self._reached(upper), deadline.share(0.9), most)
+            if not search.closed and (shown := self._bound_by_pairs(upper, deadline.share(0.5))):
+                return shown
+            bound, reached = -search.bound if upper else search.bound, self._reached(upper)
+            near = reached is not None and 0 < abs(reached - bound) <= search_gap(bound)
+            if near and bound.denominator < tuning.PLAIN_DENOMINATOR:
+                with suppress(*GAVE_UP):
+                    self._reach(upper, bound, deadline.share(0.3))
+        if abs(bound) == UNBOUNDED:
+            return None, ()
+        if self.space.open_minded:
+            return bound, ()
+        branch = self._checked(search.root, ClaimedBound(self._objective, upper, bound))
+        return bound, (BranchedBound(self._frame, upper, bound, branch),)
+
+    def _reach(self, upper: bool, bound: Fraction, deadline: Deadline) -> None:
+        """Try to show that models tend to the bound itself, by freeing the sides that diving held."""
+        assert self._objective is not None
+        program, region = self.space.program, self.root.region
+        ratio = program.quantities[self._objective].ratio
+        starts = [self._extremes[upper][1].witness, *([self._found[0].model.witness] if self._found else [])]
+        for witness, side in product(starts, ("right", "left")):
+            distribution = Distribution(witness, self._base.system.bags)
+            held = {getattr(each, side) for each in region.loose}
+            ratios = {n: self._base.counters.ratio(program.quantities[n].ratio) for n in held}
+            values = {
+                n: distribution.value(r) for n, r in ratios.items() if distribution.probability(r.condition)
+            }
+            trial = region.narrowed([(n, value, value) for n, value in values.items()])
+            if not trial.loose and (cone := Node(self.space, trial).relaxed(deadline)):
+                end = least(cone, -ratio if upper else ratio, -bound if upper else bound, deadline)
+                if self._accept(upper, cone, end) == bound:
+                    return
+
+    def _checked(self, root: Node, goal: ClaimedBound | None) -> Branch:
+        branch = root.proof()
+        check_branches(self._base.system.constraints, self._base.counters, self.space.program, branch, goal)
+        return branch
+
+    def _reached(self, upper: bool) -> Fraction | None:
+        return self._extremes[upper][0] if self._extremes else None
+
+    def _bound_by_pairs(self, upper: bool, deadline: Deadline) -> tuple[Fraction, tuple[Evidence]] | None:
+        """The simplest value beside the best one reached, if pairs of worlds show it to be a bound."""
+        if (reached := self._reached(upper)) is None or self._expression is None:
+            return None
+        gap = tight_gap(reached) / 2
+        bound = (
+            simplest_between(reached, reached + gap) if upper else simplest_between(reached - gap, reached)
+        )
+        beyond = Comparison(
+            (self._expression, Number(bound)), (Relation.GREATER if upper else Relation.LESS,)
+        )
+        with suppress(*GAVE_UP):
+            if proof := refuted_in_pairs(self._part, [*self._stated_plainly, beyond], deadline):
+                return bound, (proof,)
+        return None
+
+    @property
+    def attained(self) -> Enclosure:
+        """The values of the models found so far, with no bounds."""
+        if not self._extremes:
+            return Enclosure()
+        (least, low), (most, high) = self._extremes[False], self._extremes[True]
+        if self.space.nearly:
+            return Enclosure(None, None, (least, most), numerical=True)
+        return Enclosure(None, None, (least, most), (low,) if low is high else (low, high))
+
+
+def most_possible(part: Part, base: Cone, deadline: Deadline) -> Cone:
+    """A relaxation of the part, on the cells of `base`. No model makes more worlds possible than it does."""
+    if not part.nonlinear:
+        return base
+    program, _ = program_of(part.nonlinear, part.background, (), None, deadline.check)
+    cone = Node(Space(program, base), Region(program)).settled(deadline)
+    if cone is None:
+        raise Unsettled
+    return cone

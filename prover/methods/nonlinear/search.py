@@ -1,0 +1,243 @@
+"""Branch and prune over the quantities of a program.
+
+Each node's linear relaxation holds every model of its region, so its bounds are sound. A node is narrowed
+by its own relaxation while that pays, and then split where its best point breaks a product most. Diving
+supplies models, and a model's value cuts off every part of a region that cannot beat it.
+"""
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import count
+from math import inf
+
+import numpy as np
+
+from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.core import tuning
+from plg.prover.core.cone import Cone
+from plg.prover.core.enclosure import closes
+from plg.prover.core.matrix import Floats
+from plg.prover.core.support import Unsettled
+from plg.prover.methods.nonlinear.diving import dive, simplest_between
+from plg.prover.methods.nonlinear.nodes import Node, undecided
+from plg.prover.methods.nonlinear.space import as_floats, pinched
+from plg.prover.methods.tilting.ranges import End, least
+from plg.semantics.encoding.program import UNBOUNDED
+from plg.semantics.encoding.regions import Region, shortened
+from plg.semantics.limits import search_gap
+
+_DEEPEST = 150
+
+
+def models(root: Node, deadline: Deadline) -> Iterator[tuple[Cone, Region] | None]:
+    """Yields a cone of models, or ends when there is no model. Raises `Unsettled` or `OutOfTime`.
+
+    It yields None once, when the first few nodes have not settled the matter.
+    """
+    queue, stuck = deque([(root, 0)]), False
+    for visits in count():
+        if not queue:
+            break
+        if visits == 2:
+            yield None
+        if visits > 8 * tuning.FIRST_REVIEW:
+            raise Unsettled
+        node, depth = queue.popleft()
+        try:
+            if not (cone := node.settled(deadline)):
+                continue
+            if found := dive(node, None, deadline) or _irrational(node, deadline):
+                yield found
+            if depth > _DEEPEST:
+                raise Unsettled
+            queue.extend(
+                (child, depth + 1) for child in _refined(node, cone.support.interior, not depth, deadline)
+            )
+        except Unsettled:
+            stuck = True
+    if stuck:
+        raise Unsettled
+
+
+def _irrational(node: Node, deadline: Deadline) -> tuple[Cone, Region] | None:
+    """Near-models, where the box has closed in on a value that no fraction has.
+
+    A box also closes in on a mere limit of near-models, but there something strict tends to 0.
+    """
+    space, found = node.space, None
+    space.nearly = True
+    try:
+        if len(space.loose(node.region)) < len(node.region.loose) and (cone := dive(node, None, deadline)):
+            strict = [c.feature for c in cone[0].system.constraints if c.strict]
+            cells = cone[0].support.interior[: space.base.system.cells][cone[0].possible_cells]
+            room = [
+                *map(cone[0].model.expectation, strict),
+                cells.min() / cells.max() if space.open_minded else 1,
+            ]
+            found = cone if min(room) > tuning.CLEARLY_POSITIVE else None
+    finally:
+        space.nearly = found is not None
+    return found
+
+
+def _refined(node: Node, point: Floats, thorough: bool, deadline: Deadline) -> tuple[Node, ...]:
+    """The node narrowed, or else split, so as to leave out a point that breaks some product."""
+    space, before = node.space, node.region
+    if not node.relaxed(deadline):
+        return ()
+    loose, errors = set(space.loose(before)), space.errors(point)
+    worst = [space.program.products[index] for index in np.argsort(-errors, kind="stable")]
+    worst = [product for product in worst if product in loose]
+    if not worst:
+        return (node,)
+    if thorough:
+        numbers = undecided(space, before)[: tuning.ROOT_CONTRACTIONS]
+    else:
+        sides = {space.kinds[side]: side for product in worst[:8] for side in (product.left, product.right)}
+        numbers = list(sides.values())[: tuning.NODE_CONTRACTIONS]
+    numbers = [number for number in numbers if not pinched(before, number)]
+    node.narrow([(number, upper) for number in numbers for upper in (False, True)], deadline)
+    region = node.region
+    if region.empty or thorough or any(3 * _width(region, n) < 2 * _width(before, n) for n in numbers):
+        return (node,)
+    uses = space.uses(region)
+    left, right = worst[0].left, worst[0].right
+    number = (
+        left
+        if 3 * _width(region, left) * uses[space.kinds[left]]
+        >= _width(region, right) * uses[space.kinds[right]]
+        else right
+    )
+    low, width = region.box[number][0], _width(region, number)
+    if width <= 0:
+        return (node,)
+    share = np.clip(
+        np.nan_to_num((space.values(point)[number] - float(low)) / float(width), nan=0.5), 0.15, 0.85
+    )
+    middle = low + width * Fraction(share)
+    return node.split(number, simplest_between(middle - width / 50, middle + width / 50))
+
+
+def _width(region: Region, number: int) -> Fraction:
+    return region.box[number][1] - region.box[number][0]
+
+
+class Extreme:
+    """The search for one end of the objective. Values are signed so that less is further out."""
+
+    def __init__(
+        self, root: Node, objective: int, upper: bool, accept: Callable[[Cone, End], Fraction]
+    ) -> None:
+        """`accept` turns the best point of a cone of models into the value of a checked model."""
+        self.root, self._objective, self._upper, self._accept = root, objective, upper, accept
+        ratio = root.space.program.quantities[objective].ratio
+        self._ratio = -ratio if upper else ratio
+        self.best = UNBOUNDED
+        self._cutoff = UNBOUNDED
+        self._order, self._visits = count(), 0
+        self._leaves: list[Node] = []  # those that will not be looked at again
+        self._queue = [(self._bound(root.region), next(self._order), 0, root)]
+
+    def _signed(self, value: Fraction) -> Fraction:
+        return -value if self._upper else value
+
+    def _bound(self, region: Region) -> Fraction:
+        return self._signed(region.box[self._objective][self._upper])
+
+    @property
+    def bound(self) -> Fraction:
+        nodes = [*self._leaves, *(entry[-1] for entry in self._queue)]
+        return min([self._cutoff, *(self._bound(node.region) for node in nodes if not node.region.empty)])
+
+    def _closes(self, bound: Fraction) -> bool:
+        return abs(bound) < UNBOUNDED and closes(bound, self.best)
+
+    def _best_in(self, cone: Cone, region: Region, deadline: Deadline) -> End:
+        return least(cone, self._ratio, self._bound(region), deadline)
+
+    def _offer(self, found: tuple[Cone, Region] | None, deadline: Deadline) -> bool:
+        if found:
+            self.best = min(self.best, self._signed(self._accept(found[0], self._best_in(*found, deadline))))
+        return found is not None
+
+    @property
+    def closed(self) -> bool:
+        return not self._queue or self._closes(self._queue[0][0])
+
+    def run(self, attained: Fraction | None, deadline: Deadline, most: float = inf) -> None:
+        """Search until the gap closes or stalls, or time or nodes run out."""
+        self.best = UNBOUNDED if attained is None else self._signed(attained)
+        review, reviewed = tuning.FIRST_REVIEW, UNBOUNDED
+        while not self.closed and self._visits < most and self.best > -tuning.ENDLESS:
+            self._visits = visits = self._visits + 1
+            if visits in (review // 2, review):
+                gap = self.best - self._queue[0][0]
+                if visits == review and not gap < reviewed * 3 / 4:
+                    return
+                review, reviewed = 2 * visits, gap
+            _, _, depth, node = heapq.heappop(self._queue)
+            try:
+                children = self._visit(node, depth, visits, deadline)
+            except OutOfTime:
+                self._leaves.append(node)
+                return
+            except Unsettled:
+                children = self._once_more(node)
+            for child in children:
+                heapq.heappush(self._queue, (self._bound(child.region), -next(self._order), depth + 1, child))
+
+    def _once_more(self, node: Node) -> tuple[Node, ...]:
+        """A region that just touches the best value is too thin to settle. Short of that, it may be empty."""
+        if self.best < UNBOUNDED:
+            short = shortened(self.best - search_gap(self.best) / 3, upward=True)
+            if (
+                self._bound(node.region)
+                < short
+                < self._signed(node.region.box[self._objective][not self._upper])
+            ):
+                self._cutoff = min(self._cutoff, short)
+                node.cut_off(self._objective, self._upper, self._signed(self._cutoff))
+                return (node,)
+        self._leaves.append(node)
+        return ()
+
+    def _visit(self, node: Node, depth: int, visits: int, deadline: Deadline) -> tuple[Node, ...]:
+        if depth > _DEEPEST:
+            raise Unsettled
+        if depth and self.best < UNBOUNDED:
+            self._cutoff = min(self._cutoff, shortened(self.best, upward=True))
+            node.cut_off(self._objective, self._upper, self._signed(self._cutoff))
+        if not (cone := node.settled(deadline)):
+            return ()
+        linear = not node.space.loose(node.region)
+        (end,) = node.narrow([(self._objective, self._upper)], deadline)
+        if linear:
+            self.best = min(self.best, self._signed(self._accept(cone, end)))
+            self._leaves.append(node)
+            return ()
+        if not self._closes(bound := self._bound(node.region)):
+            if depth < 3:
+                self._aim(node, bound, deadline)
+            if not self._closes(bound) and (visits < 12 or visits % 4 == 0):
+                self._offer(
+                    dive(node, lambda cone, region: self._best_in(cone, region, deadline), deadline), deadline
+                )
+        if self._closes(bound):
+            return (node,)
+        point, interior = (
+            as_floats(end.weights, cone.system.cells),
+            cone.support.interior[: cone.system.cells],
+        )
+        return _refined(node, point + 1e-9 * interior / interior.max(), not depth, deadline)
+
+    def _aim(self, node: Node, bound: Fraction, deadline: Deadline) -> None:
+        """Look for a model at the bound, or just inside it. One is often there, and it ends the search."""
+        for target in (bound, bound + search_gap(bound) / 2) if abs(bound) < UNBOUNDED else ():
+            aimed = Node(node.space, node.region.cut(self._objective, self._signed(target), self._upper))
+            try:
+                if self._offer(dive(aimed, None, deadline), deadline):
+                    return
+            except Unsettled:
+                continue

@@ -1,0 +1,1 @@
+"""Each module or subpackage answers one kind of query."""

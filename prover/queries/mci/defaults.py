@@ -1,0 +1,232 @@
+"""The defaults that a theory declares."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from plg.prover.core.junction import connected_parts
+from plg.prover.core.parts import Part
+from plg.semantics.encoding.separation import IndependenceClaim
+from plg.semantics.evidence.answers import DefaultStatus
+from plg.semantics.language.formulas import TRUE, Atom, Formula, Not, Scope, conjoin, negate
+from plg.semantics.language.independence import Mutual, event_group, mutuals
+from plg.semantics.language.markov import markov_statements
+from plg.semantics.language.notation import claim_text, event_text, formula_text
+from plg.semantics.language.statements import (
+    Claim,
+    Default,
+    Evidential,
+    Independence,
+    Network,
+    SetIndependence,
+    Statement,
+    mentioned,
+)
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import cell_count
+from plg.semantics.limits import NARROW_VALUES
+
+_MOST_NAMED = 3
+
+
+class Undecided(Exception):
+    """The extensions are not known, for the reason given."""
+
+    @staticmethod
+    def whether(defaults: Sequence[Candidate], reason: str) -> Undecided:
+        return Undecided(
+            f"it is not settled whether {names(defaults) or 'the hard statements'} can hold "
+            f"{'together' if len(defaults) != 1 else 'with the hard statements'} ({reason})"
+        )
+
+    @staticmethod
+    def without_largest_support() -> Undecided:
+        return Undecided("the hard statements have no one largest set of possible worlds")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A default that an extension may adopt."""
+
+    shown: DefaultStatus
+    meaning: tuple[Mutual, ...] | None = None  # where it is not just that of the shown claim
+    evidential: Evidential | None = None  # set where it holds one piece of evidence apart from the others
+    members: frozenset[int] = frozenset()  # the places in a mutual independence that it holds apart
+
+    @cached_property
+    def mutuals(self) -> tuple[Mutual, ...]:
+        return tuple(mutuals(self.shown.claim)) if self.meaning is None else self.meaning
+
+    @cached_property
+    def variables(self) -> Scope:
+        return mentioned(self.shown.claim)
+
+    @property
+    def is_as_shown(self) -> bool:
+        """Whether the shown claim says all that the default does."""
+        return self.meaning is None or isinstance(self.shown.claim, SetIndependence)
+
+    @property
+    def inherited(self) -> bool:
+        return self.shown.reference_class is not None
+
+    @property
+    def trivial(self) -> bool:
+        return self.meaning == ()
+
+    @cached_property
+    def narrow(self) -> bool:
+        if self.members:
+            return _is_narrow(_stated(self))
+        if self.meaning is None:
+            return _is_narrow(self.shown.claim)
+        return not self.evidential or len(self.evidential.evidence) < 3
+
+
+def is_narrow_part(part: Part) -> bool:
+    return all(_is_narrow(statement.claim) for statement in part.nonlinear)
+
+
+def _is_narrow(claim: Claim) -> bool:
+    """Whether an independence has so few joint values that branch and prune takes it with ease."""
+    if isinstance(claim, Independence):
+        return bool(2 ** len(claim.events) <= NARROW_VALUES)
+    return not isinstance(claim, SetIndependence | Network) or cell_count(mentioned(claim)) <= NARROW_VALUES
+
+
+def names(defaults: Iterable[Candidate]) -> str:
+    """A few by name. Many from one statement are counted."""
+    groups: dict[object, list[DefaultStatus]] = {}
+    for default in defaults:
+        groups.setdefault(id(default.shown.source or default), []).append(default.shown)
+    found = []
+    for group in groups.values():
+        source = group[0].source
+        place = source and (source.label or (source.span and f"line {source.span.line}"))
+        if len(group) > _MOST_NAMED and place:
+            found.append(f"{len(group)} defaults of {place}")
+        else:
+            found += ["the overall rate" if shown.reference_class == TRUE else shown.name for shown in group]
+    if len(found) > _MOST_NAMED:
+        found[_MOST_NAMED - 1 :] = [f"{len(found) - _MOST_NAMED + 1} more"]
+    return " and ".join(found)
+
+
+def declared_defaults(theory: Theory, hard: Sequence[Statement]) -> list[Candidate]:
+    found: list[Candidate] = []
+    for statement in theory.statements:
+        claim = statement.claim.claim if isinstance(statement.claim, Default) else None
+        if isinstance(claim, Evidential):
+            found += _evidential(claim, statement, theory)
+        elif isinstance(claim, Network):
+            found += [Candidate(declared(part, statement, theory, True)) for part in markov_statements(claim)]
+        elif claim and len(_members(claim)) > 2:
+            found += _mutual(claim, statement, theory, hard)
+        elif claim:
+            found.append(Candidate(declared(claim, statement, theory, statement.generated)))
+    return found
+
+
+def declared(
+    claim: Claim, statement: Statement, theory: Theory, one_of_several: bool, text: str = ""
+) -> DefaultStatus:
+    text = text or claim_text(claim, theory.names)
+    name = (
+        text if not statement.label else f"{statement.label}: {text}" if one_of_several else statement.label
+    )
+    return DefaultStatus(claim, name, source=statement)
+
+
+def _evidential(claim: Evidential, statement: Statement, theory: Theory) -> Iterator[Candidate]:
+    count, groups = len(claim.evidence), [event_group(event)[0] for event in claim.evidence]
+    for place in range(count if count > 2 else count - 1):  # of two, each says what the other does
+        for condition in (claim.hypothesis, negate(claim.hypothesis)):
+            whole = Independence(claim.evidence, condition)
+            apart = _apart(whole, [[place], _without(range(count), place)], statement, theory)
+            meaning = Mutual(((groups[place],), _without(groups, place)), condition)
+            yield Candidate(apart.shown, (meaning,), claim)
+
+
+def _mutual(
+    claim: IndependenceClaim, statement: Statement, theory: Theory, hard: Sequence[Statement]
+) -> Iterator[Candidate]:
+    """Yield a default for each member, and for each set of members that the hard statements link."""
+    scopes = [member.variables if isinstance(member, Formula) else member for member in _members(claim)]
+    count = len(scopes)
+    # Statements under the default's own condition all mention it, and that links nothing.
+    given = set(mentioned(claim)).difference(*scopes)
+    links = [[v for v in mentioned(each.claim) if v not in given] for each in hard]
+    sets = [{place for place in group if place < count} for group in connected_parts([*scopes, *links])]
+    linked = [places for places in sets if 1 < len(places) < count - 1]
+    if len(linked) == 2 and sum(map(len, linked)) == count:
+        del linked[1]  # it says what the first does
+    for places in [*({place} for place in range(count)), *linked]:
+        blocks = [sorted(places), [place for place in range(count) if place not in places]]
+        yield replace(_apart(claim, blocks, statement, theory), members=frozenset(places))
+
+
+def merged(defaults: Sequence[Candidate]) -> list[Candidate]:
+    """Return defaults that say the same, with those from one mutual independence made one again.
+
+    Nested or disjoint sets are each independent of the rest just when the blocks that they cut out are
+    mutually independent.
+    """
+    found, shares = [], dict[int, list[Candidate]]()
+    for default in defaults:
+        if default.members:
+            shares.setdefault(id(default.shown.source), []).append(default)
+        else:
+            found.append(default)
+    for group in shares.values():
+        claim, statement = _stated(group[0]), group[0].shown.source
+        assert statement is not None
+        count, least = len(_members(claim)), dict[int, frozenset[int]]()
+        for default in sorted(group, key=lambda default: -len(default.members)):
+            least |= dict.fromkeys(default.members, default.members)
+        blocks: dict[frozenset[int] | None, list[int]] = {}
+        for place in range(count):
+            blocks.setdefault(least.get(place), []).append(place)
+        if len(blocks) == count:
+            found.append(Candidate(declared(claim, statement, Theory(), False)))
+        else:
+            found.append(_apart(claim, list(blocks.values()), statement, Theory()))
+    return found
+
+
+def _stated(default: Candidate) -> IndependenceClaim:
+    claim = default.shown.source and default.shown.source.claim
+    assert isinstance(claim, Default) and isinstance(claim.claim, IndependenceClaim)
+    return claim.claim
+
+
+def _members(claim: IndependenceClaim) -> Sequence[Formula | Scope]:
+    return claim.events if isinstance(claim, Independence) else claim.groups
+
+
+def _apart(
+    whole: IndependenceClaim, blocks: Sequence[Sequence[int]], statement: Statement, theory: Theory
+) -> Candidate:
+    """Return the default that some blocks of an independence's members are independent of each other.
+
+    Braces take only atoms, so for other events the claim is one joint value, and the name says all.
+    """
+    if isinstance(whole, Independence):
+        atoms = [event.operand if isinstance(event, Not) else event for event in whole.events]
+        scopes: list[Scope] = [(atom,) for atom in atoms if isinstance(atom, Atom)]
+        if len(scopes) < len(atoms):
+            events = [[whole.events[place] for place in block] for block in blocks]
+            braces = [", ".join(formula_text(event, theory.names) for event in block) for block in events]
+            given = f" | {event_text(whole.condition, theory.names)}" * (whole.condition != TRUE)
+            text = f"indep({', '.join(f'{{{each}}}' for each in braces)}{given})"
+            claim = Independence(tuple(conjoin(*block) for block in events), whole.condition)
+            groups = tuple(tuple(event_group(event)[0] for event in block) for block in events)
+            return Candidate(
+                declared(claim, statement, theory, True, text), (Mutual(groups, whole.condition),)
+            )
+        whole = SetIndependence(tuple(scopes), (), whole.condition)
+    joined = tuple(tuple([v for place in block for v in whole.groups[place]]) for block in blocks)
+    return Candidate(declared(replace(whole, groups=joined), statement, theory, True))
+
+
+def _without[T](items: Sequence[T], place: int) -> tuple[T, ...]:
+    return (*items[:place], *items[place + 1 :])

@@ -1,0 +1,184 @@
+"""Hard statements and declared defaults as one network, where their independences amount to a graph.
+
+Bounds over the network's models hold of the open-minded ones. A model is open-minded when each entry that
+its tables set to 0 is impossible under the hard statements alone, and only such models count as witnesses.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+from plg.prover.budget import Deadline
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.parts import Part
+from plg.prover.core.verdicts import GAVE_UP
+from plg.prover.methods.networks.credal import Clash
+from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.solver import GIVING_UP
+from plg.prover.methods.networks.structure import implied_graph, independences, scopes, thinned
+from plg.prover.queries.mci.defaults import Candidate, merged
+from plg.prover.queries.mci.supports import is_open_minded
+from plg.semantics.checker.claims import meets
+from plg.semantics.encoding.dag import pinned
+from plg.semantics.encoding.separation import IndependenceClaim, shows
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel
+from plg.semantics.language.expressions import Expression
+from plg.semantics.language.formulas import Formula, Scope, conjuncts, negate, variables_of
+from plg.semantics.language.markov import markov_statements
+from plg.semantics.language.statements import (
+    Claim,
+    Comparison,
+    Default,
+    Network,
+    SetIndependence,
+    Statement,
+    mentioned,
+)
+from plg.semantics.language.worlds import cell_count
+
+
+class Graphical:
+    """The graph is implied by the statements. It may fail to show some of their independences."""
+
+    @staticmethod
+    def of(part: Part, defaults: Sequence[Candidate], deadline: Deadline) -> Graphical | None:
+        defaults = merged(defaults)
+        if not all(default.is_as_shown for default in defaults):
+            return None
+        with suppress(*GIVING_UP):
+            return Graphical(part, [*part.statements, *map(Statement, _claims(defaults))], deadline)
+        return None
+
+    def __init__(self, part: Part, statements: list[Statement], deadline: Deadline) -> None:
+        self._part, self._dag = part, implied_graph(statements, deadline.check)
+        self._numeric = [statement for statement in statements if not independences([statement])]
+        self._unshown = []
+        for statement in independences(statements):
+            deadline.check()
+            self._unshown += [] if shows(self._dag, statement.claim) else [statement.claim]
+        self._read = [*scopes(statements), *map(mentioned, self._unshown)]
+        self._engines: dict[Network, NetworkEngine] = {}
+        self._base = self._engine((), deadline)
+
+    def _engine(self, asked: Scope, deadline: Deadline) -> NetworkEngine:
+        dag = thinned(self._dag, [*self._read, asked])
+        if dag.network not in self._engines:
+            statements = [Statement(dag.network), *self._numeric]
+            self._engines[dag.network] = NetworkEngine(
+                statements, dag, deadline, partial(is_open_minded, self._part)
+            )
+        return self._engines[dag.network]
+
+    def meeting(self, comparisons: Iterable[Comparison], deadline: Deadline) -> Graphical | None:
+        """The same network with more side statements."""
+        more, narrower = [Statement(claim) for claim in comparisons], copy(self)
+        narrower._numeric, narrower._read = [*self._numeric, *more], [*self._read, *scopes(more)]
+        narrower._engines = {}
+        with suppress(*GIVING_UP):
+            narrower._base = narrower._engine((), deadline)
+            return narrower
+        return None
+
+    def shows(self, claim: Claim) -> bool:
+        return shows(self._dag, claim)
+
+    def between(self, one: Formula, other: Formula, given: Formula, deadline: Deadline) -> list[Formula]:
+        """Two-valued nodes in a row, each of which separates the one before it from `other`."""
+        dag, found = self._dag, [one]
+        known = [part.variables[0] for part in conjuncts(given) if pinned(part)]
+        if len(known) < len(conjuncts(given)) or not dag.index.keys() >= {*variables_of((one, other, given))}:
+            return []
+        here, goal, fixed = (dag.numbers(scope) for scope in (one.variables, other.variables, known))
+        seen = {*here, *goal, *fixed}
+        while True:
+            deadline.check()
+            near = {n for node in here for n in (*dag.parents[node], *dag.children[node])} - seen
+            cuts = [n for n in sorted(near) if dag.sizes[n] == 2 and dag.separates(here, goal, [*fixed, n])]
+            if not cuts:
+                return found[1:]
+            here = cuts[:1]
+            seen.update(here)
+            found.append(dag.nodes[cuts[0]].outcomes[1])
+
+    def place(self, formula: Formula) -> int:
+        """Causes come before their effects. The formula must be about nodes."""
+        return max(self._dag.numbers(formula.variables))
+
+    def has_rows_only(self, deadline: Deadline) -> bool:
+        """Whether the rows are chosen separately, so that no answer takes a long search."""
+        with suppress(Clash, *GIVING_UP):
+            return not self._unshown and not self._base.credal(deadline).sides
+        return False
+
+    def outcome(self, deadline: Deadline) -> bool | None:
+        """Whether there is an open-minded model."""
+        try:
+            credal = self._base.credal(deadline)
+            for claim in self._unshown:
+                variables = mentioned(claim)
+                if not credal.dag.index.keys() >= set(variables) or credal.free & {*credal.above(variables)}:
+                    return None
+                if not meets(claim, lambda formula: credal.inside.probability(formula, deadline.check)):
+                    return False
+        except Clash:
+            return False
+        except (*GIVING_UP, *GAVE_UP):
+            return None
+        found = self._base.consistency(deadline)
+        if not found.consistent:
+            return found.consistent
+        (model,) = found.evidence
+        assert isinstance(model, NetworkModel)
+        open_minded = is_open_minded(self._part, model, deadline)
+        # Without side statements no model makes more possible than this one.
+        return None if open_minded is False and (credal.sides or self._part.nonlinear) else open_minded
+
+    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
+        """To be asked only once `outcome` has found a model, as is `decide`."""
+        with suppress(*GIVING_UP):
+            return replace(
+                self._engine(mentioned(expression), deadline).bounds(expression, deadline), evidence=()
+            )
+        return Enclosure()
+
+    def decide(
+        self, claim: IndependenceClaim, deadline: Deadline
+    ) -> tuple[bool | None, tuple[Evidence, ...]]:
+        with suppress(*GIVING_UP):
+            holds, evidence = self._engine(mentioned(claim), deadline).decide(claim, deadline.share(0.9))
+            if holds:
+                return True, ()
+            for found in evidence:
+                # A dependence survives a small move toward the open-minded models, if the rows allow one.
+                if isinstance(found, NetworkCountermodel) and (
+                    self.has_rows_only(deadline) or is_open_minded(self._part, found.model, deadline)
+                ):
+                    return False, evidence
+        return None, ()
+
+
+def _claims(defaults: Sequence[Candidate]) -> list[Claim]:
+    """A network that is adopted whole stays one claim, and so does a default given `h` and given `not h`."""
+    found: dict[Claim, None] = {}
+    shown = {default.shown.claim for default in defaults}
+    counts = Counter(id(default.shown.source) for default in defaults)
+    sources = {id(default.shown.source): default.shown.source for default in defaults}
+    for key, source in sources.items():
+        assert source is not None and isinstance(source.claim, Default)
+        if isinstance(whole := source.claim.claim, Network) and counts[key] == len(markov_statements(whole)):
+            found[whole] = None
+            del counts[key]
+    for claim in (default.shown.claim for default in defaults if id(default.shown.source) in counts):
+        if (
+            isinstance(claim, SetIndependence)
+            and pinned(claim.condition)
+            and cell_count(claim.condition.variables) == 2
+            and replace(claim, condition=negate(claim.condition)) in shown
+        ):
+            claim = SetIndependence(claim.groups, claim.given + claim.condition.variables)
+        found[claim] = None
+    return list(found)

@@ -1,0 +1,77 @@
+"""What implies what under the hard theory: in every world that it leaves possible."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from plg.prover.budget import Deadline
+from plg.prover.core.matrix import Mask
+from plg.prover.core.parts import Part
+from plg.prover.methods.nonlinear.problem import most_possible
+from plg.prover.queries.mci.defaults import is_narrow_part
+from plg.semantics.encoding.factoring import program_of
+from plg.semantics.language.formulas import Formula, RandomVariable, conjuncts, negate
+from plg.semantics.language.worlds import cell_values
+
+if TYPE_CHECKING:
+    from plg.prover.core.sat import Sat
+
+
+class Implications:
+    """Answers for the given formulas and for the variables that they or the part mention.
+
+    Conjunctions are taken apart, so a long condition needs no table of its own.
+    """
+
+    def __init__(self, part: Part, formulas: Iterable[Formula], deadline: Deadline) -> None:
+        if not is_narrow_part(part):
+            from plg.prover.queries.mci.supports import as_facts
+
+            part = as_facts(part, deadline.share(0.5)) or part
+        needed = program_of(part.nonlinear, part.background, (), None, deadline.check)[0].formulas
+        asked = dict.fromkeys(each for formula in formulas for each in conjuncts(formula))
+        self._cone = most_possible(part, part.cone([*asked, *needed], deadline)[0], deadline)
+        self._deadline = deadline
+        self._worlds: dict[Formula, Mask] = {}
+
+    def _given(self, formula: Formula) -> Mask:
+        if formula not in self._worlds:
+            self._worlds[formula] = self._cone.given(conjuncts(formula), self._deadline)
+        return self._worlds[formula]
+
+    def possible(self, formula: Formula) -> bool:
+        return bool(self._given(formula).any())
+
+    def implies(self, premise: Formula, conclusion: Formula) -> bool:
+        worlds = self._given(premise)
+        return not any(self._cone.allows(negate(each), among=worlds) for each in conjuncts(conclusion))
+
+    def equivalent(self, one: Formula, other: Formula) -> bool:
+        return one == other or (self.implies(one, other) and self.implies(other, one))
+
+    def same_question(self, one: Formula, other: Formula) -> bool:
+        """Whether one formula is equivalent to the other or to its negation. Neither need have been given."""
+        if one in (other, negate(other)):
+            return True
+        if self._cone.covers(each for f in (one, other) for each in (*conjuncts(f), *conjuncts(negate(f)))):
+            return self.equivalent(one, other) or self.equivalent(one, negate(other))
+        differ = self._sat.literal(one ^ other)
+        return not (self._sat.satisfiable([differ]) and self._sat.satisfiable([-differ]))
+
+    @cached_property
+    def _sat(self) -> Sat:
+        """A solver whose models are the possible worlds."""
+        from plg.prover.core.sat import Sat
+
+        sat, system = Sat(self._deadline), self._cone.system
+        for cell in np.flatnonzero(~self._cone.possible_cells).tolist():
+            bag = system.columns[0][cell]
+            scope = system.tree.bags[bag]
+            values = zip(scope, cell_values(scope, cell - int(system.starts[bag])), strict=True)
+            sat.add([-sat.literal(variable.outcomes[value]) for variable, value in values])
+        return sat
+
+    def settles(self, premise: Formula, variable: RandomVariable) -> bool:
+        return self._cone.values_left(variable, self._given(premise)) <= 1

@@ -1,0 +1,228 @@
+"""Default rules: consistency, queries under the six semantics, and ranks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.queries.rules import orders, tuning
+from plg.prover.queries.rules.orders import Best, Entailment
+from plg.prover.queries.rules.parts import Entry, RulePart, connected, shrunk
+from plg.prover.queries.rules.tolerance import Conditional
+from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
+from plg.semantics.evidence.rankings import BestWorlds, NormalWorlds, RankedWorld, Ranks, RuleRank
+from plg.semantics.language.formulas import Formula, Scope, conjoin, conjuncts
+from plg.semantics.language.statements import RULE_SEMANTICS, Query, Rule, Statement, mentioned
+from plg.semantics.language.theory import Theory
+
+_OUT_OF_TIME = "the time limit was reached"
+
+
+class RuleBase:
+    """A theory's rules, with its certain statements as strict knowledge. Work is kept between calls."""
+
+    def __init__(self, theory: Theory) -> None:
+        read = [Entry.of(place, statement) for place, statement in enumerate(theory.statements)]
+        self._unread = [
+            statement for statement, entry in zip(theory.statements, read, strict=True) if not entry
+        ]
+        entries = [entry for entry in read if entry]
+        self._groups = [[entries[n] for n in group] for group in connected([e.scope for e in entries])]
+        self._group_of = {
+            v: n for n, group in enumerate(self._groups) for entry in group for v in entry.scope
+        }
+        self._parts: dict[tuple[int, ...], RulePart] = {}
+        self._checked = 0  # so many groups are known to be consistent
+        self._dropped: list[Statement] = []
+        self._verdict: Consistency | None = None
+
+    def consistency(self, deadline: Deadline) -> Consistency:
+        if self._verdict:
+            return self._verdict
+        try:
+            while self._checked < len(self._groups):
+                part = self._part([self._checked], deadline)
+                if clash := part.clash():
+                    clash, minimal = shrunk(clash, deadline)
+                    found = Consistency(False, tuple(entry.statement for entry in clash))
+                    self._verdict = found if minimal else None
+                    return self._verdict or replace(
+                        found, notes=(f"{_OUT_OF_TIME}; a smaller set may clash",)
+                    )
+                self._dropped += [entry.statement for entry in part.dropped]
+                self._checked += 1
+        except OutOfTime:
+            return Consistency(None, notes=(f"{_OUT_OF_TIME} before the rules were known to be consistent",))
+        self._verdict = Consistency(True, dropped=tuple(self._dropped))
+        return self._verdict
+
+    def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
+        rule = query.target
+        if not isinstance(rule, Rule):
+            raise InputError(f"`{under}` answers only rule queries", query.span, "ask `a ~> b`")
+        if under not in RULE_SEMANTICS:
+            remedy = f"use one of {', '.join(RULE_SEMANTICS)}"
+            raise InputError(f"a rule query cannot be asked under `{under}`", query.span, remedy)
+        consistent, notes = self._standing(deadline)
+        if not consistent:
+            return Answer(query, under, Status.OPEN, notes=notes)
+        try:
+            if under in ("c", "me") and (narrow := self._without_bystanders(rule, deadline)):
+                rule, notes = narrow, (f"it is answered as {narrow}: no rule links the rest to that", *notes)
+            part = self._part(self._touched(mentioned(rule)), deadline)
+            verdict = _decide(part, rule, under)
+        except OutOfTime:
+            return Answer(query, under, Status.OPEN, notes=(_OUT_OF_TIME, *notes))
+        scope = tuple(dict.fromkeys(mentioned(rule) + part.scope))
+        sides = [best and _ranked(part, best, scope) for best in (verdict.verifying, verdict.falsifying)]
+        return Answer(
+            query,
+            under,
+            Status.OPEN if verdict.holds is None else Status.TIGHT,
+            lower=verdict.limit,
+            upper=verdict.limit,
+            exact=verdict.exact_limit,
+            holds=verdict.holds,
+            numerical=verdict.numerical,
+            notes=_remarks(part, verdict, under) + notes,
+            evidence=(BestWorlds(verdict.order, *sides),),
+        )
+
+    def ranks(self, deadline: Deadline, formulas: Sequence[Formula] = (), most: int = 1) -> Ranks:
+        """Each rule's Z rank and κ, and up to `most` of each formula's most normal worlds in both orders.
+
+        At the deadline it returns what it has, with a note.
+        """
+        consistent, notes = self._standing(deadline)
+        if not consistent:
+            return Ranks((), None, notes=notes)
+        found: dict[int, RuleRank] = {}
+        normal: list[NormalWorlds] = []
+        cores: list[bool] = []
+        try:
+            for number in range(len(self._groups)):
+                part = self._part([number], deadline)
+                try:
+                    cores.append(part.entropy.exponents().minimal_core)
+                    part.sat.deadline = deadline.share(0.8 if formulas else 1)
+                    part.entropy.refine()
+                except OutOfTime:
+                    notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
+                found |= {entry.place: _rule_rank(part, rule) for rule, entry in enumerate(part.entries)}
+            for formula in formulas:
+                part = self._part(self._touched(formula.variables), deadline)
+                normal.append(_normal_worlds(part, formula, "z", most))
+                normal.append(_normal_worlds(part, formula, "me", most))
+        except OutOfTime:
+            notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
+        minimal_core = all(cores) if len(cores) == len(self._groups) or not all(cores) else None
+        return Ranks(tuple(found[place] for place in sorted(found)), minimal_core, tuple(normal), notes)
+
+    def _standing(self, deadline: Deadline) -> tuple[bool, tuple[str, ...]]:
+        """Whether the rules are known to be consistent, and the notes that every answer carries."""
+        consistency = self.consistency(deadline)
+        if consistency.consistent is False:
+            raise InconsistentTheory(consistency)
+        dropped = _note("dropped, as the antecedent is impossible", consistency.dropped)
+        unread = _note("not read, being neither rules nor certain", self._unread)
+        return bool(consistency.consistent), consistency.notes + dropped + unread
+
+    def _without_bystanders(self, rule: Rule, deadline: Deadline) -> Rule | None:
+        """A query over many groups, less the evidence that stands apart from its consequent.
+
+        Where ranks are sums they add the same to both sides, and would multiply the cases to search.
+        """
+        groups = self._touched(mentioned(rule))
+        if len(groups) <= tuning.GROUPS_SHOWN_TOGETHER:
+            return None
+        pieces = (rule.consequent, *conjuncts(rule.antecedent))
+        keys = [[self._group_of.get(variable, variable) for variable in piece.variables] for piece in pieces]
+        near = connected(keys)[0]
+        sat = self._part(groups, deadline).sat
+        if len(near) == len(pieces) or not sat.satisfiable([sat.literal(rule.antecedent)]):
+            return None
+        return Rule(conjoin(*[pieces[place] for place in near[1:]]), rule.consequent)
+
+    def _touched(self, scope: Scope) -> list[int]:
+        return sorted({self._group_of[variable] for variable in scope if variable in self._group_of})
+
+    def _part(self, groups: Iterable[int], deadline: Deadline) -> RulePart:
+        key = tuple(groups)
+        part = self._parts.pop(key, None)
+        if part is None:
+            entries = [entry for number in key for entry in self._groups[number]]
+            part = RulePart(sorted(entries, key=lambda entry: entry.place), deadline)
+        if len(self._parts) >= tuning.PARTS_KEPT:
+            del self._parts[min(self._parts, key=lambda kept: len(self._parts[kept].entries))]
+        self._parts[key], part.sat.deadline = part, deadline
+        return part
+
+
+def _decide(part: RulePart, rule: Rule, under: str) -> Entailment:
+    if under == "me":
+        return part.entropy.verdict(rule)
+    query = Conditional.of(part.sat, rule)
+    if under == "c":
+        from plg.prover.queries.rules.impacts import c_inference
+
+        return c_inference(part.partition, query)
+    decide = {
+        "epsilon": orders.epsilon,
+        "z": orders.system_z,
+        "lex": orders.lexicographic,
+        "w": orders.system_w,
+    }
+    return decide[under](part.partition, query)
+
+
+def _note(heading: str, statements: Sequence[Statement]) -> tuple[str, ...]:
+    names = [statement.label or str(statement) for statement in statements[: tuning.NAMES_SHOWN]]
+    if len(statements) > len(names):
+        names.append(f"and {len(statements) - len(names):,} more")
+    return (f"{heading}: {'; '.join(names)}",) if names else ()
+
+
+def _remarks(part: RulePart, verdict: Entailment, under: str) -> tuple[str, ...]:
+    notes = verdict.notes
+    if not verdict.verifying and not verdict.falsifying:
+        notes = ("it holds because its antecedent is impossible",)
+    if (limit := verdict.limit) is not None and not verdict.exact_limit:
+        shown = limit if limit.denominator <= tuning.LIMIT_DENOMINATOR else f"about {float(limit):.6g}"
+        notes += (f"its limit under me, {shown}, is numerical: it was read at small ε",)
+    if under == "me" and verdict.order == "me":
+        notes += _note("passive (κ = 0)", [part.entries[rule].statement for rule in part.entropy.passive()])
+    return notes
+
+
+def _ranked(part: RulePart, best: Best, scope: Scope) -> RankedWorld:
+    broken = [part.entries[rule].statement for rule in sorted(part.partition.rules.broken(best.model))]
+    rank = None if best.rank is None else Fraction(best.rank)
+    return RankedWorld(part.sat.world(best.model, scope), tuple(broken), rank)
+
+
+def _rule_rank(part: RulePart, rule: int) -> RuleRank:
+    kappa, numerical = part.entropy.kappa(rule)
+    return RuleRank(part.entries[rule].statement, part.partition.layer_of[rule], kappa, numerical)
+
+
+def _normal_worlds(part: RulePart, formula: Formula, order: str, most: int) -> NormalWorlds:
+    sat, scope = part.sat, tuple(dict.fromkeys(formula.variables + part.scope))
+    if order == "me":
+        part.entropy.refine()
+    event, worlds = sat.literal(formula), list[RankedWorld]()
+    with sat.scratch() as guard:
+        while True:
+            if order == "me":
+                best = part.entropy.best((event, guard))
+            else:
+                found = part.partition.most_normal((event, guard))
+                best = found and Best(found[1], found[0])
+            unsettled = best is not None and best.rank is None
+            higher = best is None or (bool(worlds) and best.rank != worlds[0].rank)
+            if best is None or higher or len(worlds) == most or (worlds and unsettled):
+                worlds.sort(key=lambda world: (len(world.broken), list(map(str, world.outcomes))))
+                settled = not unsettled and all(world.rank is not None for world in worlds)
+                return NormalWorlds(formula, order, tuple(worlds), best is None or (higher and settled))
+            worlds.append(_ranked(part, best, scope))
+            sat.add([-guard, *[-sat.literal(outcome) for outcome in worlds[-1].outcomes]])

@@ -1,0 +1,125 @@
+"""Rules and certain statements that hang together by shared atoms, on one solver.
+
+The rest of a consistent theory can always keep all its rules, whatever the atoms here do. So it changes
+no layer, no exponent and no verdict, and a query needs only the parts that it mentions.
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.core.sat import Sat
+from plg.prover.queries.rules.tolerance import Partition, Rules
+from plg.semantics.language.affine import certainty, stated_interval
+from plg.semantics.language.formulas import TRUE, Formula, Scope
+from plg.semantics.language.statements import Rule, Statement, mentioned
+
+if TYPE_CHECKING:
+    from plg.prover.queries.rules.entropy import Entropy
+
+
+class Entry(NamedTuple):
+    """A statement that rule queries read."""
+
+    place: int  # in the theory
+    statement: Statement
+    scope: Scope
+    condition: Formula  # which must be possible
+    fact: Formula | None  # None for a rule
+
+    @staticmethod
+    def of(place: int, statement: Statement) -> Entry | None:
+        claim = statement.claim
+        if isinstance(claim, Rule):
+            return Entry(place, statement, mentioned(claim), claim.antecedent, None)
+        fact, stated = certainty(claim), stated_interval(claim)
+        return (
+            Entry(place, statement, mentioned(claim), stated.term.condition, fact)
+            if fact and stated
+            else None
+        )
+
+
+def connected(scopes: Sequence[Sequence[Hashable]]) -> list[list[int]]:
+    """The positions of the scopes, in order, in groups that share nothing."""
+    users: dict[Hashable, list[int]] = {}
+    for place, scope in enumerate(scopes):
+        for key in scope:
+            users.setdefault(key, []).append(place)
+    groups, unplaced = [], set(range(len(scopes)))
+    for first in range(len(scopes)):
+        if first in unplaced:
+            unplaced.remove(first)
+            group = [first]
+            for member in group:
+                for key in scopes[member]:
+                    found = unplaced.intersection(users.pop(key, ()))
+                    unplaced -= found
+                    group += found
+            groups.append(sorted(group))
+    return groups
+
+
+class RulePart:
+    def __init__(self, entries: Sequence[Entry], deadline: Deadline) -> None:
+        self.sat = sat = Sat(deadline)
+        self.scope = tuple(dict.fromkeys([variable for entry in entries for variable in entry.scope]))
+        self._certain = [entry for entry in entries if entry.fact]
+        self.facts = [entry.fact for entry in entries if entry.fact]
+        for fact in self.facts:
+            sat.add([sat.literal(fact)])
+        self._arrange([entry for entry in entries if not entry.fact])
+        self.dropped = [
+            entry for entry in self._stuck() if entry.statement.generated and self._ruled_out(entry)
+        ]
+        if self.dropped:
+            gone = {entry.place for entry in self.dropped}
+            self._arrange([entry for entry in self.entries if entry.place not in gone])
+
+    def _arrange(self, entries: list[Entry]) -> None:
+        self.entries = entries  # of the rules, by their position
+        claims = [entry.statement.claim for entry in entries]
+        self.partition = Partition(Rules(self.sat, [claim for claim in claims if isinstance(claim, Rule)]))
+
+    def _stuck(self) -> list[Entry]:
+        return [self.entries[rule] for rule in self.partition.stuck]
+
+    def _ruled_out(self, entry: Entry) -> bool:
+        return not self.sat.satisfiable([self.sat.literal(entry.condition)])
+
+    def clash(self) -> list[Entry]:
+        """Entries that are inconsistent together, or none if the part is consistent."""
+        stated = [
+            entry for entry in self._certain if entry.condition != TRUE and not entry.statement.generated
+        ]
+        if self.partition.stuck:
+            return sorted(self._certain + self._stuck(), key=lambda entry: entry.place)
+        if not self.sat.satisfiable() or any(map(self._ruled_out, stated)):
+            return self._certain
+        return []
+
+    @cached_property
+    def entropy(self) -> Entropy:
+        from plg.prover.queries.rules.entropy import Entropy
+
+        return Entropy(self.partition, self.facts, self.scope)
+
+
+def shrunk(clash: list[Entry], deadline: Deadline) -> tuple[list[Entry], bool]:
+    """A smaller clash, and whether it is minimal. It tries leaving out ever shorter runs of entries."""
+    run = max(1, len(clash) // 2)
+    try:
+        while True:
+            place = -1  # the entries up to here have been tried
+            while left_out := {entry.place for entry in [e for e in clash if e.place > place][:run]}:
+                place = max(left_out)
+                clash = (
+                    RulePart([entry for entry in clash if entry.place not in left_out], deadline).clash()
+                    or clash
+                )
+            if run == 1:
+                return clash, True
+            run = max(1, min(run, len(clash)) // 2)
+    except OutOfTime:
+        return clash, False

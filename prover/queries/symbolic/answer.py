@@ -1,0 +1,135 @@
+"""A symbolic answer as frozen data. Its text, LaTeX and sympy forms are all made from that data."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from plg.prover.queries.symbolic import printing
+from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.language.expressions import Expression, Leaf, Number, Parameter, evaluate
+
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<=": operator.le,
+    "<": operator.lt,
+    "!=": operator.ne,
+}
+
+
+@dataclass(frozen=True)
+class Inequality:
+    left: Expression
+    relation: str  # a key of COMPARE
+    right: Expression
+
+
+type Conditions = tuple[tuple[Inequality, ...], ...]  # at least one inequality of each group must hold
+
+
+@dataclass(frozen=True)
+class Case:
+    value: Expression
+    when: tuple[Inequality, ...] = ()
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The greatest (or least) of the cases that apply. `otherwise` stands in when none does."""
+
+    greatest: bool
+    cases: tuple[Case, ...]
+    otherwise: Expression | None = None
+
+
+class Evaluation(NamedTuple):
+    """The ends are None when the theory is inconsistent, or the query has no value."""
+
+    consistent: bool
+    lower: Fraction | None = None
+    upper: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class SymbolicBounds(Evidence):
+    """The infimum and supremum of an expression, for all parameter values that meet the conditions."""
+
+    expression: Expression
+    parameters: tuple[Parameter, ...]  # those that the statements or the query use
+    assumptions: Conditions  # declared ranges, [0, 1] for a probability, and no division by 0
+    consistent_when: Conditions
+    defined_when: Conditions  # beyond consistency: the query's condition is possible
+    lower_bound: Bound | None  # None when the query never has a value
+    upper_bound: Bound | None
+    valid_when: Conditions = ()  # if any, they imply the others, and elsewhere the answer is not known
+    notes: tuple[str, ...] = ()
+
+    def evaluate(self, values: Mapping[str, Fraction | int]) -> Evaluation:
+        """The exact answer at these values of the parameters."""
+        if missing := [parameter.name for parameter in self.parameters if parameter.name not in values]:
+            raise InputError(
+                f"there is no value for {', '.join(missing)}", None, "give one for each parameter"
+            )
+
+        def leaf(part: Leaf) -> Fraction:
+            return Fraction(values[part.name]) if isinstance(part, Parameter) else _number(part)
+
+        def holds(test: Inequality) -> bool:
+            return bool(COMPARE[test.relation](evaluate(test.left, leaf), evaluate(test.right, leaf)))
+
+        def failing(conditions: Conditions) -> Conditions:
+            return tuple([group for group in conditions if not any(map(holds, group))])
+
+        def end(bound: Bound) -> Fraction:
+            found = [case.value for case in bound.cases if all(map(holds, case.when))]
+            found = found or [value for value in [bound.otherwise] if value]
+            result: Fraction = (max if bound.greatest else min)(evaluate(value, leaf) for value in found)
+            return result
+
+        if broken := failing(self.assumptions):
+            raise InputError(f"these values are out of range: they break {printing.TEXT.conditions(broken)}")
+        if failing(self.consistent_when):
+            return Evaluation(False)
+        if failing(self.defined_when) or not self.lower_bound or not self.upper_bound:
+            return Evaluation(True)
+        if broken := failing(self.valid_when):
+            raise InputError(
+                f"this answer holds only for {printing.TEXT.conditions(broken)}", None, "use --set"
+            )
+        return Evaluation(True, end(self.lower_bound), end(self.upper_bound))
+
+    @property
+    def text(self) -> str:
+        return printing.TEXT.answer(self)
+
+    @property
+    def latex(self) -> str:
+        """For math mode."""
+        return printing.LATEX.answer(self)
+
+    @cached_property
+    def lower(self) -> Any:
+        """A sympy expression in `Symbol(name)` for each parameter, or None."""
+        return self.lower_bound and printing.sympy_bound(self.lower_bound)
+
+    @cached_property
+    def upper(self) -> Any:
+        return self.upper_bound and printing.sympy_bound(self.upper_bound)
+
+    @cached_property
+    def conditions(self) -> Any:
+        """As a sympy condition: where, under the assumptions, the bounds apply."""
+        return printing.sympy_conditions(self.valid_when or self.consistent_when + self.defined_when)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _number(leaf: Leaf) -> Fraction:
+    assert isinstance(leaf, Number)
+    return leaf.value

@@ -1,0 +1,82 @@
+"""Whether a theory with free parameters has a model, and whether a claim holds at all their values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from plg.prover.budget import Deadline
+from plg.prover.queries.symbolic.engine import posed
+from plg.prover.queries.symbolic.printing import TEXT
+from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
+from plg.semantics.language.affine import ZERO
+from plg.semantics.language.expressions import Negation, Number, Sum
+from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.notation import name_text, number_text
+from plg.semantics.language.statements import Claim, Comparison, Fact, Query, Statement
+from plg.semantics.language.theory import Theory
+
+
+class _Models(NamedTuple):
+    conditions: str  # on the parameters, for there to be a model; empty if there are none
+    example: dict[str, Fraction] | None  # values that meet them, if any were found
+
+
+def _models(theory: Theory, assumed: Sequence[Claim], deadline: Deadline) -> _Models | None:
+    """None when it is proved that no values give a model of the theory and the assumed claims."""
+    extended = replace(theory, statements=(*theory.statements, *map(Statement, assumed)))
+    try:
+        with posed(extended, Number(ZERO), deadline) as problem:
+            return _Models(TEXT.conditions(problem.answer().consistent_when), problem.example())
+    except InconsistentTheory:
+        return None
+
+
+def symbolic_consistency(theory: Theory, deadline: Deadline) -> Consistency:
+    """Consistent means that some values of the parameters give it a model."""
+    try:
+        found = _models(theory, (), deadline)
+    except InputError as refusal:
+        place = f"{refusal.span}: " if refusal.span else ""
+        return Consistency(None, notes=(f"{place}{refusal.message}", "give the parameters values with --set"))
+    if found is None:
+        return Consistency(False, notes=("no values of the parameters give it a model",))
+    where = (
+        f"just where {found.conditions}" if found.conditions else "at all values in the parameters' ranges"
+    )
+    if found.example is None:
+        return Consistency(None, notes=("no values of the parameters were found that give it a model",))
+    return Consistency(True, notes=(f"it has a model {where}",))
+
+
+def symbolic_verdict(theory: Theory, query: Query, deadline: Deadline) -> Answer:
+    """Under `hard`. The claim holds if it does in every model, whatever the values."""
+    claim = query.target
+    if not isinstance(claim, Comparison | Fact):
+        remedy = "give the parameters values with --set"
+        raise InputError("an independence is not decided while a param has no value", query.span, remedy)
+    needs = has_value(claim)
+    meaningful = _models(theory, needs, deadline)
+    if meaningful is None:
+        if (checked := symbolic_consistency(theory, deadline)).consistent is False:
+            raise InconsistentTheory(checked)
+        return Answer(query, "hard", Status.UNDEFINED)
+    settled = meaningful.example is not None
+    for way in failures(claim):
+        ((left, relation, right),) = way.links
+        # Set against a lone `P(...)`, a parameter would be taken to lie in [0, 1].
+        failing = Comparison((Sum((left, Negation(right))), Number(ZERO)), (relation,))
+        found = _models(theory, [*needs, failing], deadline)
+        if found and found.example is not None:
+            values = [f"{name_text(name)} = {number_text(value)}" for name, value in found.example.items()]
+            note = f"some model has {way}" + (f" where {found.conditions}" if found.conditions else "")
+            return Answer(
+                query, "hard", Status.TIGHT, holds=False, notes=(f"{note}, as at {', '.join(values)}",)
+            )
+        settled &= found is None
+    if not settled:
+        return Answer(query, "hard", Status.OPEN, notes=("give the parameters values with --set",))
+    return Answer(
+        query, "hard", Status.TIGHT, holds=True, notes=("it holds whatever the parameters' values",)
+    )

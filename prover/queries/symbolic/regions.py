@@ -1,0 +1,88 @@
+"""A region of parameter values, and what can be proved within it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from plg.prover.queries.symbolic.reals import Reals
+from plg.prover.queries.symbolic.signs import (
+    NULL,
+    POSITIVE,
+    SIGNS,
+    Clause,
+    Guard,
+    Polynomial,
+    denial,
+    times,
+    together,
+    units,
+)
+
+
+class SignRegion:
+    def __init__(self, reals: Reals, clauses: Sequence[Clause] = ()) -> None:
+        self.reals, self.ring, self.clauses = reals, reals.ring, tuple(clauses)
+        self._allowed: dict[Guard, bool] = {}
+
+    def narrowed(self, clauses: Iterable[Clause]) -> SignRegion:
+        return SignRegion(self.reals, (*self.clauses, *clauses))
+
+    def allows(self, guard: Guard) -> bool:
+        """False only when it is proved that the guard fails throughout."""
+        if guard not in self._allowed:
+            alone = len(guard) < 2 or all(self.allows((literal,)) for literal in guard)
+            self._allowed[guard] = alone and not self.reals.refutes([*self.clauses, *units(guard)])
+        return self._allowed[guard]
+
+    def implies(self, clause: Clause, others: Iterable[Clause] = ()) -> bool:
+        return self.reals.refutes([*self.clauses, *others, *units(denial(clause))])
+
+    def cases(self, polynomial: Polynomial, guard: Guard) -> list[tuple[Guard, int]]:
+        """Splits the guard into cases, in each of which the polynomial has one known sign."""
+        sign, factors = self.ring.factors(polynomial)
+        cases = [(guard, sign)]
+        for number, power in factors:
+            cases = [case for within, sign in cases for case in self._split(within, sign, number, power)]
+        return cases
+
+    def _split(self, guard: Guard, sign: int, number: int, power: int) -> Iterator[tuple[Guard, int]]:
+        if sign == NULL:
+            yield guard, sign
+            return
+        options = [(together(guard, ((number, own),)), own) for own in SIGNS]
+        possible = [(case, own) for case, own in options if case is not None and self.allows(case)]
+        for case, own in possible:
+            product = NULL if own == NULL else times(sign, own if power % 2 else POSITIVE)
+            yield guard if len(possible) == 1 else case, product
+
+    def requiring(self, polynomial: Polynomial, signs: int, guard: Guard = ()) -> list[Clause]:
+        """Clauses that say: where the guard holds, the polynomial has one of these signs."""
+        sign, factors = self.ring.factors(polynomial)
+        if len(factors) == 1 and factors[0][1] == 1:
+            broken = together(guard, denial(((factors[0][0], times(signs, sign)),)))
+            return [] if broken is None else [denial(broken)]
+        return [denial(case) for case, found in self.cases(polynomial, guard) if not found & signs]
+
+    def simplest(self, clauses: Iterable[Clause]) -> list[Clause]:
+        """Clauses that mean the same within the region, with none and no literal to spare."""
+        kept: list[Clause] = []
+        for clause in sorted(set(clauses), key=lambda clause: (self.ring.length(clause), clause)):
+            if not self.implies(clause, kept):
+                kept.append(clause)
+        if self.implies((), kept):
+            return [()]
+        kept = self._without_spares(kept)
+        return self._without_spares(list(dict.fromkeys([self._strongest(clause, kept) for clause in kept])))
+
+    def _without_spares(self, clauses: list[Clause]) -> list[Clause]:
+        for clause in clauses[::-1]:
+            others = [other for other in clauses if other != clause]
+            clauses = others if self.implies(clause, others) else clauses
+        return clauses
+
+    def _strongest(self, clause: Clause, clauses: list[Clause]) -> Clause:
+        allowed = {n: sum([s for s in SIGNS if s & signs and self.allows(((n, s),))]) for n, signs in clause}
+        for number in sorted(allowed, key=lambda number: -self.ring.length([(number, 0)])):
+            for sign in SIGNS:
+                trial = {**allowed, number: allowed[number] & ~sign}
+                if trial != allowed and self.implies(tuple(trial.items()), clauses):
+                    allowed = trial
+        return tuple([(number, signs) for number, signs in allowed.items() if signs])

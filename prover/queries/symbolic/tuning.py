@@ -1,0 +1,27 @@
+"""Limits of the symbolic engine. Past one of the first five, a problem is refused as too large."""
+
+from plg.semantics.errors import InputError
+
+WORLDS = 1 << 20  # of the atoms that statements link together
+WORLD_CLASSES = 4096  # worlds that the statements tell apart
+RAYS = 5000  # corners or facets of a cone, at any stage
+MUTUAL_EVENTS = 8  # in one `indep`, which stands for an equation for each subset
+ROWS = 5000  # inequalities, at any stage of elimination
+
+# Past these, a term that may be redundant is kept.
+CONFLICTS = 400  # in one search for parameter values
+LEAST_CONFLICTS = 20
+FAILURES = 10  # so many searches that fail shorten the later ones
+DEGREE = 8
+VARIABLE_ORDERS = 3
+
+
+class TooComplex(InputError):
+    def __init__(self, cause: str) -> None:
+        remedy = (
+            "give some parameters values with --set, or leave out statements that do not bear on the query"
+        )
+        super().__init__(f"this problem is too large for a symbolic answer: {cause}", None, remedy)
+
+    def __reduce__(self) -> tuple[type[InputError], tuple[object, ...]]:
+        return InputError, self.args

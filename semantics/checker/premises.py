@@ -1,0 +1,110 @@
+"""The statements that a proof may rest on, and that its models must meet, worked out from the theory."""
+
+from collections.abc import Iterable, Sequence
+
+from plg.semantics.checker.frames import Framed, require
+from plg.semantics.checker.networks import NetworkChecker
+from plg.semantics.encoding.linear import Feature, Ratio, conditions
+from plg.semantics.evidence.proof_file import Applicability, as_fact
+from plg.semantics.evidence.proofs import Certificate, Frame
+from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.formulas import TRUE, Formula, RandomVariable
+from plg.semantics.language.hard import hard_statements
+from plg.semantics.language.statements import Network, Statement, mentioned
+from plg.semantics.language.theory import Theory
+
+
+class Premises:
+    """Statements in parts that share no atom. Models of all the parts combine into a model of the whole.
+
+    A `doubtful` one may have been dropped. It holds trivially where its condition is impossible, so a
+    linear proof may still use its weak form. A model of all the statements ends the doubt.
+    """
+
+    def __init__(self, statements: Sequence[Statement], doubtful: Iterable[Statement] = ()) -> None:
+        statements = list(dict.fromkeys(statements))
+        self.statements, self.doubtful = statements, frozenset(doubtful)
+        self.sure = frozenset(statements) - self.doubtful
+        self.parts: list[list[Statement]] = []
+        self._part_of: dict[RandomVariable, int] = {}
+        self._frames: dict[int, Framed] = {}
+        self._checkers: dict[frozenset[int], NetworkChecker] = {}
+        scopes = [mentioned(statement.claim) for statement in statements]
+        users: dict[RandomVariable, list[int]] = {}
+        for position, scope in enumerate(scopes):
+            for variable in scope:
+                users.setdefault(variable, []).append(position)
+        seen: set[int] = set()
+        for start in range(len(statements)):
+            members = [] if start in seen else [start]
+            seen.add(start)
+            for position in members:
+                for variable in scopes[position]:
+                    self._part_of.setdefault(variable, len(self.parts))
+                    members += [other for other in users.get(variable, ()) if other not in seen]
+                    seen.update(users.pop(variable, ()))
+            if members:
+                self.parts.append([statements[position] for position in sorted(members)])
+        self._homes = {statement: number for number, part in enumerate(self.parts) for statement in part}
+
+    def without_doubt(self) -> Premises:
+        return Premises(self.statements) if self.doubtful else self
+
+    def touching(self, variables: Iterable[RandomVariable]) -> set[int]:
+        return {self._part_of[variable] for variable in variables if variable in self._part_of}
+
+    def within(self, statements: Iterable[Statement]) -> set[int]:
+        """The parts that lie wholly among these statements."""
+        present = set(statements)
+        met = {self._homes[statement] for statement in present}
+        return {number for number in met if present.issuperset(self.parts[number])}
+
+    def require_in_force(self, statements: Iterable[Statement]) -> None:
+        require(self.sure.issuperset(statements), "it uses a statement that is not in force")
+
+    def network_checker(self, parts: frozenset[int]) -> NetworkChecker:
+        if parts not in self._checkers:
+            self._checkers[parts] = NetworkChecker([s for part in sorted(parts) for s in self.parts[part]])
+        return self._checkers[parts]
+
+    def framed(self, frame: Frame) -> Framed:
+        if id(frame) not in self._frames:
+            self.require_in_force(s for s in frame.statements if s not in self.doubtful)
+            self._frames[id(frame)] = Framed(frame, self.doubtful)
+        return self._frames[id(frame)]
+
+
+def needed_conditions(statement: Statement) -> list[Formula]:
+    """The statement is dropped if the firm rule out one of these."""
+    return conditions(statement.claim) if statement.generated else []
+
+
+def firm_statements(statements: Iterable[Statement]) -> list[Statement]:
+    """Return what may rule a condition out: the statements that cannot be dropped, and all certainties."""
+    firm = (as_fact(each) if needed_conditions(each) else each for each in statements)
+    return [premise for premise in firm if premise]
+
+
+def premises_of(theory: Theory, evidence: Applicability | None) -> Premises:
+    hard = hard_statements(theory)
+    if evidence is None:
+        return Premises(hard, filter(needed_conditions, hard))
+    asked = list(dict.fromkeys(condition for statement in hard for condition in needed_conditions(statement)))
+    firm = Premises(firm_statements(hard))
+    framed = Premises([*firm.statements, *filter(None, map(as_fact, hard))]).framed(evidence.frame)
+    measure = framed.model(evidence.witness) if evidence.witness else lambda _: ZERO
+    ruled_out = {condition for condition in asked if not measure(condition)}
+    none_holds = Ratio(Feature.of([(condition, -ONE) for condition in asked if condition in ruled_out]), TRUE)
+    framed.check_bound(none_holds, Certificate(evidence.exclusion, (), ZERO))
+    kept = [s if ruled_out.isdisjoint(needed_conditions(s)) else as_fact(s) for s in hard]
+    # The witness shows a condition possible if it meets every premise linked to it. A network's rows may
+    # rule out more. Premises in other parts can do so only by having no model, and then nor has the theory.
+    met = set(evidence.frame.statements)
+    shown = {
+        number
+        for number, part in enumerate(firm.parts)
+        if all(not isinstance(s.claim, Network) and (s in met or as_fact(s) in met) for s in part)
+    }
+    doubts = {condition for condition in asked if not firm.touching(condition.variables) <= shown}
+    statements = [statement for statement in kept if statement]
+    return Premises(statements, (s for s in statements if not doubts.isdisjoint(needed_conditions(s))))

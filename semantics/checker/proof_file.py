@@ -1,0 +1,209 @@
+"""Decides whether each claim in a proof file follows from the theory, trusting nothing in the file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fractions import Fraction
+
+from plg.semantics.checker.claims import RELATIONS, meets
+from plg.semantics.checker.evidence import Established
+from plg.semantics.checker.frames import require
+from plg.semantics.checker.premises import Premises, premises_of
+from plg.semantics.encoding.dag import TooWide
+from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.answers import Answer, Consistency, Status
+from plg.semantics.evidence.proof_file import ProofFile
+from plg.semantics.language.affine import ZERO, NotLinear
+from plg.semantics.language.expressions import Expression, Negation, Number, Sum
+from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.independence import TooManyProducts
+from plg.semantics.language.statements import Claim, Comparison, Relation, Rule, mirrored
+from plg.semantics.language.theory import Theory
+from plg.semantics.limits import search_gap
+
+type Tick = Callable[[], None]  # called between steps; it raises `InvalidProof` to stop the work
+
+
+class CheckStatus(StrEnum):
+    VERIFIED = "verified"
+    NOT_COVERED = "not covered"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Answer | Consistency
+    standing: CheckStatus
+    reason: str = ""  # why it is not verified; or for a verified claim, the sense in which it is meant
+
+
+def check_proof_file(theory: Theory, proof_file: ProofFile, timer: Callable[[], Tick]) -> list[Finding]:
+    """A finding for consistency, if anything is claimed of it, and then one for each answer.
+
+    `timer` starts the clock for one claim. Raises `InvalidProof` if the statements in force are not shown.
+    """
+    with refusing():
+        premises = premises_of(theory, proof_file.applicability)
+    whole = premises.without_doubt()
+    rules = any(isinstance(statement.claim, Rule) for statement in theory.statements)
+    numeric = not rules or theory.epsilon is not None
+    findings, consistent, claimed = [], False, proof_file.consistency
+    if claimed.consistent is not None:
+        if rules and not (claimed.evidence and (numeric or not claimed.consistent)):
+            found = Finding(claimed, CheckStatus.NOT_COVERED, "claims about rules have no proof")
+        else:
+            against = whole if claimed.consistent else premises
+            found = _finding(claimed, lambda: _check_consistency(against, claimed, timer()))
+        consistent = claimed.consistent and found.standing is CheckStatus.VERIFIED
+        if claimed.consistent and claimed.numerical and not consistent:
+            found = Finding(claimed, CheckStatus.NOT_COVERED, "its model is said to be numerical")
+        elif consistent and rules and proof_file.answers:
+            found = replace(found, reason="as probabilities, with each rule read at epsilon")
+        elif consistent and rules:
+            found = Finding(claimed, CheckStatus.NOT_COVERED, "the rules' tolerance partition has no proof")
+        findings.append(found)
+
+    def checked(answer: Answer) -> Finding:
+        return _finding(
+            answer, lambda: _check_answer(whole if consistent else premises, answer, consistent, timer())
+        )
+
+    def check(answer: Answer) -> Finding:
+        if answer.under != "hard":
+            return Finding(answer, CheckStatus.NOT_COVERED, f"answers under {answer.under} have no proof")
+        if not numeric or isinstance(answer.query.target, Rule):
+            return Finding(answer, CheckStatus.REFUSED, "a rule has no probability")
+        found = checked(answer)
+        if found.standing is CheckStatus.VERIFIED:
+            blank = answer.status is Status.OPEN and (answer.lower, answer.upper) == (None, None)
+            return Finding(answer, CheckStatus.NOT_COVERED, "it settles nothing") if blank else found
+        # The flag is never a reason to accept a claim. It only tells an unproved claim from a faulty proof.
+        bounds = replace(answer, status=Status.OPEN, exact=False, attained=None, holds=None)
+        if answer.numerical and checked(bounds).standing is CheckStatus.VERIFIED:
+            sound = "; only its bounds are checked" * (answer.lower is not None or answer.upper is not None)
+            return Finding(answer, CheckStatus.NOT_COVERED, f"its models are said to be numerical{sound}")
+        return found
+
+    return findings + list(map(check, proof_file.answers))
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Evidence of the right types can still be nonsense, and then the checker's arithmetic fails."""
+    try:
+        yield
+    except NotLinear, TooManyProducts, TooWide, RecursionError, MemoryError:
+        raise InvalidProof("the evidence does not fit the claim, or is too large") from None
+    except InvalidProof:
+        raise
+    except Exception:
+        raise InvalidProof("the evidence is malformed") from None
+
+
+def _finding(claim: Answer | Consistency, check: Callable[[], None]) -> Finding:
+    try:
+        with refusing():
+            check()
+    except InvalidProof as error:
+        return Finding(claim, CheckStatus.REFUSED, str(error))
+    return Finding(claim, CheckStatus.VERIFIED)
+
+
+def _check_consistency(premises: Premises, claimed: Consistency, tick: Tick) -> None:
+    known = Established(premises, None, tick)
+    known.read(claimed.evidence)
+    if not claimed.consistent:
+        require(set() in known.impossible, "nothing shows that there is no model")
+    elif missing := [part for number, part in enumerate(premises.parts) if number not in known.modelled]:
+        raise InvalidProof(f"no model is given for `{missing[0][0]}` and the statements linked to it")
+
+
+def _check_answer(premises: Premises, answer: Answer, consistent: bool, tick: Tick) -> None:
+    target = answer.query.target
+    known = Established(premises, target, tick)
+    known.read(answer.evidence)
+    settled = answer.status is not Status.OPEN or answer.exact or answer.attained
+    require(consistent or not settled, "the theory is not shown to be consistent")
+    if isinstance(target, Expression) and answer.status is not Status.UNDEFINED:
+        require(answer.holds is None, "an expression neither holds nor fails")
+        _check_range(known, answer, target)
+        return
+    bare = answer.lower is None and answer.upper is None and not answer.attained and not answer.exact
+    require(bare and (answer.holds is None) != (answer.status is Status.TIGHT), "its fields disagree")
+    if answer.status is Status.UNDEFINED:
+        require(_ruled_out(known, set(has_value(target))), "nothing shows that it has no value")
+    elif isinstance(target, Claim) and answer.holds is not None:
+        _check_verdict(known, target, answer.holds)
+
+
+def _check_range(known: Established, answer: Answer, expression: Expression) -> None:
+    for side, sign, claimed in (("lower", 1, answer.lower), ("upper", -1, answer.upper)):
+        shown = known.best_end(expression, sign < 0)
+        sound = claimed is None or (shown is not None and sign * claimed <= sign * shown)
+        require(sound, f"the evidence does not give the {side} bound")
+    values = known.values.get(expression, [])
+    if answer.attained:
+        reached = values and all(min(values) <= end <= max(values) for end in answer.attained)
+        require(reached, "the models do not span the range said to be attained")
+    for side, claimed in (("lower", answer.lower), ("upper", answer.upper)):
+        if answer.exact or answer.status is Status.TIGHT:
+            near = claimed is not None and any(
+                abs(value - claimed) <= (0 if answer.exact else search_gap(claimed)) for value in values
+            )
+            require(near, f"no model is shown to reach the {side} bound")
+
+
+def _ruled_out(known: Established, claims: set[Claim]) -> bool:
+    return any(refuted <= claims for refuted in known.impossible)
+
+
+def _met(known: Established, claims: list[Claim]) -> bool:
+    for measure in known.models:
+        known.tick()
+        with suppress(InvalidProof):  # its tables need not hold the claims' atoms together
+            if all(meets(claim, measure) for claim in claims):
+                return True
+    return False
+
+
+def _against_numbers(way: Comparison) -> list[tuple[Expression, Relation, Fraction]]:
+    """Each says what the comparison does, and has a value just where its sides have."""
+    ((left, relation, right),) = way.links
+    forms: list[tuple[Expression, Relation, Fraction]] = [(Sum((left, Negation(right))), relation, ZERO)]
+    if isinstance(right, Number):
+        forms.append((left, relation, right.value))
+    if isinstance(left, Number):
+        forms.append((right, mirrored(relation), left.value))
+    return forms
+
+
+def _out_of_range(known: Established, way: Comparison) -> bool:
+    return any(
+        (end := known.best_end(expression, ">" in relation)) is not None
+        and not RELATIONS[relation](end, limit)
+        for expression, relation, limit in _against_numbers(way)
+    )
+
+
+def _passed(known: Established, way: Comparison) -> bool:
+    """A value strictly past the mark, even in the limit, has true models near it."""
+    return any(
+        value != limit and RELATIONS[relation](value, limit)
+        for expression, relation, limit in _against_numbers(way)
+        for value in known.values.get(expression, ())
+    )
+
+
+def _check_verdict(known: Established, claim: Claim, holds: bool) -> None:
+    if holds in known.decided:
+        return
+    needs, ways = has_value(claim), failures(claim)
+    if not holds:
+        passed = any(_passed(known, way) and set(needs) <= set(has_value(way)) for way in ways)
+        require(passed or any(_met(known, [*needs, way]) for way in ways), "no countermodel is given")
+        return
+    for way in ways:
+        if not _ruled_out(known, {*needs, way}) and not _out_of_range(known, way):
+            raise InvalidProof(f"nothing rules out {way}")
+    require(not needs or _met(known, needs), "no model is given in which its terms have values")

@@ -1,0 +1,20 @@
+"""Checks a refutation by pairs of worlds."""
+
+from plg.semantics.checker.linear import PossibleWorlds
+from plg.semantics.encoding.sherali_adams import PairRefutation, paired
+from plg.semantics.errors import InvalidProof
+from plg.semantics.language.formulas import TRUE, negate
+from plg.semantics.language.hard import is_possible
+from plg.semantics.language.statements import Fact
+from plg.semantics.limits import PAIR_CLAIMS, PAIR_WORLDS
+
+
+def check_pair_refutation(proof: PairRefutation) -> None:
+    """The caller sees to it that the statements are the theory's."""
+    claims = [*(statement.claim for statement in proof.statements), *proof.assumed]
+    if len(claims) > PAIR_CLAIMS or len(proof.lemmas) > PAIR_WORLDS:
+        raise InvalidProof("the refutation by pairs is too long")
+    for formula, exclusion in (*proof.lemmas, (TRUE, proof.exclusion)):
+        if not PossibleWorlds(paired([*claims, is_possible(formula)]), exclusion).no_model:
+            raise InvalidProof("the multipliers do not rule out the pairs of worlds")
+        claims.append(Fact(negate(formula)))

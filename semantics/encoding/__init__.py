@@ -1,0 +1,1 @@
+"""This package encodes statements as linear features, counters, relaxations and network tables."""

@@ -1,0 +1,111 @@
+"""The distribution that a network's conditional tables define, evaluated exactly.
+
+Only the ancestors of what is asked are read: the other tables sum to 1.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from math import lcm, prod
+
+from plg.semantics.encoding.dag import Dag, ancestry
+from plg.semantics.encoding.gates import Circuit
+from plg.semantics.encoding.sum_product import Table, Tick, sum_product
+from plg.semantics.encoding.support import Literals, TableSupport, support_of
+from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
+from plg.semantics.language.formulas import Formula, conjuncts
+
+type Row = tuple[Fraction, ...]  # a probability for each value of a node
+type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
+
+
+def untimed() -> None:
+    """The tick of work that has no time limit."""
+
+
+class Tables:
+    def __init__(self, dag: Dag, rows: Rows) -> None:
+        self.dag, self.rows = dag, rows
+        self._whole: dict[int, tuple[list[int], int]] = {}
+
+    def probability(self, formula: Formula, tick: Tick = untimed) -> Fraction:
+        (weight,), scale = self._weights((), formula, tick)
+        return Fraction(weight, scale)
+
+    def joint(self, events: Sequence[Formula], condition: Formula, tick: Tick = untimed) -> list[int]:
+        """Up to scale, the probability of `condition` with each truth assignment to the events."""
+        return self._weights(events, condition, tick)[0]
+
+    def value(self, expression: Expression, tick: Tick = untimed) -> Fraction | None:
+        """None where a condition has probability 0 or a divisor is 0."""
+
+        def leaf_value(leaf: Leaf) -> Fraction:
+            if isinstance(leaf, Number):
+                return leaf.value
+            if not isinstance(leaf, Probability):
+                raise TypeError(f"the parameter {leaf} has no value")
+            no, yes = self.joint((leaf.event,), leaf.condition, tick)
+            return Fraction(yes, no + yes)
+
+        try:
+            return Fraction(evaluate(expression, leaf_value))
+        except ZeroDivisionError:
+            return None
+
+    def _weights(self, events: Sequence[Formula], condition: Formula, tick: Tick) -> tuple[list[int], int]:
+        circuit = Circuit(self.dag)
+        allowed = circuit.allowed(conjuncts(condition))
+        signals = [circuit.signal(event) for event in events]
+        if not all(map(any, allowed.values())):
+            return [0] * 2 ** len(events), 1
+        values = {node: [v for v, flag in enumerate(flags) if flag] for node, flags in allowed.items()}
+        sizes = [*circuit.sizes, *[2] * len(events)]
+        for node, left in values.items():
+            sizes[node] = len(left)
+
+        tables: list[Table] = []
+        scales = []
+        for node in ancestry(circuit.parents, [*allowed, *[signal.node for signal in signals]]):
+            if node in circuit.outputs:
+                cells = [int(out == v) for out in circuit.outputs[node] for v in range(circuit.sizes[node])]
+            else:
+                cells, scale = self._whole_table(node)
+                scales.append(scale)
+            tables.append(_restricted(((*circuit.parents[node], node), cells), circuit.sizes, values))
+        keep = tuple(range(len(circuit.sizes), len(sizes)))
+        for kept, (node, flags) in zip(keep, signals, strict=True):
+            cells = [int(flag == side) for flag in flags for side in (False, True)]
+            tables.append(_restricted(((node, kept), cells), {node: len(flags), kept: 2}, values))
+        return sum_product(tables, sizes, keep, tick), 1 if events else prod(scales)
+
+    def _whole_table(self, node: int) -> tuple[list[int], int]:
+        if node not in self._whole:
+            ratios = [entry.as_integer_ratio() for row in self.rows[node] for entry in row]
+            scale = lcm(*[below for _, below in ratios])
+            self._whole[node] = [above * (scale // below) for above, below in ratios], scale
+        return self._whole[node]
+
+    @cached_property
+    def _support(self) -> TableSupport:
+        pattern = tuple([tuple([tuple(map(bool, row)) for row in table]) for table in self.rows])
+        return support_of(self.dag.network, pattern)
+
+    def reaches(self, literals: Literals, tick: Tick = untimed) -> bool:
+        """Whether the literals have positive probability."""
+        return self._support.reaches(literals, tick)
+
+
+def _restricted(
+    table: Table, sizes: Sequence[int] | Mapping[int, int], values: dict[int, list[int]]
+) -> Table:
+    """The table over the values that are left. A variable with only one leaves the scope."""
+    scope, cells = table
+    if values.keys().isdisjoint(scope):
+        return table
+    axes, step = [], len(cells)
+    for variable in scope:
+        step //= sizes[variable]
+        axes.append([value * step for value in values.get(variable, range(sizes[variable]))])
+    left = tuple([variable for variable, axis in zip(scope, axes, strict=True) if len(axis) > 1])
+    return left, [cells[sum(offsets)] for offsets in product(*axes)]

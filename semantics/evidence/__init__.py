@@ -1,0 +1,1 @@
+"""This package holds answers, proofs and models, as frozen data."""

@@ -1,0 +1,92 @@
+"""What the prover returns."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from plg.semantics.errors import PlgError
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Claim, Query, Statement
+
+
+class Status(StrEnum):
+    TIGHT = "tight"  # sound, and models come within `limits.tight_gap`; a yes/no answer is settled
+    OPEN = "open"  # sound but perhaps wide; a yes/no answer is not settled
+    UNDEFINED = "undefined"  # the query's condition is impossible
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A proof, model or table that backs an answer. Each engine has its own kinds."""
+
+
+@dataclass(frozen=True)
+class DefaultStatus:
+    """One default, as it fared in one extension."""
+
+    claim: Claim  # the independence that it presumes
+    name: str  # its label, or else its text; for an inheritance default, the text of its class
+    reference_class: Formula | None = None  # set for an inheritance default
+    source: Statement | None = None  # set for a declared one
+    reason: str = ""  # why it was blocked
+    trivial: bool = False  # it holds in every model, so it says nothing
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A set of defaults that MCI can adopt, highest priority first, and the answer under them."""
+
+    status: Status
+    lower: Fraction | None
+    upper: Fraction | None
+    adopted: tuple[DefaultStatus, ...]
+    blocked: tuple[DefaultStatus, ...]
+    exact: bool = False
+    holds: bool | None = None
+    summary: str = ""  # "inherited from neptune, triton; neptune is overridden"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One query under one semantics.
+
+    For an expression, `lower` and `upper` are sound bounds; None means that there is none on that side.
+    For a claim, `holds` is True, False, or None while it is not settled.
+    """
+
+    query: Query
+    under: str
+    status: Status
+    lower: Fraction | None = None
+    upper: Fraction | None = None
+    exact: bool = False  # the bounds are the infimum and supremum themselves
+    attained: tuple[Fraction, Fraction] | None = None  # the range that models were found for
+    holds: bool | None = None
+    numerical: bool = False  # it rests on numerical convergence, with no exact check
+    extensions: tuple[Extension, ...] = ()
+    notes: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Consistency:
+    """Whether a theory has a model: True, False, or None when that could not be settled."""
+
+    consistent: bool | None
+    clash: tuple[Statement, ...] = ()  # statements that have no model together
+    notes: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    numerical: bool = False  # the model has no exact check
+    dropped: tuple[Statement, ...] = ()  # optional statements whose conditions are ruled out
+
+
+class InconsistentTheory(PlgError):
+    """A query was put to a theory that has no model."""
+
+    def __init__(self, consistency: Consistency) -> None:
+        super().__init__(consistency)
+        self.consistency = consistency
+
+    def __str__(self) -> str:
+        clash = "".join(f"\n  {statement}" for statement in self.consistency.clash)
+        return "the theory is inconsistent" + (f"; these statements clash:{clash}" if clash else "")

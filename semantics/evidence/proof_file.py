@@ -1,0 +1,42 @@
+"""All that a proof file holds: claims about one theory, each with its evidence."""
+
+from dataclasses import dataclass, replace
+
+from plg.semantics.evidence.answers import Answer, Consistency, Evidence
+from plg.semantics.evidence.proofs import Exclusion, Frame, Witness
+from plg.semantics.language.affine import certainty
+from plg.semantics.language.hard import hard_statements
+from plg.semantics.language.statements import Fact, Statement
+from plg.semantics.language.theory import Theory
+
+
+@dataclass(frozen=True)
+class Applicability(Evidence):
+    """Settles which conditions of optional statements the premises rule out.
+
+    The frame holds premises. The witness meets them and makes some conditions possible; the exclusion leaves
+    no world for the others. There is no witness when the premises have no model.
+    """
+
+    frame: Frame
+    exclusion: Exclusion
+    witness: Witness | None
+
+
+@dataclass(frozen=True)
+class ProofFile:
+    applicability: Applicability | None
+    consistency: Consistency
+    answers: tuple[Answer, ...]
+
+
+def hard_forms(theory: Theory) -> dict[int, Statement]:
+    """What each hard statement says about probabilities, under its position in the theory."""
+    alone = (replace(theory, statements=(statement,)) for statement in theory.statements)
+    return {position: form for position, each in enumerate(alone) for form in hard_statements(each)}
+
+
+def as_fact(statement: Statement) -> Statement | None:
+    """All that a certain statement says of worlds. None for any other statement."""
+    formula = certainty(statement.claim)
+    return replace(statement, claim=Fact(formula)) if formula else None

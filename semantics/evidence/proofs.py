@@ -1,0 +1,146 @@
+"""Proofs about hard statements, as frozen data. The checker says what makes each one valid."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.language.formulas import Formula, Scope
+from plg.semantics.language.statements import Claim, Statement
+
+# Pairs of a constraint's position and its multiplier.
+type Multipliers = tuple[tuple[int, Fraction], ...]
+
+
+@dataclass(frozen=True)
+class JunctionTree:
+    bags: tuple[Scope, ...]
+    parents: tuple[int, ...]  # each comes before its child; the first bag is the root and has -1
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A distribution: for each bag of a junction tree, the weights of the cells that have any."""
+
+    tree: JunctionTree
+    tables: tuple[tuple[tuple[int, int], ...], ...]
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Bets that can never gain and that every model accepts: no model has a world where they lose.
+
+    One that leaves a strict constraint unmet shows that there is no model at all.
+    """
+
+    tree: JunctionTree
+    multipliers: Multipliers
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Shows that a ratio is at least `bound`.
+
+    In every world that the exclusion leaves, `numerator - bound [condition] - Σ multiplier feature >= 0`.
+    """
+
+    exclusion: Exclusion
+    multipliers: Multipliers
+    bound: Fraction
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A certificate for one end of a quantity's interval. For the upper end it is about the negative."""
+
+    quantity: int
+    upper: bool
+    multipliers: Multipliers
+    bound: Fraction
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """Limits that all follow from the rows of one region."""
+
+    exclusion: Exclusion
+    limits: tuple[Limit, ...]
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """Sets aside the models whose objective is on the safe side of this value."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Split:
+    quantity: int
+    value: Fraction
+    below: Branch
+    above: Branch
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Steps that shrink a region, and then why what is left holds no model beyond the bound.
+
+    With no `end`, that can be read from the region's box.
+    """
+
+    steps: tuple[Narrowing | Cutoff, ...] = ()
+    end: Exclusion | Split | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Fixes the constraints that a proof's positions refer to.
+
+    They are the linear part of each statement in turn, then the definitions of the tallies that stand in for
+    formulas of more than `widest` variables, in the statements and then among the `asked` formulas.
+    """
+
+    statements: tuple[Statement, ...]
+    asked: tuple[Formula, ...]
+    widest: int
+
+
+@dataclass(frozen=True)
+class Model(Evidence):
+    """Meets the frame's statements, and the assumed claims."""
+
+    frame: Frame
+    witness: Witness
+    assumed: tuple[Claim, ...] = ()
+
+
+@dataclass(frozen=True)
+class Refutation(Evidence):
+    """No model meets both the frame's statements and the assumed claims."""
+
+    frame: Frame
+    branch: Branch
+    assumed: tuple[Claim, ...] = ()
+
+
+@dataclass(frozen=True)
+class LinearBound(Evidence):
+    """One end of a linear query. For the upper end the certificate is about the query's negative.
+
+    The witness need meet strict statements only weakly: it is a limit of true models.
+    """
+
+    frame: Frame
+    upper: bool
+    certificate: Certificate
+    witness: Witness | None  # None when the frame holds only some of the statements that bear on the query
+
+
+@dataclass(frozen=True)
+class BranchedBound(Evidence):
+    """One end of any query, by branch and prune."""
+
+    frame: Frame
+    upper: bool
+    bound: Fraction
+    branch: Branch

@@ -1,0 +1,1 @@
+"""This package holds what a theory can say: formulas, expressions and statements."""

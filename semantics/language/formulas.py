@@ -1,0 +1,240 @@
+"""Propositional formulas over atoms and many-valued variables.
+
+Formulas are ground: the grammar has expanded quantifiers and `let` names. Subformulas may be shared,
+so a walk over one must remember what it has seen; `fold` does.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Takes exactly one of its values in each world."""
+
+    name: str
+    values: tuple[str, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @property
+    def outcomes(self) -> tuple[Formula, ...]:
+        return tuple(Equals(self, value) for value in self.values)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """Build formulas with `&`, `|`, `~`, `^`, and `>>` for "implies"."""
+
+    if TYPE_CHECKING:
+        # Set once for each object, so that no later use walks the formula again.
+        children: ClassVar[tuple[Formula, ...]]
+        variables: ClassVar[Scope]  # in order of first mention
+        depth: ClassVar[int]
+        _fields: ClassVar[tuple[Any, ...]]
+        _hash: ClassVar[int]
+
+    def __post_init__(self) -> None:
+        known = self.__dict__
+        fields = tuple(known.values())
+        known["_fields"], known["_hash"] = fields, hash((type(self).__name__, fields))
+        children = known["children"] = self._children()
+        if children:
+            known["variables"] = variables_of(children)
+            known["depth"] = 1 + max([child.depth for child in children])
+        else:
+            known["variables"], known["depth"] = self._own_variables(), 0
+
+    def _children(self) -> tuple[Formula, ...]:
+        return ()
+
+    def _own_variables(self) -> Scope:
+        return ()
+
+    def with_children(self, children: Sequence[Formula]) -> Formula:
+        """The same connective over other operands."""
+        return type(self)(*children) if children else self
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        return type(other) is type(self) and self._hash == other._hash and self._fields == other._fields
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._fields  # string hashes differ between processes
+
+    def __str__(self) -> str:
+        from plg.semantics.language.notation import formula_text
+
+        return formula_text(self)
+
+    def __and__(self, other: Formula) -> Formula:
+        return conjoin(self, other)
+
+    def __or__(self, other: Formula) -> Formula:
+        return disjoin(self, other)
+
+    def __xor__(self, other: Formula) -> Formula:
+        return Xor((self, other))
+
+    def __invert__(self) -> Formula:
+        return negate(self)
+
+    def __rshift__(self, other: Formula) -> Formula:
+        return Implies(self, other)
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Formula):
+    value: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Atom(Formula):
+    """A formula that is also a variable with two outcomes."""
+
+    name: str
+    arguments: tuple[str, ...] = ()
+    size: ClassVar[int] = 2
+
+    @property
+    def outcomes(self) -> tuple[Formula, ...]:
+        return Not(self), self
+
+    def _own_variables(self) -> Scope:
+        return (self,)
+
+
+@dataclass(frozen=True, eq=False)
+class Equals(Formula):
+    variable: Variable
+    value: str
+
+    def _own_variables(self) -> Scope:
+        return (self.variable,)
+
+
+@dataclass(frozen=True, eq=False)
+class Not(Formula):
+    operand: Formula
+
+    def _children(self) -> tuple[Formula, ...]:
+        return (self.operand,)
+
+
+@dataclass(frozen=True, eq=False)
+class Connective(Formula):
+    """A connective that takes any number of operands."""
+
+    operands: tuple[Formula, ...]
+
+    def _children(self) -> tuple[Formula, ...]:
+        return self.operands
+
+    def with_children(self, children: Sequence[Formula]) -> Formula:
+        return type(self)(tuple(children), *self._fields[1:])
+
+
+class And(Connective):
+    pass
+
+
+class Or(Connective):
+    pass
+
+
+class Xor(Connective):
+    """True when an odd number of the operands are."""
+
+
+@dataclass(frozen=True, eq=False)
+class Count(Connective):
+    """True when from `least` to `most` of the operands are."""
+
+    least: int
+    most: int
+
+
+@dataclass(frozen=True, eq=False)
+class Binary(Formula):
+    left: Formula
+    right: Formula
+
+    def _children(self) -> tuple[Formula, ...]:
+        return self.left, self.right
+
+
+class Implies(Binary):
+    pass
+
+
+class Iff(Binary):
+    pass
+
+
+# What a world gives a value to. `outcomes[i]` is the formula that says it has its i-th value.
+RandomVariable = Atom | Variable
+type Scope = tuple[RandomVariable, ...]
+
+
+def variables_of(formulas: Iterable[Formula]) -> Scope:
+    return tuple(dict.fromkeys(chain.from_iterable([formula.variables for formula in formulas])))
+
+
+TRUE: Formula = Constant(True)
+FALSE: Formula = Constant(False)
+
+
+def negate(formula: Formula) -> Formula:
+    if isinstance(formula, Constant):
+        return Constant(not formula.value)
+    return formula.operand if isinstance(formula, Not) else Not(formula)
+
+
+def conjoin(*formulas: Formula) -> Formula:
+    """A flat conjunction without `true` or repeats."""
+    return _flat(And, TRUE, formulas)
+
+
+def disjoin(*formulas: Formula) -> Formula:
+    """A flat disjunction without `false` or repeats."""
+    return _flat(Or, FALSE, formulas)
+
+
+def _flat(connective: type[Connective], unit: Formula, formulas: Iterable[Formula]) -> Formula:
+    operands: dict[Formula, None] = {}
+    for formula in formulas:
+        operands.update(dict.fromkeys(formula.children if type(formula) is connective else (formula,)))
+    operands.pop(unit, None)
+    return connective(tuple(operands)) if len(operands) > 1 else next(iter(operands), unit)
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    """The parts of a conjunction, however it is bracketed; none for `true`."""
+
+    def parts(node: Formula, below: list[tuple[Formula, ...]]) -> tuple[Formula, ...]:
+        if isinstance(node, And):
+            return tuple(dict.fromkeys(chain.from_iterable(below)))
+        return () if node == TRUE else (node,)
+
+    return fold(formula, parts)
+
+
+def fold[T](
+    formula: Formula, visit: Callable[[Formula, list[T]], T], seen: dict[Formula, T] | None = None
+) -> T:
+    """Call `visit(node, results for its children)` from the leaves up, once for each distinct node."""
+    seen = {} if seen is None else seen
+    if formula not in seen:
+        seen[formula] = visit(formula, [fold(child, visit, seen) for child in formula.children])
+    return seen[formula]

@@ -1,0 +1,34 @@
+"""A theory: ground statements, queries, and the declarations that gave them their names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from plg.semantics.errors import Note
+from plg.semantics.language.expressions import Parameter
+from plg.semantics.language.formulas import Formula, Scope, Variable
+from plg.semantics.language.statements import Query, Statement, mentioned
+
+
+@dataclass(frozen=True)
+class Theory:
+    statements: tuple[Statement, ...] = ()
+    queries: tuple[Query, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    domains: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    definitions: tuple[tuple[str, Formula], ...] = ()  # `let`, already expanded wherever it is used
+    parameters: tuple[Parameter, ...] = ()  # those without a value
+    values: tuple[tuple[str, Fraction], ...] = ()  # parameters that have one, already put in their place
+    epsilon: Fraction | None = None
+    notes: tuple[Note, ...] = field(default=(), compare=False)  # what the reader found suspect, or changed
+
+    @cached_property
+    def vocabulary(self) -> Scope:
+        """Every atom and variable that a statement mentions."""
+        return tuple(dict.fromkeys(v for statement in self.statements for v in mentioned(statement.claim)))
+
+    @cached_property
+    def names(self) -> Mapping[Formula, str]:
+        """The user's `let` name for each compound formula that has one, for printing."""
+        return {formula: name for name, formula in reversed(self.definitions) if formula.children}
