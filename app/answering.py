@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Query, Statement
@@ -34,39 +34,39 @@ class Reasoner:
             self._split = theory, ParamSplit.of(theory)
         return self._split[1]
 
-    def consistency(self, theory: Theory, deadline: Deadline) -> Consistency:
+    def consistency(self, theory: Theory, budget: Budget) -> Consistency:
         split = self.split(theory)
         with self._prover(split.numbers) as prover:
-            found = prover.consistency(deadline)
+            found = prover.consistency(budget)
         if found.consistent and split.tied.statements:
-            return replace(split.consistency(deadline), dropped=found.dropped)
+            return replace(split.consistency(budget), dropped=found.dropped)
         return found
 
-    def dropped(self, theory: Theory, deadline: Deadline) -> tuple[Statement, ...]:
+    def dropped(self, theory: Theory, budget: Budget) -> tuple[Statement, ...]:
         with self._prover(self.split(theory).numbers) as prover:
-            return prover.dropped(deadline)
+            return prover.dropped(budget)
 
-    def ask(self, theory: Theory, query: Query, under: str, deadline: Deadline) -> Answer:
+    def ask(self, theory: Theory, query: Query, under: str, budget: Budget) -> Answer:
         """The answer just as the prover gives it."""
         split = self.split(theory)
         if split.is_symbolic(query.target):
-            return symbolic_answer(theory, query, under, deadline)
-        notes = split.provisos(deadline.share(0.5))
+            return symbolic_answer(theory, query, under, budget)
+        notes = split.provisos(budget.share(0.5))
         with self._prover(split.numbers) as prover:
-            found = prover.answer(query, under, deadline)
+            found = prover.answer(query, under, budget)
         return replace(found, notes=found.notes + notes)
 
     def priorities(
-        self, theory: Theory, query: Query, deadline: Deadline
+        self, theory: Theory, query: Query, budget: Budget
     ) -> list[tuple[DefaultStatus, DefaultStatus]]:
         with self._prover(self.split(theory).numbers) as prover:
-            return prover.priorities(query, deadline)
+            return prover.priorities(query, budget)
 
-    def ranks(self, theory: Theory, formulas: Sequence[Formula], most: int, deadline: Deadline) -> Ranks:
+    def ranks(self, theory: Theory, formulas: Sequence[Formula], most: int, budget: Budget) -> Ranks:
         split = self.split(theory)
-        notes = split.provisos(deadline.share(0.5))
+        notes = split.provisos(budget.share(0.5))
         with self._prover(split.numbers) as prover:
-            found = prover.ranks(deadline, formulas, most)
+            found = prover.ranks(budget, formulas, most)
         return replace(found, notes=found.notes + notes)
 
     def answer(self, theory: Theory, query: Query, under: str, seconds: float) -> Answer:

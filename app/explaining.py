@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.prover.core.verdicts import Outcome
 from plg.prover.explain import arguments as explaining
 from plg.prover.explain.proof_files import parts_in_force
@@ -49,9 +49,9 @@ from plg.settings import DERIVATION_STEPS, MODEL_SECONDS, NETWORK_STEPS, SIMPLE_
 
 
 class HardExplainer:
-    def __init__(self, theory: Theory, target: Target, deadline: Deadline) -> None:
-        self._part = parts_in_force(theory, deadline.share(0.2)).touching(mentioned(target))
-        self._statements, self._deadline, self._cite = self._part.statements, deadline, Citer(theory)
+    def __init__(self, theory: Theory, target: Target, budget: Budget) -> None:
+        self._part = parts_in_force(theory, budget.share(0.2)).touching(mentioned(target))
+        self._statements, self._budget, self._cite = self._part.statements, budget, Citer(theory)
 
     def sections(self, answer: Answer) -> Iterator[Section]:
         target = answer.query.target
@@ -84,7 +84,7 @@ class HardExplainer:
 
     def _by_rules(self, subject: Expression, wanted: Range, title: str) -> Section | None:
         if not range_of(subject, {}).within(wanted):
-            found = explaining.derivation(self._statements, subject, wanted, self._deadline)
+            found = explaining.derivation(self._statements, subject, wanted, self._budget)
             sources = {step.source for step in found.steps} if found else set()
             on_network = any(source and isinstance(source.claim, Network) for source in sources)
             most = NETWORK_STEPS if on_network else max(DERIVATION_STEPS, 4 * len(sources))
@@ -106,7 +106,7 @@ class HardExplainer:
             return section
         if section := self._by_tables(title, answer):
             return section
-        basis = explaining.basis_of_bound(self._statements, answer, wanted, self._deadline)
+        basis = explaining.basis_of_bound(self._statements, answer, wanted, self._budget)
         if bets := explaining.bets_for(basis.evidence, upper):
             return Section(f"{title}, as bets:", tuple(bet_lines(bets, subject, self._cite)))
         trees = [e for e in basis.evidence if not isinstance(e, BranchedBound) or e.upper == upper]
@@ -186,8 +186,8 @@ class HardExplainer:
     def _sought(self, claim: Claim) -> Outcome:
         return existence(self._part, [claim], self._time()) if self._is_small([claim]) else Outcome(None)
 
-    def _time(self) -> Deadline:
-        return Deadline(min(self._deadline.remaining / 3, MODEL_SECONDS))
+    def _time(self) -> Budget:
+        return Deadline(min(self._budget.remaining / 3, MODEL_SECONDS))
 
     def _is_small(self, claims: Sequence[Claim]) -> bool:
         said = [*claims, *(statement.claim for statement in self._statements)]
@@ -236,12 +236,12 @@ class HardExplainer:
         if sections and all(sections):
             yield from (section for found in sections for section in found)
         else:
-            basis = explaining.basis_of_verdict(self._statements, answer, self._deadline)
+            basis = explaining.basis_of_verdict(self._statements, answer, self._budget)
             yield self._from_basis("Why it holds", basis)
 
     def _link(self, subject: Expression, relation: Relation, limit: Fraction) -> list[Section]:
         """The argument for one comparison, if bounds on its subject give it."""
-        found = explaining.hard_answer(self._statements, subject, self._deadline.share(0.3))
+        found = explaining.hard_answer(self._statements, subject, self._budget.share(0.3))
         strict, sections = relation in (Relation.LESS, Relation.GREATER), []
         if relation is Relation.EQUAL and (
             both := self._by_rules(subject, Range(limit, limit), "Derivation")
@@ -265,7 +265,7 @@ class HardExplainer:
                 )
                 yield from found
                 return
-        basis = explaining.basis_of_verdict(self._statements, answer, self._deadline)
+        basis = explaining.basis_of_verdict(self._statements, answer, self._budget)
         yield self._from_basis("Why no model gives it a value", basis)
 
 

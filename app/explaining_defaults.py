@@ -5,7 +5,7 @@ from itertools import product
 from math import exp, prod
 
 from plg.presumptions import default_key, outranking
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.explain.proof_files import parts_in_force
 from plg.reports.bets import ticket
 from plg.reports.citing import Citer, columns, shortened
@@ -150,7 +150,7 @@ def value_sections(claim: Claim, theory: Theory, ask: Callable[[Query], Answer])
         yield Section(f"Here {', and '.join(values)}.")
 
 
-def me_sections(answer: Answer, theory: Theory, deadline: Deadline) -> Iterator[Section]:
+def me_sections(answer: Answer, theory: Theory, budget: Budget) -> Iterator[Section]:
     model = next((each for each in answer.evidence if isinstance(each, EntropyModel)), None)
     if model is None:
         yield Section("The answer was reached without the factors of the model, so there are none to show.")
@@ -160,7 +160,7 @@ def me_sections(answer: Answer, theory: Theory, deadline: Deadline) -> Iterator[
         if constraint.source:
             count = found[1] if (found := ticket(constraint)) else 1
             factors[constraint.source] = factors.get(constraint.source, 0) + multiplier * float(count)
-    statements = parts_in_force(theory, deadline).touching(mentioned(answer.query.target)).statements
+    statements = parts_in_force(theory, budget).touching(mentioned(answer.query.target)).statements
     factors = {s: factors[s] for s in statements if s in factors and not certainty(s.claim)}
     if factors:
         rows = [(f"× {_factor_text(log)}", cite.claim(s), cite.place(s)) for s, log in factors.items()]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from plg.answering import Reasoner
 from plg.explaining import HardExplainer
 from plg.explaining_defaults import mci_sections, me_sections, rule_sections, value_sections
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.reports.explanation import Section
 from plg.reports.results import Result
 from plg.semantics.errors import InputError
@@ -15,7 +15,7 @@ from plg.semantics.language.statements import Claim, Rule
 from plg.semantics.language.theory import Theory
 
 
-def sections(result: Result, theory: Theory, reasoner: Reasoner, deadline: Deadline) -> Iterator[Section]:
+def sections(result: Result, theory: Theory, reasoner: Reasoner, budget: Budget) -> Iterator[Section]:
     target, split = result.query.target, reasoner.split(theory)
     theory = split.numbers
     if isinstance(target, Rule):
@@ -23,11 +23,11 @@ def sections(result: Result, theory: Theory, reasoner: Reasoner, deadline: Deadl
     elif split.is_symbolic(target):
         yield Section("It comes from eliminating the unknowns. For the steps, give the params values.")
     elif result.under == "hard":
-        yield from HardExplainer(theory, target, deadline).sections(result)
+        yield from HardExplainer(theory, target, budget).sections(result)
     elif result.status is Status.UNDEFINED:
-        hard = reasoner.ask(theory, result.query, "hard", deadline.share(0.5))
+        hard = reasoner.ask(theory, result.query, "hard", budget.share(0.5))
         if hard.status is Status.UNDEFINED:
-            yield from HardExplainer(theory, target, deadline).sections(hard)
+            yield from HardExplainer(theory, target, budget).sections(hard)
         else:
             yield Section(
                 f"Some models give it a value, but in those that {result.under} picks it divides by 0."
@@ -35,21 +35,21 @@ def sections(result: Result, theory: Theory, reasoner: Reasoner, deadline: Deadl
     else:
         if isinstance(target, Claim):
             yield from value_sections(
-                target, theory, lambda query: reasoner.ask(theory, query, result.under, deadline.share(0.2))
+                target, theory, lambda query: reasoner.ask(theory, query, result.under, budget.share(0.2))
             )
         if result.under == "me":
-            yield from me_sections(result, theory, deadline)
+            yield from me_sections(result, theory, budget)
         else:
-            yield from _under_mci(result, theory, reasoner, deadline)
+            yield from _under_mci(result, theory, reasoner, budget)
 
 
-def _under_mci(result: Result, theory: Theory, reasoner: Reasoner, deadline: Deadline) -> Iterator[Section]:
+def _under_mci(result: Result, theory: Theory, reasoner: Reasoner, budget: Budget) -> Iterator[Section]:
     if not result.extensions:
         yield Section("No extension was found, so there are no defaults to show.")
         return
     priorities = []
     with suppress(InputError):  # out of time: they are then shown in the order in which they were taken
-        priorities = reasoner.priorities(theory, result.query, deadline.share(0.5))
+        priorities = reasoner.priorities(theory, result.query, budget.share(0.5))
     yield from mci_sections(
-        result, theory, priorities, lambda query: reasoner.ask(theory, query, "hard", deadline.share(0.1))
+        result, theory, priorities, lambda query: reasoner.ask(theory, query, "hard", budget.share(0.1))
     )

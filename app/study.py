@@ -84,13 +84,13 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
     if "mci" not in answers or "me" not in answers:
         return Study(query, tuple(answers.values()), refused)
 
-    deadline = Deadline(seconds)
+    budget = Deadline(seconds)
 
     @cache
     def in_me(target: Target) -> Answer:
-        if not deadline.remaining or answers["me"].status is Status.OPEN:
+        if budget.exhausted or answers["me"].status is Status.OPEN:
             return Answer(Query(target), "me", Status.OPEN)
-        return reasoner.ask(theory, Query(target), "me", deadline.share(0.2))
+        return reasoner.ask(theory, Query(target), "me", budget.share(0.2))
 
     extensions = answers["mci"].extensions
     numeric = isinstance(query.target, Expression) and answers["me"].status is not Status.UNDEFINED

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
 from plg.semantics.language.expressions import Expression, Parameter, leaves
@@ -63,33 +63,33 @@ class ParamSplit:
             bool(first_parameter(target)) or not set(mentioned(target)).isdisjoint(self.tied.vocabulary)
         )
 
-    def consistency(self, deadline: Deadline) -> Consistency:
+    def consistency(self, budget: Budget) -> Consistency:
         """Whether some values of the params give the tied statements a model."""
         from plg.prover.queries.symbolic.claims import symbolic_consistency
 
-        self._checked = symbolic_consistency(self.tied, deadline)
+        self._checked = symbolic_consistency(self.tied, budget)
         return self._checked
 
-    def provisos(self, deadline: Deadline) -> tuple[str, ...]:
+    def provisos(self, budget: Budget) -> tuple[str, ...]:
         """Notes for an answer that no param bears on. Raises `InconsistentTheory` if no values will do."""
         if not self.tied.statements:
             return ()
-        checked = self._checked or self.consistency(deadline)
+        checked = self._checked or self.consistency(budget)
         if checked.consistent is False:
             raise InconsistentTheory(checked)
         doubt = "" if checked.consistent else "; it is not settled that any do"
         return (f"this holds at all values of the params that give the theory a model{doubt}",)
 
 
-def symbolic_answer(theory: Theory, query: Query, under: str, deadline: Deadline) -> Answer:
+def symbolic_answer(theory: Theory, query: Query, under: str, budget: Budget) -> Answer:
     from plg.prover.queries.symbolic.claims import symbolic_verdict
     from plg.prover.queries.symbolic.engine import symbolic_bounds
 
     if not isinstance(query.target, Expression):
         if under != "hard":
             require_values(theory, f"a claim under {under}", query)
-        return symbolic_verdict(theory, query, deadline)
-    found = symbolic_bounds(theory, query.target, deadline, under)
+        return symbolic_verdict(theory, query, budget)
+    found = symbolic_bounds(theory, query.target, budget, under)
     if found.lower_bound is None:
         return Answer(query, under, Status.UNDEFINED, notes=found.notes)
     return SymbolicAnswer(query, under, Status.TIGHT, notes=found.notes, symbolic=found)

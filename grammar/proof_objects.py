@@ -19,6 +19,7 @@ from plg.semantics.checker.frames import require
 from plg.semantics.encoding.program import Auxiliary
 from plg.semantics.encoding.sequential_counters import CounterVariable
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proof_file import Applicability, as_fact, hard_forms
 from plg.semantics.evidence.proofs import Branch, Split
 from plg.semantics.language import expressions as e
@@ -42,7 +43,7 @@ _SYNTAX = (
     *(s.Comparison, s.Fact, s.Independence, s.SetIndependence, s.Network),
 )
 _PLAIN = {str: "a string", bool: "true or false", list: "a list"}
-_ABSTRACT = (f.Formula, e.Expression, s.Claim, s.Statement)
+_ABSTRACT = (f.Formula, e.Expression, s.Claim, s.Statement, Evidence)
 
 
 def _kind_of(shape: type) -> str:

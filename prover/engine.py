@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
 from plg.semantics.language.affine import certainty
@@ -54,15 +54,15 @@ class Prover:
             (statement for statement in self.theory.statements if isinstance(statement.claim, Rule)), None
         )
 
-    def consistency(self, deadline: Deadline) -> Consistency:
+    def consistency(self, budget: Budget) -> Consistency:
         """Rules must have a tolerance partition, and the hard statements a model."""
         if self._first_rule is None:
-            return self._numeric.consistency(deadline)
+            return self._numeric.consistency(budget)
         only_rules = all(certainty(statement.claim) for statement in hard_statements(self.theory))
-        rules = self.rules.consistency(deadline if only_rules else deadline.share(0.5))
+        rules = self.rules.consistency(budget if only_rules else budget.share(0.5))
         if rules.consistent is False or only_rules:
             return rules
-        numeric = self._numeric.consistency(deadline)
+        numeric = self._numeric.consistency(budget)
         if not numeric.consistent:
             return numeric
         # With `epsilon`, the rules are among the hard statements.
@@ -75,31 +75,31 @@ class Prover:
         """Whether only rules and certain statements bind. A tolerance partition then serves any `epsilon`."""
         return all(certainty(each.claim) for each in hard_statements(replace(self.theory, epsilon=None)))
 
-    def dropped(self, deadline: Deadline) -> tuple[Statement, ...]:
+    def dropped(self, budget: Budget) -> tuple[Statement, ...]:
         """The optional statements that a consistent theory drops."""
         if not any(statement.generated for statement in self.theory.statements):
             return ()
-        found = (self.rules if self._first_rule and self._rules_read_all else self).consistency(deadline)
+        found = (self.rules if self._first_rule and self._rules_read_all else self).consistency(budget)
         return found.dropped if found.consistent else ()
 
-    def _doubts(self, deadline: Deadline) -> tuple[str, ...]:
+    def _doubts(self, budget: Budget) -> tuple[str, ...]:
         """Why the statements that rules do not read are not known to have a model. Raises if they clash."""
         if self._rules_read_all:
             return ()
-        found = self.consistency(deadline.share(0.5))
+        found = self.consistency(budget.share(0.5))
         if found.consistent is False:
             raise InconsistentTheory(found)
         return () if found.consistent else found.notes or ("consistency is not settled",)
 
-    def ranks(self, deadline: Deadline, formulas: Sequence[Formula], most: int) -> Ranks:
-        doubts = self._doubts(deadline)
-        found = self.rules.ranks(deadline, formulas, most)
+    def ranks(self, budget: Budget, formulas: Sequence[Formula], most: int) -> Ranks:
+        doubts = self._doubts(budget)
+        found = self.rules.ranks(budget, formulas, most)
         return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts)))
 
-    def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
+    def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):
-            doubts = self._doubts(deadline)
-            found = self.rules.answer(query, under, deadline)
+            doubts = self._doubts(budget)
+            found = self.rules.answer(query, under, budget)
             if doubts and found.holds is not None:
                 doubts += (f"if the theory is consistent, this {'holds' if found.holds else 'fails'}",)
                 return Answer(query, under, Status.OPEN, notes=doubts)
@@ -112,8 +112,8 @@ class Prover:
             raise InputError(
                 "a rule has no probability until `epsilon` has a value", self._first_rule.span, remedy
             )
-        return self._numeric.answer(query, under, deadline)
+        return self._numeric.answer(query, under, budget)
 
-    def priorities(self, query: Query, deadline: Deadline) -> list[tuple[DefaultStatus, DefaultStatus]]:
+    def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""
-        return self._numeric.priorities(query, deadline)
+        return self._numeric.priorities(query, budget)

@@ -67,5 +67,18 @@ def _excerpt(span: Span, reach: int = 80) -> tuple[str, str]:
     return f"  {shown}", "  " + " " * (span.column - 1 - start) + "^" * max(1, min(span.length, reach))
 
 
+class GaveUp(Exception):
+    """A method cannot go on. The query is left to the others, and is `open` if none of them settles it."""
+
+    reason = "the search was given up"
+
+    def __init__(self, reason: str = "") -> None:
+        super().__init__(reason or self.reason)
+
+
+class TooWide(GaveUp):
+    reason = "the statements are too entangled for exact tables"
+
+
 class InvalidProof(PlgError):
     """The checker refuses a proof, for the reason given."""

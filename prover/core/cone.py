@@ -8,8 +8,7 @@ from math import gcd
 
 import numpy as np
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide
+from plg.prover.budget import Budget
 from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix
 from plg.prover.core.narrowing import narrowings
 from plg.prover.core.support import find_support, propagate
@@ -18,30 +17,31 @@ from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, indicator
 from plg.semantics.encoding.sequential_counters import SequentialCounters
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Exclusion, Multipliers
 from plg.semantics.language.formulas import Formula, RandomVariable
 
 
 class Cone:
-    """Raises `TooWide`, `Unsettled` or `OutOfTime` when the support cannot be found.
+    """Raises `TooWide`, `Unsettled` or `OutOfBudget` when the support cannot be found.
 
     Its constraints are the given ones with wide formulas rewritten, and the definitions that this takes.
     """
 
     def __init__(
-        self, system: System, counters: SequentialCounters, deadline: Deadline, start: Floats | None = None
+        self, system: System, counters: SequentialCounters, budget: Budget, start: Floats | None = None
     ) -> None:
         self.system, self.counters = system, counters
         with np.errstate(all="ignore"):
-            self.support = find_support(system.matrix, deadline, start)
+            self.support = find_support(system.matrix, budget, start)
 
     @staticmethod
-    def of(constraints: Sequence[Constraint], asked: Iterable[Formula], deadline: Deadline) -> Cone:
+    def of(constraints: Sequence[Constraint], asked: Iterable[Formula], budget: Budget) -> Cone:
         """A cone in which the asked formulas have probabilities too."""
-        for counters, narrow, tree in narrowings(constraints, list(asked), deadline):
-            deadline.check()
+        for counters, narrow, tree in narrowings(constraints, list(asked), budget):
+            budget.check()
             with suppress(TooWide):
-                return Cone(System(narrow, Bags(tree)), counters, deadline)
+                return Cone(System(narrow, Bags(tree)), counters, budget)
         raise TooWide
 
     def covers(self, formulas: Iterable[Formula]) -> bool:
@@ -49,14 +49,14 @@ class Cone:
         narrow = map(self.counters.known, formulas)
         return all(formula and self.system.bags.find(formula.variables) is not None for formula in narrow)
 
-    def restricted(self, more: Iterable[Constraint], deadline: Deadline) -> Cone:
+    def restricted(self, more: Iterable[Constraint], budget: Budget) -> Cone:
         """The cone with more constraints, over formulas that it covers. Its cells are numbered as here."""
         if not (narrow := [self.counters.constraint(constraint) for constraint in more]):
             return self
         system = self.system.extended(narrow)
         start = np.zeros(system.width)
         start[: self.system.width] = self.support.interior
-        return Cone(system, self.counters, deadline, start)
+        return Cone(system, self.counters, budget, start)
 
     @property
     def possible_cells(self) -> Mask:
@@ -81,13 +81,13 @@ class Cone:
         cells = among[self.system.starts[bag] : self.system.starts[bag + 1]]
         return len(set(self.system.cells_to(bag, (variable,))[cells].tolist()))
 
-    def given(self, formulas: Iterable[Formula], deadline: Deadline) -> Mask:
+    def given(self, formulas: Iterable[Formula], budget: Budget) -> Mask:
         """The cells of the possible worlds in which the formulas all hold."""
         alive = self.support.alive.copy()
         for formula in formulas:
             cells, holds = self.system.truth(self.counters.formula(formula))
             alive[cells] &= holds
-        propagate(self.system.agreement, alive, deadline)
+        propagate(self.system.agreement, alive, budget)
         return alive[: self.system.cells]
 
     @cached_property

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.matrix import Exacts, Floats, Indices
+from plg.semantics.errors import GaveUp
 from plg.semantics.limits import EXACT_BITS
 
 _PIVOT_SLACK_BITS = 5  # a sparser pivot may be this much smaller than the best
@@ -21,8 +22,8 @@ _PRIME = 1_152_921_504_606_846_883
 _CARRIED = 4  # spare unknowns that a pivot's row hands on, for each row that it changes
 
 
-class TooLong(Exception):
-    """The exact numbers would take more memory than the limit allows."""
+class TooLong(GaveUp):
+    reason = "an exact model would have too many digits"
 
 
 class _CarriedTooFew(Exception):
@@ -35,7 +36,7 @@ def solve(
     coefficients: Exacts,
     totals: Exacts,
     freedom: Floats,
-    deadline: Deadline,
+    budget: Budget,
 ) -> tuple[Exacts, int] | None:
     """Numerators and a positive denominator, or None when there is no solution.
 
@@ -58,14 +59,14 @@ def solve(
         entries = list(zip(equations.tolist(), unknowns.tolist(), coefficients, strict=True))
         rational = Fraction if tiny else _flint().fmpq
         try:
-            values = _sparse(entries, totals.tolist(), freedom.tolist(), _CARRIED, rational, deadline)
+            values = _sparse(entries, totals.tolist(), freedom.tolist(), _CARRIED, rational, budget)
         except _CarriedTooFew:
-            values = _sparse(entries, totals.tolist(), freedom.tolist(), len(freedom), rational, deadline)
+            values = _sparse(entries, totals.tolist(), freedom.tolist(), len(freedom), rational, budget)
     if values is None:
         return None
     denominator: Any = 1
     for value in values.values():
-        _require_affordable(denominator, len(freedom), deadline)
+        _require_affordable(denominator, len(freedom), budget)
         if denominator % value.denominator:
             denominator = (lcm if tiny else _flint().fmpz.lcm)(value.denominator, denominator)
     for unknown, value in values.items():
@@ -73,9 +74,9 @@ def solve(
     return numerators, int(denominator)
 
 
-def _require_affordable(number: Any, count: int, deadline: Deadline) -> None:
+def _require_affordable(number: Any, count: int, budget: Budget) -> None:
     """Over a common denominator, every unknown is as long as the longest."""
-    deadline.check()
+    budget.check()
     if number.numerator.bit_length() * count > EXACT_BITS:
         raise TooLong
 
@@ -118,7 +119,7 @@ def _sparse(
     freedom: list[float],
     carried: int,
     rational: Callable[[Any], Any],
-    deadline: Deadline,
+    budget: Budget,
 ) -> dict[int, Any] | None:
     """An unknown is spare once all its own equations are gone. Carrying every one up a chain is quadratic."""
     rows: list[dict[int, Any]] = [{} for _ in totals]
@@ -151,9 +152,9 @@ def _sparse(
             holders[unknown].remove(index)
         lead = rational(row.pop(pivot))
         pivots.append((pivot, lead, index))
-        _require_affordable(totals[index], len(freedom), deadline)
+        _require_affordable(totals[index], len(freedom), budget)
         for other in holders[pivot]:
-            deadline.check()
+            budget.check()
             target = rows[other]
             factor = target.pop(pivot) / lead
             totals[other] -= factor * totals[index]
@@ -168,5 +169,5 @@ def _sparse(
     for pivot, lead, index in reversed(pivots):
         known = sum([value * values[unknown] for unknown, value in rows[index].items() if unknown in values])
         values[pivot] = (totals[index] - known) / lead
-        _require_affordable(values[pivot], len(freedom), deadline)
+        _require_affordable(values[pivot], len(freedom), budget)
     return values

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from plg.prover.core import tuning
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats, Indices, Matrix
+from plg.semantics.errors import TooWide
 
 SMALLEST = 1e-300
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 from math import inf, prod
 from operator import itemgetter
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import JunctionTree
 from plg.semantics.language.formulas import Scope
 from plg.semantics.language.worlds import cell_count
@@ -20,12 +21,8 @@ ONE_TABLE_CELLS = 64  # up to here one table beats any tree
 WIDEST = TABLE_CELLS.bit_length()
 
 
-class TooWide(Exception):
-    """The tables would be larger than the limit allows."""
-
-
 def junction_tree(
-    scopes: Iterable[Scope], deadline: Deadline, most_cells: int = TABLE_CELLS, merged: bool = True
+    scopes: Iterable[Scope], budget: Budget, most_cells: int = TABLE_CELLS, merged: bool = True
 ) -> JunctionTree:
     """With `merged`, bags are joined wherever that makes a Newton step cheaper."""
     scopes = dict.fromkeys(scopes)
@@ -47,7 +44,7 @@ def junction_tree(
     for by_fill in (True, False):
         with suppress(TooWide):
             left = [set(near) for near in neighbours]
-            bags, parents = _assemble(_eliminate(left, sizes, by_fill, deadline), left, sizes, merged)
+            bags, parents = _assemble(_eliminate(left, sizes, by_fill, budget), left, sizes, merged)
             best = min(
                 best, (sum(prod(sizes[i] for i in bag) for bag in bags), bags, parents), key=itemgetter(0)
             )
@@ -59,7 +56,7 @@ def junction_tree(
     return JunctionTree(tuple(tuple(variables[index] for index in sorted(bag)) for bag in bags), parents)
 
 
-def _eliminate(neighbours: list[set[int]], sizes: list[int], by_fill: bool, deadline: Deadline) -> list[int]:
+def _eliminate(neighbours: list[set[int]], sizes: list[int], by_fill: bool, budget: Budget) -> list[int]:
     """The order of elimination. Leaves each variable with the neighbours that it had when it went."""
 
     def score(index: int) -> tuple[int, int, int]:
@@ -81,7 +78,7 @@ def _eliminate(neighbours: list[set[int]], sizes: list[int], by_fill: bool, dead
         index = -entry[-1]
         if scores.get(index) != entry:
             continue
-        deadline.check()
+        budget.check()
         near = neighbours[index]
         if len(near) >= WIDEST:
             raise TooWide

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide, junction_tree
+from plg.prover.budget import Budget
+from plg.prover.core.junction import junction_tree
 from plg.semantics.encoding.linear import Constraint
 from plg.semantics.encoding.sequential_counters import SequentialCounters
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Frame, JunctionTree
 from plg.semantics.language.formulas import Formula, variables_of
 from plg.semantics.language.statements import Statement
@@ -24,10 +25,10 @@ class Narrowed(NamedTuple):
 
 
 def narrowings(
-    constraints: Sequence[Constraint], asked: Sequence[Formula], deadline: Deadline, merged: bool = True
+    constraints: Sequence[Constraint], asked: Sequence[Formula], budget: Budget, merged: bool = True
 ) -> Iterator[Narrowed]:
     """Each way that fits, the likeliest first. The trees hold the asked formulas too."""
-    deadline.check()
+    budget.check()
     formulas = [formula for constraint in constraints for formula, _ in constraint.feature.terms] + [*asked]
     widest = max([len(formula.variables) for formula in formulas], default=0)
     few = widest <= 8 or len(variables_of(formulas)) <= 12
@@ -39,7 +40,7 @@ def narrowings(
         with suppress(TooWide):
             if sum([cell_count(scope[:ANY_WIDTH]) for scope in scopes]) > TABLE_ENTRIES // 4:
                 raise TooWide
-            yield Narrowed(counters, narrow, junction_tree(scopes, deadline, merged=merged))
+            yield Narrowed(counters, narrow, junction_tree(scopes, budget, merged=merged))
 
 
 def frame_of(

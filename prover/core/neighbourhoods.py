@@ -3,18 +3,19 @@
 import heapq
 from collections.abc import Mapping, Sequence
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide, junction_tree
+from plg.prover.budget import Budget
+from plg.prover.core.junction import junction_tree
 from plg.prover.core.parts import Part
+from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import RandomVariable, Scope
 from plg.semantics.language.statements import Statement, mentioned
 
 
 def neighbourhood(
-    part: Part, centre: Scope, cells: int, deadline: Deadline, worth: Mapping[int, float] | None = None
+    part: Part, centre: Scope, cells: int, budget: Budget, worth: Mapping[int, float] | None = None
 ) -> Part:
     """The linear statements that fit in so many cells: those of most worth, then the nearest."""
-    deadline.check()
+    budget.check()
     nonlinear = set(map(id, part.nonlinear))
     ranked = by_nearness([s for s in part.statements if id(s) not in nonlinear], centre)
     if worth:
@@ -27,7 +28,7 @@ def neighbourhood(
         middle = (fits + fails) // 2
         try:
             junction_tree(
-                [centre[:8], *(scope[:8] for _, scope in ranked[:middle])], deadline, cells, merged=False
+                [centre[:8], *(scope[:8] for _, scope in ranked[:middle])], budget, cells, merged=False
             )
             fits = middle
         except TooWide:

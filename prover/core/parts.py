@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import inf
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cone import Cone
-from plg.prover.core.junction import TooWide, connected_parts
+from plg.prover.core.junction import connected_parts
 from plg.prover.core.narrowing import frame_of, narrowings
 from plg.prover.core.tuning import DENSE_CELLS, DENSE_STATEMENTS
 from plg.semantics.encoding.background import Background
 from plg.semantics.encoding.linear import Constraint, linear_part
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Frame
 from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
 from plg.semantics.language.statements import Independence, Statement, mentioned
@@ -60,7 +61,7 @@ class Part:
         }
         return cell_count(tuple(variables)) if len(self.statements) <= 200 and len(variables) <= 10 else inf
 
-    def is_dense(self, asked: Sequence[Formula], deadline: Deadline) -> bool:
+    def is_dense(self, asked: Sequence[Formula], budget: Budget) -> bool:
         """Linear, with so many cells for each statement that a pool of worlds costs less than the tables."""
         if len(self.statements) > DENSE_STATEMENTS or self.nonlinear:
             return False
@@ -70,8 +71,8 @@ class Part:
         if cell_count(variables_of([*formulas, *asked])[:64]) < DENSE_CELLS:
             return False
         try:
-            found = next(narrowings(self.constraints, asked, deadline), None)
-        except OutOfTime:
+            found = next(narrowings(self.constraints, asked, budget), None)
+        except OutOfBudget:
             return False
         return found is None or max(map(cell_count, found.tree.bags)) >= DENSE_CELLS
 
@@ -84,7 +85,7 @@ class Part:
         """Each event and condition of a `P(...)` term."""
         return list(dict.fromkeys(f for term in self.background.terms for f in (term.event, term.condition)))
 
-    def cone(self, asked: Sequence[Formula], deadline: Deadline) -> tuple[Cone, Frame]:
+    def cone(self, asked: Sequence[Formula], budget: Budget) -> tuple[Cone, Frame]:
         """The models of the linear statements, on a tree that holds the asked formulas."""
         for cone, frame in self._cones:
             if cone.covers(asked):
@@ -92,7 +93,7 @@ class Part:
         if self._too_wide:
             raise TooWide
         try:
-            cone = Cone.of(self.constraints, asked, deadline)
+            cone = Cone.of(self.constraints, asked, budget)
         except TooWide:
             self._too_wide = not asked
             raise

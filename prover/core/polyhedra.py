@@ -9,7 +9,7 @@ from itertools import islice
 from math import gcd
 from operator import mul
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.symbolic import tuning
 
 type Vector = tuple[int, ...]
@@ -40,7 +40,7 @@ class PolyhedralCone:
     def rays(self) -> list[Vector]:
         return [ray for ray, _ in self._rays]
 
-    def cut(self, normal: Vector, deadline: Deadline, equal: bool = False) -> None:
+    def cut(self, normal: Vector, budget: Budget, equal: bool = False) -> None:
         """Keeps the part where `normal · x >= 0`, or `= 0`."""
 
         def height(vector: Vector) -> int:
@@ -62,22 +62,22 @@ class PolyhedralCone:
         for up, high, high_on in above:
             for down, low, low_on in below:
                 shared = high_on & low_on
-                if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, deadline):
+                if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, budget):
                     kept.append((_mix(up, low, -down, high), shared | bit))
-            deadline.check()
+            budget.check()
             if len(kept) > tuning.RAYS:
                 raise tuning.TooComplex(f"its polytope has more than {tuning.RAYS:,} corners or faces")
         self._rays = kept
 
-    def _is_edge(self, shared: int, deadline: Deadline) -> bool:
-        deadline.check()
+    def _is_edge(self, shared: int, budget: Budget) -> bool:
+        budget.check()
         holders = (on for _, on in self._rays if on & shared == shared)
         return next(islice(holders, 2, None), None) is None
 
 
-def hull(generators: Iterable[Vector], size: int, deadline: Deadline) -> tuple[list[Vector], list[Vector]]:
+def hull(generators: Iterable[Vector], size: int, budget: Budget) -> tuple[list[Vector], list[Vector]]:
     """The equations and the facets of the cone that the vectors generate."""
     dual = PolyhedralCone([unit(size, place) for place in range(size)], [])
     for generator in sorted(set(generators)):
-        dual.cut(generator, deadline)
+        dual.cut(generator, budget)
     return dual.lines, dual.rays

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.elimination import solve
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, Matrix
 
@@ -20,7 +20,7 @@ def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
     return np.ldexp(mantissas, 53).astype(np.int64).astype(object) << shifts.astype(object), 1 << shift
 
 
-def exact_point(matrix: Matrix, point: Floats, deadline: Deadline) -> Exacts | None:
+def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
     """Whole numbers `x >= 0` with `A x = 0`, near a multiple of `point`, and 0 where it is.
 
     A slack that is in no danger of turning negative comes back as 1, whatever its value.
@@ -41,7 +41,7 @@ def exact_point(matrix: Matrix, point: Floats, deadline: Deadline) -> Exacts | N
         movable = _sample(equations, alive, point, samples)
         kept = movable[equations.columns]
         found = solve(
-            equations.rows[kept], equations.columns[kept], equations.exact[kept], -residual, freedom, deadline
+            equations.rows[kept], equations.columns[kept], equations.exact[kept], -residual, freedom, budget
         )
         if found:
             exact = rounded * found[1] + found[0]
@@ -61,7 +61,7 @@ class Prices(NamedTuple):
 
 
 def exact_prices(
-    matrix: Matrix, costs: Exacts, prices: Floats, tied: Mask, deadline: Deadline, feasible: bool = True
+    matrix: Matrix, costs: Exacts, prices: Floats, tied: Mask, budget: Budget, feasible: bool = True
 ) -> Prices | None:
     """Exact prices near the given ones, whose reduced costs are 0 on the tied columns.
 
@@ -88,7 +88,7 @@ def exact_prices(
             matrix.exact[kept],
             start[order],
             freedom,
-            deadline,
+            budget,
         )
         if found is None:
             if movable.all() or matrix.height > 20 * movable.sum() + 100:

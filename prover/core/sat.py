@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from pysat.solvers import Minisat22
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.semantics.language import formulas as f
 
 type Model = frozenset[int]  # the literals that are true
@@ -33,10 +33,10 @@ class _Frame(NamedTuple):
 
 
 class Sat:
-    """Set `deadline` before each piece of work. After `OutOfTime` or Ctrl-C the solver is still usable."""
+    """Set `budget` before each piece of work. After `OutOfBudget` or Ctrl-C the solver is still usable."""
 
-    def __init__(self, deadline: Deadline | None = None) -> None:
-        self.deadline = deadline or Deadline()
+    def __init__(self, budget: Budget | None = None) -> None:
+        self.budget = budget or Deadline()
         self._solver = Minisat22()
         self._frames = [_Frame([ALWAYS], [])]  # the lasting one, then each open scratch block
         self._top = ALWAYS
@@ -79,7 +79,7 @@ class Sat:
         if formula not in self._literals:
             frames, self._frames = self._frames, self._frames[:1]
             try:
-                self.deadline.check()
+                self.budget.check()
                 f.fold(formula, self._encode, self._literals)
             finally:
                 self._frames = frames
@@ -90,7 +90,7 @@ class Sat:
             self._rebuild()
         verdict: bool | None = None
         while verdict is None:
-            self.deadline.check()
+            self.budget.check()
             self._solver.prop_budget(SLICE_PROPAGATIONS + self._top)
             # Without `expect_interrupt`, python-sat takes over SIGINT and jumps out of the solver.
             verdict = self._solver.solve_limited(assumptions, expect_interrupt=True)
@@ -201,7 +201,7 @@ class _Counter:
         if not 0 < count <= self._size:
             return ALWAYS if count <= 0 else NEVER
         while len(self._outputs) < count:
-            self._sat.deadline.check()
+            self._sat.budget.check()
             total, output = len(self._outputs) + 1, self._sat.fresh()
             left, right = self._left, self._right
             for some in range(max(0, total - right._size), min(total, left._size) + 1):

@@ -11,15 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.equations import Equations, in_doubles, in_long_floats
 from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix, scattered
 from plg.prover.core.rounding import exact_point, exact_prices
+from plg.semantics.errors import GaveUp
 
 
-class Unsettled(Exception):
-    """The search did not converge, so nothing is known."""
+class Unsettled(GaveUp):
+    reason = "the numerical search did not converge"
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,17 @@ class Support:
     multipliers: Exacts
 
 
-def find_support(matrix: Matrix, deadline: Deadline, start: Floats | None = None) -> Support:
+def find_support(matrix: Matrix, budget: Budget, start: Floats | None = None) -> Support:
     alive = np.ones(matrix.width, bool)
     point = np.ones(matrix.width) if start is None else np.where(start > 0, start, start.max(initial=0) or 1)
     rounds: list[dict[int, int]] = []  # each excludes some of the columns that the earlier ones left
     weights = np.zeros(0, object)
     while True:
-        rounds += propagate(matrix, alive, deadline)
+        rounds += propagate(matrix, alive, budget)
         if not alive.any():
             break
         rows = matrix.rows_meeting(alive)
-        point[alive], weights, multipliers, dead = _search(matrix.part(rows, alive), point[alive], deadline)
+        point[alive], weights, multipliers, dead = _search(matrix.part(rows, alive), point[alive], budget)
         if not dead.any():
             break
         rounds.append(
@@ -53,7 +54,7 @@ def find_support(matrix: Matrix, deadline: Deadline, start: Floats | None = None
     return Support(alive, point * alive, exact, _as_one(matrix, rounds))
 
 
-def propagate(matrix: Matrix, alive: Mask, deadline: Deadline) -> list[dict[int, int]]:
+def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int]]:
     """Strike out of `alive` the columns of each row whose live entries all have one sign, until none is left.
 
     Returns those rows with their multipliers, round by round.
@@ -65,7 +66,7 @@ def propagate(matrix: Matrix, alive: Mask, deadline: Deadline) -> list[dict[int,
     cells_left = np.bincount(matrix.depths[cells], alive[cells])
     rows, rounds = np.arange(matrix.height), []
     while cells_left.all() and len(rows := rows[(counts[rows, 0] == 0) != (counts[rows, 1] == 0)]):
-        deadline.check()
+        budget.check()
         rounds.append(dict(zip(rows.tolist(), np.where(counts[rows, 1] == 0, 1, -1).tolist(), strict=True)))
         columns = np.unique(matrix.columns[matrix.entries_in_rows(rows)])
         columns = columns[alive[columns]]
@@ -101,32 +102,30 @@ def _as_one(matrix: Matrix, rounds: list[dict[int, int]]) -> Exacts:
     return total
 
 
-def _search(matrix: Matrix, start: Floats, deadline: Deadline) -> tuple[Floats, Exacts, Exacts, Mask]:
+def _search(matrix: Matrix, start: Floats, budget: Budget) -> tuple[Floats, Exacts, Exacts, Mask]:
     """A positive point with its exact weights, or else multipliers and the columns that they exclude."""
     nothing, costs = np.zeros(0, object), np.zeros(matrix.width, object)
     if not matrix.height:
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)
     for make in (in_doubles, in_long_floats):
         equations = make(matrix)
-        for point, prices, falling in _guesses(equations, start, deadline) if equations else ():
+        for point, prices, falling in _guesses(equations, start, budget) if equations else ():
             if not falling.any():
-                weights = exact_point(matrix, point, deadline)
+                weights = exact_point(matrix, point, budget)
                 if weights is not None and (weights > 0).all():
                     return point, weights, nothing, falling
-            elif (found := exact_prices(matrix, costs, prices, ~falling, deadline)) and (
+            elif (found := exact_prices(matrix, costs, prices, ~falling, budget)) and (
                 found.reduced > 0
             ).any():
                 return point, nothing, found.multipliers, found.reduced > 0
     raise Unsettled
 
 
-def _guesses(
-    equations: Equations, point: Floats, deadline: Deadline
-) -> Iterator[tuple[Floats, Floats, Mask]]:
+def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tuple[Floats, Floats, Mask]]:
     """Newton steps. Yields the point, the step's prices and the falling columns when they look settled."""
     rest, failures, next_guess = np.inf, 0, 0
     for step in range(tuning.SUPPORT_STEPS):
-        deadline.check()
+        budget.check()
         point = np.maximum(point / point.max(), 1e-280)
         equations.reset(np.zeros(len(point)))
         change = equations.step(point, point)

@@ -11,10 +11,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, Feature
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.statements import Relation

@@ -3,31 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from plg.prover.budget import OutOfTime
-from plg.prover.core.elimination import TooLong
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.core.junction import TooWide
-from plg.prover.core.support import Unsettled
 from plg.semantics.evidence.answers import Evidence, Extension, Status
-from plg.semantics.language.independence import TooManyProducts
 from plg.semantics.language.statements import Statement
-
-# The ways in which a method gives up. Each leaves the answer open.
-GAVE_UP = (OutOfTime, TooLong, TooWide, TooManyProducts, Unsettled, OverflowError)
-
-
-def why(stop: BaseException) -> str:
-    if isinstance(stop, OutOfTime):
-        return "the time limit was reached"
-    if isinstance(stop, TooWide):
-        return "the statements are too entangled for exact tables"
-    if isinstance(stop, OverflowError):
-        return "a number is too large or too small for the numerical search"
-    if isinstance(stop, TooLong):
-        return "an exact model would have too many digits"
-    if isinstance(stop, TooManyProducts):
-        return "an independence has too many joint values to list"
-    return "the numerical search did not converge"
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.prover.core.conflicts import minimal_conflict
-from plg.prover.core.verdicts import GAVE_UP
 from plg.prover.engine import Prover
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
 from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.checker.networks import check_network_evidence
-from plg.semantics.encoding.dag import Dag, TooWide
+from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Constraint, linear_part
 from plg.semantics.encoding.tables import Tables
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Evidence, Status
 from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.derivations import Derivation
@@ -48,15 +47,15 @@ class Basis:
     minimal: bool
 
 
-def hard_answer(statements: Sequence[Statement], target: Target, deadline: Deadline) -> Answer:
-    return Prover(Theory(tuple(statements))).answer(Query(target), "hard", deadline)
+def hard_answer(statements: Sequence[Statement], target: Target, budget: Budget) -> Answer:
+    return Prover(Theory(tuple(statements))).answer(Query(target), "hard", budget)
 
 
 def derivation(
-    statements: Sequence[Statement], expression: Expression, wanted: Range, deadline: Deadline
+    statements: Sequence[Statement], expression: Expression, wanted: Range, budget: Budget
 ) -> Derivation | None:
     """Steps of the interval rules that keep the expression within the range, if they can."""
-    time = Deadline(min(deadline.remaining / 4, DERIVING_SECONDS))
+    time = Deadline(min(budget.remaining / 4, DERIVING_SECONDS))
     (found,) = IntervalEngine(statements).bounds(expression, time, THOROUGH, wanted).evidence
     assert isinstance(found, Derivation)
     return found if not found.undefined and Range(found.lower, found.upper).within(wanted) else None
@@ -76,13 +75,13 @@ class Countermodel(NamedTuple):
 
 
 def network_countermodel(
-    statements: Sequence[Statement], claim: Claim, evidence: Sequence[Evidence], deadline: Deadline
+    statements: Sequence[Statement], claim: Claim, evidence: Sequence[Evidence], budget: Budget
 ) -> Countermodel | None:
-    with suppress(*GAVE_UP, TooWide):
+    with suppress(GaveUp):
         for model in _network_models(evidence):
             tables = Tables(Dag(model.network), model.rows)
             for way in failures(claim):
-                left, right = (tables.value(side, deadline.check) for side in way.sides)
+                left, right = (tables.value(side, budget.check) for side in way.sides)
                 if left is None or right is None or not RELATIONS[way.relations[0]](left, right):
                     continue
                 if is_model(statements, model):
@@ -140,9 +139,7 @@ def bets_for(evidence: Sequence[Evidence], upper: bool) -> Bets | None:
     return Bets(upper, -bound if upper else bound, stakes, excluding)
 
 
-def basis_of_bound(
-    statements: Sequence[Statement], answer: Answer, wanted: Range, deadline: Deadline
-) -> Basis:
+def basis_of_bound(statements: Sequence[Statement], answer: Answer, wanted: Range, budget: Budget) -> Basis:
     """`wanted` has one end, which the answer reaches."""
     slack = 0 if answer.exact else tight_gap(wanted.lower or wanted.upper or ZERO)
     loose = Range(
@@ -153,21 +150,21 @@ def basis_of_bound(
         bound = Range(upper=bets.bound) if bets.upper else Range(lower=bets.bound)
         used = {constraint.source for constraint in (*bets.excluding, *(bet for bet, _ in bets.stakes))}
         statements = [s for s in statements if s in used] if bound.within(loose) else statements
-    return _shrunk(statements, answer, lambda found: Range(found.lower, found.upper).within(loose), deadline)
+    return _shrunk(statements, answer, lambda found: Range(found.lower, found.upper).within(loose), budget)
 
 
-def basis_of_verdict(statements: Sequence[Statement], answer: Answer, deadline: Deadline) -> Basis:
+def basis_of_verdict(statements: Sequence[Statement], answer: Answer, budget: Budget) -> Basis:
     """For a claim that holds, or a query that has no value."""
     verdict = answer.status, answer.holds
-    return _shrunk(statements, answer, lambda found: (found.status, found.holds) == verdict, deadline)
+    return _shrunk(statements, answer, lambda found: (found.status, found.holds) == verdict, budget)
 
 
 def _shrunk(
-    statements: Sequence[Statement], answer: Answer, gives: Callable[[Answer], bool], deadline: Deadline
+    statements: Sequence[Statement], answer: Answer, gives: Callable[[Answer], bool], budget: Budget
 ) -> Basis:
     if len(statements) > SHRUNK_STATEMENTS:
         return Basis(tuple(statements), answer.evidence, minimal=False)
-    time, minimal = Deadline(min(deadline.remaining / 2, SHRINKING_SECONDS)), True
+    time, minimal = Deadline(min(budget.remaining / 2, SHRINKING_SECONDS)), True
     proofs: dict[tuple[Statement, ...], tuple[Evidence, ...]] = {}
 
     def suffices(some: Sequence[Statement]) -> bool:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Compiled, Part, Parts
-from plg.prover.core.verdicts import GAVE_UP, Verdict
+from plg.prover.core.verdicts import Verdict
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.applicability import in_force
 from plg.prover.queries.existence import existence
@@ -20,7 +20,7 @@ from plg.semantics.checker.premises import Premises, firm_statements, needed_con
 from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
 from plg.semantics.encoding.linear import linear_part
 from plg.semantics.encoding.tables import untimed
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile, as_fact
 from plg.semantics.language.expressions import Expression
@@ -30,11 +30,11 @@ from plg.semantics.language.statements import mentioned
 from plg.semantics.language.theory import Theory
 
 
-def parts_in_force(theory: Theory, deadline: Deadline) -> Parts:
+def parts_in_force(theory: Theory, budget: Budget) -> Parts:
     """The hard statements that apply. Where that is not settled, those that surely do."""
     statements = hard_statements(theory)
     if any(map(needed_conditions, statements)):
-        return in_force(statements, Compiled(), deadline)[0]
+        return in_force(statements, Compiled(), budget)[0]
     return Parts(statements, Compiled())
 
 
@@ -71,19 +71,19 @@ def proof_file_of(
     )
 
 
-def _searched(answer: Answer, parts: Parts, deadline: Deadline) -> Answer:
+def _searched(answer: Answer, parts: Parts, budget: Budget) -> Answer:
     """The same answer, with what evidence the general search can add."""
     target, evidence = answer.query.target, list(answer.evidence)
     part, needs = parts.touching(mentioned(target)), has_value(target)
-    with suppress(*GAVE_UP):
+    with suppress(GaveUp):
         if isinstance(target, Expression):
-            problem = Problem(part, (), target, deadline)
-            outcome = problem.outcome(deadline.share(0.4))
-            evidence += outcome.evidence if outcome.found is False else problem.enclosure(deadline).evidence
+            problem = Problem(part, (), target, budget)
+            outcome = problem.outcome(budget.share(0.4))
+            evidence += outcome.evidence if outcome.found is False else problem.enclosure(budget).evidence
         else:
             cases = [needs] * bool(needs) + [[*needs, way] for way in failures(target)]
             for assumed in cases:
-                outcome = Problem(part, assumed, None, deadline).outcome(deadline.share(0.5))
+                outcome = Problem(part, assumed, None, budget).outcome(budget.share(0.5))
                 evidence += outcome.evidence
     return replace(answer, evidence=tuple(evidence))
 
@@ -110,29 +110,29 @@ def _supported(answer: Answer, premises: Premises, consistent: bool) -> Answer:
     return Answer(answer.query, answer.under, **vars(Verdict.of(shown)))
 
 
-def _consistency_shown(claimed: Consistency, premises: Premises, deadline: Deadline) -> Consistency:
+def _consistency_shown(claimed: Consistency, premises: Premises, budget: Budget) -> Consistency:
     """Nothing is claimed unless the general search supplies what is missing."""
     known = Established(premises, None, untimed)
     evidence = _accepted(known, claimed.evidence)
     missing = [part for number, part in enumerate(premises.parts) if number not in known.modelled]
     for statements in missing if claimed.consistent else [list(claimed.clash)]:
-        with suppress(*GAVE_UP):
-            found = Problem(Part(statements, Compiled()), (), None, deadline).outcome(deadline)
+        with suppress(GaveUp):
+            found = Problem(Part(statements, Compiled()), (), None, budget).outcome(budget)
             evidence += _accepted(known, found.evidence)
     shown = len(known.modelled) == len(premises.parts) if claimed.consistent else set() in known.impossible
     return replace(claimed, evidence=evidence) if shown else Consistency(None)
 
 
-def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, deadline: Deadline) -> Answer:
+def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, budget: Budget) -> Answer:
     """A claim holds, and is not undefined, only if some model gives its terms values."""
     target = answer.query.target
     if answer.under != "hard" or not answer.holds or not (needs := has_value(target)):
         return answer
-    found = existence(parts.touching(mentioned(target)), needs, deadline)
+    found = existence(parts.touching(mentioned(target)), needs, budget)
     return replace(answer, evidence=answer.evidence + (found.evidence or consistency.evidence))
 
 
-def _applicability(theory: Theory, consistency: Consistency, deadline: Deadline) -> Applicability | None:
+def _applicability(theory: Theory, consistency: Consistency, budget: Budget) -> Applicability | None:
     """A model of the theory shows the rest, so the facts will do where nothing is dropped."""
     hard = hard_statements(theory)
     asked = list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement)))
@@ -140,7 +140,7 @@ def _applicability(theory: Theory, consistency: Consistency, deadline: Deadline)
     linear = [premise for premise in firm_statements(hard) if linear_part(premise)[1]]
     choices = [facts] if consistency.consistent and not consistency.dropped else [linear, facts]
     for premises in choices if asked else ():
-        with suppress(*GAVE_UP):
-            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, deadline)
+        with suppress(GaveUp):
+            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, budget)
             return Applicability(frame, cone.exclusion, cone.model.witness if cone.consistent else None)
     return None

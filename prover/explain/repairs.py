@@ -13,7 +13,7 @@ from fractions import Fraction
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.engine import Prover
 from plg.prover.explain.arguments import constraints_of
 from plg.semantics.checker.claims import RELATIONS
@@ -92,9 +92,9 @@ class _Widening(NamedTuple):
     amount: Fraction
 
 
-def repair(theory: Theory, found: Consistency, deadline: Deadline) -> Repair:
+def repair(theory: Theory, found: Consistency, budget: Budget) -> Repair:
     """`found` is the theory's own verdict, with its clash."""
-    search = _RepairSearch(theory, deadline)
+    search = _RepairSearch(theory, budget)
     options, thorough = search.options(found), len(found.clash) <= CANDIDATES
     choices = [(option.shortfall.statement, option.shortfall.gap) for option in options]
     best: tuple[Edit, ...] = ()
@@ -104,7 +104,7 @@ def repair(theory: Theory, found: Consistency, deadline: Deadline) -> Repair:
         if edits := search.mended(first):
             best = min(best, edits, key=_cost) if best else edits
         thorough &= bool(edits)
-    thorough &= not search.hurried and bool(deadline.remaining)
+    thorough &= not search.hurried and bool(budget.remaining)
     return Repair(tuple([option.shortfall for option in options]), best, thorough)
 
 
@@ -120,8 +120,8 @@ def edited(theory: Theory, edits: Iterable[Edit]) -> Theory:
 
 
 class _RepairSearch:
-    def __init__(self, theory: Theory, deadline: Deadline) -> None:
-        self._theory, self._deadline, self._prover = theory, deadline, Prover(theory)
+    def __init__(self, theory: Theory, budget: Budget) -> None:
+        self._theory, self._budget, self._prover = theory, budget, Prover(theory)
         self.hurried = False  # some statement may have gone unmeasured
         forms = hard_forms(theory)
         self._positions: dict[object, int] = {}
@@ -139,7 +139,7 @@ class _RepairSearch:
 
     def options(self, found: Consistency) -> list[_Widening]:
         """How each statement would have to widen to meet the rest of its clash, the least first."""
-        options, time = [], self._deadline.share(0.4)
+        options, time = [], self._budget.share(0.4)
         for statement in _heaviest_first(found)[:CANDIDATES]:
             others = Theory(tuple([other for other in found.clash if other is not statement]))
             if time.remaining and (option := _widened(statement, Prover(others), time.share(0.5))):
@@ -152,10 +152,10 @@ class _RepairSearch:
     def mended(self, first: Statement) -> tuple[Edit, ...]:
         """Nothing, if a check was not settled."""
         aside, edits = [first], dict[int, Edit]()
-        while len(aside) <= ROUNDS and self._deadline.remaining:
+        while len(aside) <= ROUNDS and self._budget.remaining:
             position = self._position(aside[-1])
             edits[position] = Edit(position, self._theory.statements[position], (), None)
-            found = self._with(edits).consistency(self._deadline.share(0.5))
+            found = self._with(edits).consistency(self._budget.share(0.5))
             if found.consistent:
                 for statement in reversed(aside):
                     edits = self._put_back(statement, edits, known_to_clash=statement is aside[-1])
@@ -174,9 +174,9 @@ class _RepairSearch:
         unchanged = {other: edit for other, edit in edits.items() if other != position}
         if not known_to_clash:
             others = self._with(edits)
-            if self._with(unchanged).consistency(self._deadline.share(0.3)).consistent:
+            if self._with(unchanged).consistency(self._budget.share(0.3)).consistent:
                 return unchanged
-        if wider := _widened(statement, others, self._deadline.share(0.6)):
+        if wider := _widened(statement, others, self._budget.share(0.6)):
             edit = replace(edits[position], claims=wider.claims, widening=wider.amount)
         else:
             edit = replace(edits[position], claims=_given_up([statement])[1])
@@ -211,7 +211,7 @@ def _given_up(clash: Sequence[Statement]) -> tuple[Statement, tuple[Claim, ...]]
     return clash[-1], ()
 
 
-def _widened(statement: Statement, others: Prover, deadline: Deadline) -> _Widening | None:
+def _widened(statement: Statement, others: Prover, budget: Budget) -> _Widening | None:
     """The least widening that gives the statement a model together with the others, which have one."""
     theory = others.theory
     if theory.epsilon is None and any(isinstance(other.claim, Rule) for other in theory.statements):
@@ -224,7 +224,7 @@ def _widened(statement: Statement, others: Prover, deadline: Deadline) -> _Widen
         subject = left if plain else Sum((left, Negation(right)))
         stated = right.value if isinstance(right, Number) else ZERO
         if subject not in ranges:
-            ranges[subject] = asked.answer(Query(subject), "hard", deadline.share(0.5))
+            ranges[subject] = asked.answer(Query(subject), "hard", budget.share(0.5))
         if not (found := ranges[subject]).attained:
             continue
         above = relation in (Relation.LESS, Relation.AT_MOST)
@@ -241,7 +241,7 @@ def _widened(statement: Statement, others: Prover, deadline: Deadline) -> _Widen
             wider = left, Relation.AT_MOST if above else Relation.AT_LEAST, moved
             claims = _claims([*links[:place], wider, *links[place + 1 :]])
             mended = replace(others.theory, statements=(*others.theory.statements, *map(Statement, claims)))
-            if others.revised(mended).consistency(deadline.share(0.5)).consistent:
+            if others.revised(mended).consistency(budget.share(0.5)).consistent:
                 shortfall = replace(shortfall, strictly=bool(shift) and not shortfall.gap)
                 return _Widening(shortfall, tuple(filterfalse(_says_nothing, claims)), abs(shift))
     return None

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.semantics.checker.claims import Measure
 from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.encoding.linear import Constraint, Feature, linear_part, possible
@@ -51,7 +51,7 @@ def small_model(
     statements: Sequence[Statement],
     assumed: Sequence[Claim],
     evidence: Sequence[Evidence],
-    deadline: Deadline,
+    budget: Budget,
 ) -> Mixture | None:
     """A checked model of the statements and claims, made from the first piece of evidence that holds one."""
     claims = [*(statement.claim for statement in statements), *assumed]
@@ -68,7 +68,7 @@ def small_model(
     for worlds in _listings(evidence, scope):
         with suppress(InvalidProof):
             measure = check_mixture(mixture(worlds))
-            found = [worlds, *_reductions(worlds, scope, list(_frozen(claims, measure)), deadline)]
+            found = [worlds, *_reductions(worlds, scope, list(_frozen(claims, measure)), budget)]
             best = mixture(min(found, key=_ugliness))
             check_mixture(best)
             return best
@@ -135,7 +135,7 @@ def _frozen(claims: Sequence[Claim], measure: Measure) -> Iterator[Constraint]:
 
 
 def _reductions(
-    worlds: dict[World, Fraction], scope: Scope, constraints: list[Constraint], deadline: Deadline
+    worlds: dict[World, Fraction], scope: Scope, constraints: list[Constraint], budget: Budget
 ) -> Iterator[dict[World, Fraction]]:
     constraints = list(dict.fromkeys(constraints))
     if len(constraints) > MOST_ROWS:
@@ -153,7 +153,7 @@ def _reductions(
         rows.append(_WorldRow(values, floor, constraint.relation is Relation.EQUAL or not rows))
     random, order = Random(0), sorted(range(len(listed)), key=lambda n: -sum(listed[n]))
     for _ in range(min(ATTEMPTS, 1 + ATTEMPT_WORK // (len(listed) * len(rows)))):
-        found = _vertex(rows, {place: weights[place] for place in order}, random, deadline)
+        found = _vertex(rows, {place: weights[place] for place in order}, random, budget)
         yield {listed[place]: Fraction(int(weight.p), int(weight.q)) for place, weight in found.items()}
         random.shuffle(order)
 
@@ -175,10 +175,10 @@ def _round_below(value: fmpq) -> fmpq:
 
 
 def _vertex(
-    rows: list[_WorldRow], weights: dict[int, fmpq], random: Random, deadline: Deadline
+    rows: list[_WorldRow], weights: dict[int, fmpq], random: Random, budget: Budget
 ) -> dict[int, fmpq]:
     slacks = [_dot([row.values[n] for n in weights], list(weights.values())) - row.floor for row in rows]
-    while deadline.remaining:
+    while budget.remaining:
         binding = [row for row, slack in zip(rows, slacks, strict=True) if row.equal or not slack]
         places = list(weights)[: len(binding) + 1]
         reduced, rank = fmpq_mat([[row.values[place] for place in places] for row in binding]).rref()

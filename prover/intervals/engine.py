@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.goals import Goal, Proof, Wording
@@ -34,33 +34,29 @@ class IntervalEngine:
         return Index(self._statements)
 
     def bounds(
-        self, expression: Expression, deadline: Deadline, effort: int = THOROUGH, enough: Range | None = None
+        self, expression: Expression, deadline: Budget, effort: int = THOROUGH, enough: Range | None = None
     ) -> Enclosure:
-        """The best bounds found by the deadline. The one piece of evidence is a `Derivation`.
+        """The best bounds found by the budget. The one piece of evidence is a `Derivation`.
 
         The search stops early once the bounds lie within `enough`. A side that `enough` leaves open
         is not derived, so `Range(lower=q)` gives a proof of `expression >= q` and nothing else.
         """
         plain = range_of(expression, {})
         derivation = Derivation(expression, plain.lower, plain.upper, ())
-        if deadline.remaining:
+        if not deadline.exhausted:
             search = Search(self._index, probabilities(expression), effort)
-            history = _explore(search, expression, deadline.share(tuning.SEARCH_SHARE), enough)
-            grace = Deadline(deadline.remaining + tuning.CHECK_GRACE_SECONDS)
-            for findings in reversed(history):
-                with suppress(InvalidProof, OutOfTime):  # an earlier, shorter argument may still check
+            for findings in reversed(_explore(search, expression, deadline, enough)):
+                with suppress(InvalidProof, OutOfBudget):  # an earlier, shorter argument may still check
                     needed = _needed(expression, findings, enough)
-                    derivation = _derivation(expression, search, needed, grace.share(0.8))
+                    derivation = _derivation(expression, search, needed, deadline.grace)
                     break
         return Enclosure(derivation.lower, derivation.upper, evidence=(derivation,))
 
 
-def _explore(
-    search: Search, expression: Expression, deadline: Deadline, enough: Range | None
-) -> list[Findings]:
+def _explore(search: Search, expression: Expression, budget: Budget, enough: Range | None) -> list[Findings]:
     history = []
     try:
-        for _ in search.rounds(deadline):
+        for _ in search.rounds(budget):
             history.append(_findings(search.roots))
             known = _ranges(history[-1])
             if any(map(is_empty, known.values())):
@@ -68,7 +64,7 @@ def _explore(
             found = range_of(expression, known)
             if (enough and found.within(enough)) or (found.lower is not None and found.lower == found.upper):
                 break
-    except OutOfTime:
+    except OutOfBudget:
         pass
     return [*history, _findings(search.roots)]
 
@@ -108,13 +104,13 @@ def _needed(expression: Expression, findings: Findings, enough: Range | None) ->
     return findings
 
 
-def _derivation(expression: Expression, search: Search, findings: Findings, deadline: Deadline) -> Derivation:
-    writer = Writer(search.goals, search.facts, deadline)
+def _derivation(expression: Expression, search: Search, findings: Findings, budget: Budget) -> Derivation:
+    writer = Writer(search.goals, search.facts, budget)
     for wording, proof in findings.items():
         writer.conclude(proof, wording)
     known = ranges(writer.steps)
     undefined = any(is_empty(known[term]) for term, _ in findings)
     found = range_of(expression, {} if undefined else known)
     derivation = Derivation(expression, found.lower, found.upper, tuple(writer.steps), undefined)
-    check_derivation(search.statements, derivation, deadline.check)
+    check_derivation(search.statements, derivation, budget.check)
     return derivation

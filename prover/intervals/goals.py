@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.diagrams import NEVER
 from plg.prover.intervals.events import Events
@@ -122,13 +122,13 @@ class Goals:
             for premise in inference.premises:
                 premise.users.append(inference)
 
-    def propagate(self, deadline: Deadline) -> None:
+    def propagate(self, budget: Budget) -> None:
         """The newest inferences lie farthest from the query, so they go first."""
         for _ in range(tuning.SWEEPS):
             idle = True
             for inference in reversed(self._inferences):
                 if inference.pending:
-                    deadline.check()
+                    budget.check()
                     idle = inference.pending = False
                     apply(inference)
             if idle:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Proof, Wording
 from plg.semantics.checker.derivations import check_step
@@ -16,8 +16,8 @@ from plg.semantics.language.statements import Statement
 
 
 class Writer:
-    def __init__(self, goals: Goals, facts: Sequence[Statement], deadline: Deadline) -> None:
-        self._goals, self._facts, self._deadline = goals, tuple(facts), deadline
+    def __init__(self, goals: Goals, facts: Sequence[Statement], budget: Budget) -> None:
+        self._goals, self._facts, self._budget = goals, tuple(facts), budget
         self.steps: list[Step] = []
         self._positions: dict[int, int] = {}  # by the identity of a proof
         self._reworded: dict[tuple[int | None, Wording], int] = {}
@@ -75,7 +75,7 @@ class Writer:
         return self._reworded[position, wording]
 
     def _append(self, step: Step) -> int:
-        self._deadline.check()
+        self._budget.check()
         if step.source is None and step.whole is None:
             premises = [self.steps[position] for position in step.premises]
             if self._goals.events.opaque:
@@ -101,7 +101,7 @@ class Writer:
         while block > 1:
             block = (block + 1) // 2
             for start in reversed(range(0, len(facts), block)):
-                self._deadline.check()
+                self._budget.check()
                 fewer = facts[:start] + facts[start + block :]
                 if fewer and _follows(replace(step, facts=fewer), premises):
                     facts = fewer

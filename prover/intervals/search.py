@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import log2
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.intervals import tuning
 from plg.prover.intervals.events import Events
 from plg.prover.intervals.goals import Goal, Goals, Inference, Wording
@@ -39,16 +39,16 @@ class Search:
         for goal in self.roots.values():
             self._schedule(goal, 0, 0)
 
-    def rounds(self, deadline: Deadline) -> Iterator[None]:
+    def rounds(self, budget: Budget) -> Iterator[None]:
         """Yields each time that the bounds have been propagated."""
         allowance = tuning.FIRST_ROUND
         while self._agenda and self._spent < self._effort:
             while self._agenda and self._spent < min(allowance, self._effort):
-                deadline.check()
+                budget.check()
                 _, _, detour, depth, goal = heappop(self._agenda)
                 if not goal.expanded:
-                    self._expand(goal, detour, depth, deadline)
-            self.goals.propagate(deadline)
+                    self._expand(goal, detour, depth, budget)
+            self.goals.propagate(budget)
             yield
             allowance = self._spent * tuning.ROUND_GROWTH
 
@@ -61,7 +61,7 @@ class Search:
     def _spent(self) -> int:
         return self.goals.effort + self._expansions
 
-    def _expand(self, goal: Goal, detour: int, depth: int, deadline: Deadline) -> None:
+    def _expand(self, goal: Goal, detour: int, depth: int, budget: Budget) -> None:
         goal.expanded = goal.opposite.expanded = True
         self._expansions += 1
         term, from_below = self.goals.wording(goal)
@@ -72,7 +72,7 @@ class Search:
         readings, independences = self._near(scope, most), self._index.independences(scope, most)
         self._independences.update({id(statement): statement for statement, _ in independences})
         for family in Tactics(self.goals, goal, term, readings, independences, self._effort).families():
-            deadline.check()
+            budget.check()
             for inference in family:
                 self.goals.add(inference)
             self._follow(family, detour, depth + 1, width)

@@ -7,8 +7,6 @@ PREMISES_PER_TERM = 16  # so many premises of inferences cost as much as one ter
 FIRST_ROUND = 40  # bounds are propagated after this much effort, and each time that it has grown
 ROUND_GROWTH = 3
 SWEEPS = 12  # passes over the inferences in one round
-SEARCH_SHARE = 0.75  # of the time; the rest is for checking
-CHECK_GRACE_SECONDS = 0.25  # checking may run this far past the deadline
 
 # Widths count the bits that a truth table needs: one for an atom, more for a many-valued variable.
 FORMULA_BITS = 8  # a wider formula is treated as an atom, and tied to its operands by counting

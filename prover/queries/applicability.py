@@ -9,17 +9,15 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Compiled, Parts
 from plg.prover.core.support import Unsettled
-from plg.prover.core.verdicts import GAVE_UP, why
 from plg.prover.queries.consistency import consistency
 from plg.prover.queries.existence import existence
 from plg.semantics.checker.premises import firm_statements, needed_conditions
 from plg.semantics.encoding.dag import Dag
-from plg.semantics.encoding.dag import TooWide as TablesTooWide
 from plg.semantics.encoding.rows import RowReading, impossible_states
+from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.evidence.answers import Consistency
 from plg.semantics.evidence.proof_file import as_fact
 from plg.semantics.language.affine import certainty
@@ -30,39 +28,37 @@ from plg.semantics.language.worlds import truth_values
 
 
 def in_force(
-    statements: Sequence[Statement], compiled: Compiled, deadline: Deadline, coming: Sequence[Formula] = ()
+    statements: Sequence[Statement], compiled: Compiled, budget: Budget, coming: Sequence[Formula] = ()
 ) -> tuple[Parts, Consistency]:
     """Return the statements that apply, and whether they have a model.
 
     Where it is not settled which apply, those in doubt are left out, which keeps the bounds sound.
     """
     try:
-        kept = without_vacuous(statements, deadline.share(0.5))
+        kept = without_vacuous(statements, budget.share(0.5))
         while True:
-            found = consistency(parts := Parts(kept, compiled), deadline.share(0.8), coming)
-            if found.consistent or not (ruled_out := _implied(statements, kept, found, compiled, deadline)):
+            found = consistency(parts := Parts(kept, compiled), budget.share(0.8), coming)
+            if found.consistent or not (ruled_out := _implied(statements, kept, found, compiled, budget)):
                 break
             kept = _without(kept, ruled_out)
-    except GAVE_UP as stop:
+    except GaveUp as stop:
         parts = Parts([statement for statement in statements if not needed_conditions(statement)], compiled)
-        if (found := consistency(parts, deadline, coming)).consistent is False:
+        if (found := consistency(parts, budget, coming)).consistent is False:
             return parts, found
-        return parts, Consistency(
-            None, notes=(f"it is not settled which optional statements apply: {why(stop)}",)
-        )
+        return parts, Consistency(None, notes=(f"it is not settled which optional statements apply: {stop}",))
     present = set(map(id, kept))
     dropped = [s for s in statements if id(s) not in present and not certainty(s.claim)]
     return parts, replace(found, dropped=tuple(dropped))
 
 
-def without_vacuous(statements: Sequence[Statement], deadline: Deadline) -> list[Statement]:
+def without_vacuous(statements: Sequence[Statement], budget: Budget) -> list[Statement]:
     """Drop each optional statement whose condition the certain statements rule out."""
     if not (asked := _conditions(statements)):
         return list(statements)
     certain = [certainty(statement.claim) for statement in statements]
-    ruled_out = impossible_states(statements, certain, asked, deadline.check)
+    ruled_out = impossible_states(statements, certain, asked, budget.check)
     if ruled_out is None:
-        ruled_out = _ruled_out([formula for formula in certain if formula], asked, deadline)
+        ruled_out = _ruled_out([formula for formula in certain if formula], asked, budget)
     return _without(statements, ruled_out)
 
 
@@ -83,29 +79,29 @@ def _implied(
     kept: Sequence[Statement],
     found: Consistency,
     compiled: Compiled,
-    deadline: Deadline,
+    budget: Budget,
 ) -> set[Formula]:
     """Return conditions of kept statements that the premises rule out. With none, the clash is a true one."""
     suspects = _conditions(found.clash or kept)
     if not suspects:
         return set()
-    zeros = [Statement(Fact(formula)) for formula in _zeros(statements, deadline)]
+    zeros = [Statement(Fact(formula)) for formula in _zeros(statements, budget)]
     premises, asked = Parts([*firm_statements(statements), *zeros], compiled), _conditions(kept)
     certain = [certainty(statement.claim) for statement in premises.statements]
-    if zeros and (ruled_out := impossible_states(premises.statements, certain, asked, deadline.check)):
+    if zeros and (ruled_out := impossible_states(premises.statements, certain, asked, budget.check)):
         return ruled_out
     # One tree settles them all as far as the linear premises go, and spares a search for each.
     with suppress(TooWide):
         part = premises.touching(variables_of(asked))
-        cone, _ = part.cone(asked, deadline)
+        cone, _ = part.cone(asked, budget)
         ruled_out = {condition for condition in asked if not cone.allows(condition)}
         if not cone.consistent:
             return set()
         if ruled_out or not part.nonlinear:
             return ruled_out
     for condition in suspects:
-        deadline.check()
-        outcome = existence(premises.touching(condition.variables), [is_possible(condition)], deadline)
+        budget.check()
+        outcome = existence(premises.touching(condition.variables), [is_possible(condition)], budget)
         if outcome.found is None:
             raise Unsettled
         if not outcome.found:
@@ -113,7 +109,7 @@ def _implied(
     return set()
 
 
-def _zeros(statements: Sequence[Statement], deadline: Deadline) -> Iterator[Formula]:
+def _zeros(statements: Sequence[Statement], budget: Budget) -> Iterator[Formula]:
     """Yield a fact for each entry that the statements about its row hold to 0.
 
     It is true whether or not they apply, since they are dropped only if the row's state is impossible.
@@ -123,27 +119,27 @@ def _zeros(statements: Sequence[Statement], deadline: Deadline) -> Iterator[Form
     for network in (statement.claim for statement in statements if isinstance(statement.claim, Network)):
         dag, nodes = Dag(network), set(network.nodes)
         within = [statement for statement in statements if nodes.issuperset(mentioned(statement.claim))]
-        for (node, _), claims in RowReading(dag, within, deadline.check).claims.items():
+        for (node, _), claims in RowReading(dag, within, budget.check).claims.items():
             own = [claim for claim in claims if len(claim.condition) == len(dag.parents[node])]
-            with suppress(TablesTooWide):
+            with suppress(TooWide):
                 for value, entries in enumerate(
-                    zip(*vertices(dag.sizes[node], own, (), deadline.check), strict=True)
+                    zip(*vertices(dag.sizes[node], own, (), budget.check), strict=True)
                 ):
                     if not any(entries):
                         state = dag.state_formula(node, [value for _, value in own[0].condition])
                         yield negate(state & dag.nodes[node].outcomes[value])
 
 
-def _ruled_out(certain: list[Formula], asked: list[Formula], deadline: Deadline) -> set[Formula]:
+def _ruled_out(certain: list[Formula], asked: list[Formula], budget: Budget) -> set[Formula]:
     """By one tree that holds all the asked formulas, or where they are too entangled for that, by SAT."""
     try:
         facts = Parts([Statement(Fact(formula)) for formula in certain], Compiled())
-        cone, _ = facts.touching(variables_of(asked)).cone(asked, deadline)
+        cone, _ = facts.touching(variables_of(asked)).cone(asked, budget)
         return {formula for formula in asked if not cone.allows(formula)}
     except TooWide:
         from plg.prover.core.sat import Sat
 
-        sat = Sat(deadline)
+        sat = Sat(budget)
         for formula in certain:
             sat.add([sat.literal(formula)])
         # A call costs as much as the solver holds, so what a truth table settles is kept out of it.

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
-from plg.prover.core.junction import TooWide, junction_tree
+from plg.prover.core.junction import junction_tree
 from plg.prover.core.neighbourhoods import by_nearness
 from plg.prover.core.parts import Part, Parts
-from plg.prover.core.verdicts import GAVE_UP, Outcome
+from plg.prover.core.verdicts import Outcome
 from plg.prover.queries.existence import existence
+from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.evidence.answers import Consistency, Evidence
 from plg.semantics.evidence.proofs import Exclusion, Refutation
 from plg.semantics.language.affine import ZERO
@@ -21,15 +22,15 @@ from plg.semantics.language.worlds import cell_count
 _FEW_SUSPECTS = 8  # these stay in the order of the file, so that an early clash is the one named
 
 
-def consistency(parts: Parts, deadline: Deadline, coming: Sequence[Formula] = ()) -> Consistency:
+def consistency(parts: Parts, budget: Budget, coming: Sequence[Formula] = ()) -> Consistency:
     """`coming` are formulas that will be asked about, so that one tree may serve them too."""
     evidence: list[Evidence] = []
     notes: dict[str, None] = {}
     numerical = False
-    for part in _pieces(parts, coming, deadline):
-        outcome = existence(part, (), deadline)
+    for part in _pieces(parts, coming, budget):
+        outcome = existence(part, (), budget)
         if outcome.found is False:
-            return _clash(part, outcome, deadline)
+            return _clash(part, outcome, budget)
         evidence += outcome.evidence
         if outcome.found is None:
             notes[f"consistency is not settled: {outcome.reason}"] = None
@@ -40,24 +41,24 @@ def consistency(parts: Parts, deadline: Deadline, coming: Sequence[Formula] = ()
     return Consistency(True, notes=remarks, evidence=tuple(evidence), numerical=numerical)
 
 
-def _pieces(parts: Parts, coming: Sequence[Formula], deadline: Deadline) -> Iterator[Part]:
+def _pieces(parts: Parts, coming: Sequence[Formula], budget: Budget) -> Iterator[Part]:
     """The linear parts go together where their tables fit, since one large solve beats many small ones."""
     linear, others = parts.by_kind()
     together = parts.joined(frozenset(linear))
     try:
-        if together.is_dense((), deadline):
+        if together.is_dense((), budget):
             linear, others = [], linear + others
         else:
-            together.cone(_cheap(parts, together, coming, deadline), deadline)
-    except GAVE_UP as stop:
-        if isinstance(stop, TooWide) or deadline.remaining:
+            together.cone(_cheap(parts, together, coming, budget), budget)
+    except GaveUp as stop:
+        if isinstance(stop, TooWide) or budget.remaining:
             linear, others = [], linear + others
     if linear:
         yield together
     yield from (parts.joined(frozenset([group])) for group in others)
 
 
-def _cheap(parts: Parts, part: Part, coming: Sequence[Formula], deadline: Deadline) -> list[Formula]:
+def _cheap(parts: Parts, part: Part, coming: Sequence[Formula], budget: Budget) -> list[Formula]:
     """The formulas that a tree for the part can hold at little more cost."""
     wanted = [
         f for f in coming if 1 < len(f.variables) <= 4 and all(parts.groups_of([v]) for v in f.variables)
@@ -66,13 +67,13 @@ def _cheap(parts: Parts, part: Part, coming: Sequence[Formula], deadline: Deadli
         return []
     scopes = [formula.variables for constraint in part.constraints for formula, _ in constraint.feature.terms]
     with suppress(TooWide):
-        cells = sum(map(cell_count, junction_tree(scopes, deadline).bags))
-        junction_tree([*scopes, *(formula.variables for formula in wanted)], deadline, cells * 5 // 4)
+        cells = sum(map(cell_count, junction_tree(scopes, budget).bags))
+        junction_tree([*scopes, *(formula.variables for formula in wanted)], budget, cells * 5 // 4)
         return wanted
     return []
 
 
-def _clash(part: Part, outcome: Outcome, deadline: Deadline) -> Consistency:
+def _clash(part: Part, outcome: Outcome, budget: Budget) -> Consistency:
     refuted: list[tuple[list[Statement], Outcome]] = [(_used(part, outcome), outcome)]
     unsure = False
 
@@ -82,7 +83,7 @@ def _clash(part: Part, outcome: Outcome, deadline: Deadline) -> Consistency:
         if any(present.issuperset(map(id, known)) for known, _ in refuted):
             return True
         subset = part.only(statement for statement in part.statements if id(statement) in present)
-        found = existence(subset, (), deadline.share(0.25)) if deadline.remaining else Outcome(None)
+        found = existence(subset, (), budget.share(0.25)) if budget.remaining else Outcome(None)
         unsure |= found.found is None
         if found.found is False:
             refuted.append((_used(subset, found), found))
@@ -93,7 +94,7 @@ def _clash(part: Part, outcome: Outcome, deadline: Deadline) -> Consistency:
         count *= 2
     guilty = set(map(id, minimal_conflict(suspects[:count], clashes)))
     clash = [statement for statement in part.statements if id(statement) in guilty]
-    final = existence(part.only(clash), (), deadline)
+    final = existence(part.only(clash), (), budget)
     notes = ("a smaller clash may exist: the search for one was cut short",) if unsure else ()
     return Consistency(False, tuple(clash), notes, (final if final.found is False else outcome).evidence)
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.tuning import CANCELLED, ENTROPY_NOISE, JOINT_CELLS
-from plg.prover.core.verdicts import GAVE_UP, Verdict, why
+from plg.prover.core.verdicts import Verdict
 from plg.prover.methods.entropy.cells import cells_read
 from plg.prover.methods.entropy.maximum import TOO_RARE, MaximumEntropy
 from plg.prover.methods.entropy.nonconvex import best_models
@@ -22,6 +22,7 @@ from plg.prover.methods.networks.graphs import graph_of
 from plg.prover.queries.hard import Hard
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.separation import IndependenceClaim
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
 from plg.semantics.language.formulas import Formula, negate
@@ -39,54 +40,54 @@ _TIED = "the entropy has several peaks of the same height, and they answer diffe
 _DIGITS = 11  # that the model's convergence vouches for
 
 
-def entropy_answer(hard: Hard, target: Target, deadline: Deadline) -> Verdict:
-    verdict = _answer(hard, target, deadline)
+def entropy_answer(hard: Hard, target: Target, budget: Budget) -> Verdict:
+    verdict = _answer(hard, target, budget)
     if (
         isinstance(target, Probability)
         and verdict.status is Status.OPEN
         and (verdict.lower or 0) > 1 - CANCELLED
     ):
         # Hard bounds may pin the value, and they are sharper near 0 than near 1.
-        other = _answer(hard, replace(target, event=negate(target.event)), deadline)
+        other = _answer(hard, replace(target, event=negate(target.event)), budget)
         if other.status is Status.TIGHT and other.lower is not None:
             return Verdict(Status.TIGHT, 1 - other.lower, 1 - other.lower, numerical=True)
     return verdict
 
 
-def _answer(hard: Hard, target: Target, deadline: Deadline) -> Verdict:
+def _answer(hard: Hard, target: Target, budget: Budget) -> Verdict:
     part = hard.parts.touching(mentioned(target))
     if isinstance(target, IndependenceClaim) and is_separated(part, target):
         return Verdict.decided(True)
-    if isinstance(target, SetIndependence) and (verdict := _by_pairs(hard, target, deadline.share(0.3))):
+    if isinstance(target, SetIndependence) and (verdict := _by_pairs(hard, target, budget.share(0.3))):
         return verdict
-    if not part.is_small and (verdict := _on_network(part, target, deadline.share(0.6))):
+    if not part.is_small and (verdict := _on_network(part, target, budget.share(0.6))):
         return verdict
     try:
-        for models, is_global in _models(part, cells_read(target), deadline.share(0.8)):
+        for models, is_global in _models(part, cells_read(target), budget.share(0.8)):
             with suppress(Unsettled):
                 first, *others = (_read(model.probability, target) for model in models)
                 verdict = replace(first, numerical=True, evidence=(models[0].evidence,))
                 if is_global and all(_agree(first, other) for other in others):
                     return verdict
-                return _open(hard, target, verdict, _TIED if is_global else _NOT_PROVED, deadline)
+                return _open(hard, target, verdict, _TIED if is_global else _NOT_PROVED, budget)
         raise Unsettled
-    except GAVE_UP as stop:
-        return _open(hard, target, None, f"the maximum-entropy model was not found: {why(stop)}", deadline)
+    except GaveUp as stop:
+        return _open(hard, target, None, f"the maximum-entropy model was not found: {stop}", budget)
 
 
-def _by_pairs(hard: Hard, claim: SetIndependence, deadline: Deadline) -> Verdict | None:
+def _by_pairs(hard: Hard, claim: SetIndependence, budget: Budget) -> Verdict | None:
     """A claim about many variables mostly fails, if it does, for some two of them."""
     for pair in pairs_in(claim) if sum(map(len, claim.groups)) > 2 else ():
-        if not deadline.remaining:
+        if budget.exhausted:
             break
-        if (verdict := entropy_answer(hard, pair, deadline)).holds is False:
+        if (verdict := entropy_answer(hard, pair, budget)).holds is False:
             return verdict
     return None
 
 
-def _on_network(part: Part, target: Target, deadline: Deadline) -> Verdict | None:
+def _on_network(part: Part, target: Target, budget: Budget) -> Verdict | None:
     """None leaves the question to the general method."""
-    graph = graph_of(part, deadline)
+    graph = graph_of(part, budget)
     if graph is None:
         return None
     from plg.prover.methods.networks.engine import NetworkEngine
@@ -94,7 +95,7 @@ def _on_network(part: Part, target: Target, deadline: Deadline) -> Verdict | Non
     if not isinstance(graph, NetworkEngine):
         return None
     if isinstance(target, Expression):
-        found = graph.maximum_entropy(target, deadline)
+        found = graph.maximum_entropy(target, budget)
         if not found.attained:
             return None
         value = _rounded(found.attained[0])
@@ -106,18 +107,18 @@ def _on_network(part: Part, target: Target, deadline: Deadline) -> Verdict | Non
 
     @cache
     def measure(formula: Formula) -> Fraction:
-        found = graph.maximum_entropy(Probability(formula), deadline)
+        found = graph.maximum_entropy(Probability(formula), budget)
         if not found.attained or not _pins(found.lower, found.upper, NUMERICAL_EQUALITY / 10):
             raise Unsettled
         return found.attained[0]
 
     try:
         return replace(_read(measure, target), numerical=True)
-    except GAVE_UP:
+    except GaveUp:
         return None
 
 
-def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator[Maxima]:
+def _models(part: Part, read: Sequence[Formula], budget: Budget) -> Iterator[Maxima]:
     """The maxima that each method finds, to try in turn.
 
     One serves every query, but for formulas so wide that the tree must be built around them.
@@ -128,26 +129,26 @@ def _models(part: Part, read: Sequence[Formula], deadline: Deadline) -> Iterator
         if len(f.variables) > JOINT_CELLS.bit_length() or cell_count(f.variables) > JOINT_CELLS
     ]
 
-    def on_a_cone(time: Deadline) -> Maxima:
+    def on_a_cone(time: Budget) -> Maxima:
         if part.nonlinear:
             return best_models(part, wide, time)
         return [MaximumEntropy(part.cone(wide, time)[0], time)], True
 
-    def by_factors(time: Deadline) -> Maxima:
+    def by_factors(time: Budget) -> Maxima:
         from plg.prover.methods.entropy.factors import FactorModel
 
         return [FactorModel(part.constraints, wide, time)], True
 
     known, stop = _known(part), None
     methods = [on_a_cone] if part.nonlinear else [on_a_cone, by_factors]
-    if known.get(by_factors.__name__) or part.is_dense(wide, deadline):
+    if known.get(by_factors.__name__) or part.is_dense(wide, budget):
         methods.reverse()
     for method in methods:
         name = method.__name__
         try:
             if name not in known or ((found := known[name]) and not found[0][0].covers(wide)):
-                known[name] = method(deadline.share(1 if method is methods[-1] else 0.7))
-        except GAVE_UP as failure:
+                known[name] = method(budget.share(1 if method is methods[-1] else 0.7))
+        except GaveUp as failure:
             stop = stop or failure
             if isinstance(failure, Unsettled) and not wide:
                 known[name] = None  # more time would not help
@@ -198,9 +199,9 @@ def _agree(one: Verdict, other: Verdict) -> bool:
     return _pins(min(one.lower, other.lower), max(one.lower, other.lower), NUMERICAL_EQUALITY)
 
 
-def _open(hard: Hard, target: Target, guess: Verdict | None, reason: str, deadline: Deadline) -> Verdict:
+def _open(hard: Hard, target: Target, guess: Verdict | None, reason: str, budget: Budget) -> Verdict:
     """The model of greatest entropy is a model, so whatever holds of all of them holds of it."""
-    sure = hard.answer(target, deadline)
+    sure = hard.answer(target, budget)
     if sure.status is Status.UNDEFINED or (sure.exact and sure.lower == sure.upper):
         return sure
     if _pins(sure.lower, sure.upper):

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Compiled
-from plg.prover.core.verdicts import GAVE_UP, Verdict, why
+from plg.prover.core.verdicts import Verdict
 from plg.prover.queries.applicability import in_force
 from plg.prover.queries.hard import Hard
-from plg.semantics.errors import InputError, Span
+from plg.semantics.errors import GaveUp, InputError, Span
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
 from plg.semantics.language.expressions import Parameter, leaves, probabilities
 from plg.semantics.language.hard import hard_statements
@@ -31,23 +31,23 @@ class NumericProver:
         self._consistency: Consistency | None = None
         self._time_given = 0.0
 
-    def consistency(self, deadline: Deadline, asked: Query | None = None) -> Consistency:
+    def consistency(self, budget: Budget, asked: Query | None = None) -> Consistency:
         """An attempt that settled nothing is repeated only with much more time."""
         known = self._consistency
-        if known is None or (known.consistent is None and deadline.remaining > 3 * self._time_given):
-            given = deadline.remaining
-            known = self._consistency = self._check(deadline, asked)
+        if known is None or (known.consistent is None and budget.remaining > 3 * self._time_given):
+            given = budget.remaining
+            known = self._consistency = self._check(budget, asked)
             self._time_given = given
         return known
 
-    def _check(self, deadline: Deadline, asked: Query | None) -> Consistency:
+    def _check(self, budget: Budget, asked: Query | None) -> Consistency:
         self.__dict__.pop("_mci", None)
         coming = self._theory.queries
         if asked and all(asked.target != query.target for query in coming):
             coming = (asked,)
         terms = probabilities(*(side for query in coming for side in expressions_in(query.target)))
         formulas = [term.condition & term.event for term in terms]
-        parts, found = in_force(self._statements, self._compiled, deadline, formulas)
+        parts, found = in_force(self._statements, self._compiled, budget, formulas)
         self._hard = Hard(parts, self._rules_only)
         return found
 
@@ -58,32 +58,32 @@ class NumericProver:
         assert self._hard is not None
         return Mci(self._theory, self._hard)
 
-    def _not_inconsistent(self, deadline: Deadline, asked: Query | None = None) -> Consistency:
-        checked = self.consistency(deadline.share(0.5), asked)
+    def _not_inconsistent(self, budget: Budget, asked: Query | None = None) -> Consistency:
+        checked = self.consistency(budget.share(0.5), asked)
         if checked.consistent is False:
             raise InconsistentTheory(checked)
         return checked
 
-    def priorities(self, query: Query, deadline: Deadline) -> list[tuple[DefaultStatus, DefaultStatus]]:
-        self._not_inconsistent(deadline)
+    def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
+        self._not_inconsistent(budget)
         try:
-            above = self._mci.inquiry(query.target, deadline).above
-        except GAVE_UP as stop:
-            raise InputError(f"the priority order is not known: {why(stop)}", query.span) from None
+            above = self._mci.inquiry(query.target, budget).above
+        except GaveUp as stop:
+            raise InputError(f"the priority order is not known: {stop}", query.span) from None
         return [(high.shown, low.shown) for low in above for high in above if high in above[low]]
 
-    def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
+    def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         _require_values(query.target, query.span)
-        checked = self._not_inconsistent(deadline, query)
+        checked = self._not_inconsistent(budget, query)
         assert self._hard is not None
         if under == "hard" or not checked.consistent:
-            verdict = self._hard.answer(query.target, deadline)
+            verdict = self._hard.answer(query.target, budget)
         elif under == "mci":
-            verdict = self._mci.answer(query.target, deadline)
+            verdict = self._mci.answer(query.target, budget)
         else:
             from plg.prover.queries.entropy import entropy_answer
 
-            verdict = entropy_answer(self._hard, query.target, deadline)
+            verdict = entropy_answer(self._hard, query.target, budget)
         if not checked.consistent:
             verdict = _in_doubt(verdict, checked)
         elif checked.numerical:

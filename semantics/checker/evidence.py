@@ -25,11 +25,11 @@ from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.derivations import Derivation
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkBounds, NetworkCountermodel, NetworkModel, NetworkWitness
-from plg.semantics.evidence.proofs import BranchedBound, LinearBound, Model, Refutation
-from plg.semantics.language.expressions import Expression, Number
+from plg.semantics.evidence.proofs import BranchedBound, LinearBound, Model, Refutation, Subquery
+from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import has_value
-from plg.semantics.language.ranges import range_of
+from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import Claim, Comparison, Network, Target, mentioned
 
 NETWORK_ROWS = 1 << 21
@@ -63,7 +63,10 @@ class Established:
         self.values.setdefault(expression, []).append(value)
 
     def best_end(self, expression: Expression, upper: bool) -> Fraction | None:
-        plain = range_of(expression, {})
+        terms = [] if isinstance(expression, Probability) else probabilities(expression)
+        plain = range_of(
+            expression, {t: Range(self.best_end(t, False), self.best_end(t, True)) for t in terms}
+        )
         ends = [plain.upper if upper else plain.lower, *self.ends.get((expression, upper), ())]
         return (min if upper else max)((end for end in ends if end is not None), default=None)
 
@@ -109,6 +112,20 @@ def _derivation(known: Established, derivation: Derivation) -> None:
     else:
         known.add_end(derivation.expression, False, derivation.lower)
         known.add_end(derivation.expression, True, derivation.upper)
+
+
+def _subquery(known: Established, subquery: Subquery) -> None:
+    """What is shown of a probability is shown of its complement too, which has a value in the same models."""
+    term = subquery.expression
+    require(not any(isinstance(each, Subquery) for each in subquery.evidence), "subqueries are nested")
+    replace(known, target=term, models=[], decided=set()).read(subquery.evidence)
+    if isinstance(term, Probability):
+        for upper in (False, True):
+            end = known.best_end(term, upper)
+            known.add_end(term.complement, not upper, None if end is None else 1 - end)
+        values = known.values.get(term, [])
+        for value in (min(values), max(values)) if values else ():
+            known.add_value(term.complement, 1 - value)
 
 
 def _linear_bound(known: Established, proof: LinearBound) -> None:
@@ -215,6 +232,7 @@ def _network_countermodel(known: Established, evidence: NetworkCountermodel) -> 
 
 READERS: dict[type[Evidence], Callable[[Established, Any], None]] = {
     Derivation: _derivation,
+    Subquery: _subquery,
     LinearBound: _linear_bound,
     BranchedBound: _branched_bound,
     Model: _model,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from plg.semantics.checker.polytrees import polytree_range
-from plg.semantics.encoding.dag import Dag, TooWide, ancestry
+from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
 from plg.semantics.encoding.separation import factorises, separation, shows
 from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.tables import Row, Tables, untimed
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.networks import (
     NetworkBounds,

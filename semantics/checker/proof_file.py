@@ -10,8 +10,7 @@ from plg.semantics.checker.claims import RELATIONS, meets
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.frames import require
 from plg.semantics.checker.premises import Premises, premises_of
-from plg.semantics.encoding.dag import TooWide
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.answers import Answer, Consistency, Status
 from plg.semantics.evidence.proof_file import ProofFile
 from plg.semantics.language.affine import ZERO, NotLinear

@@ -25,10 +25,6 @@ from plg.semantics.language.statements import Network
 from plg.semantics.language.worlds import TruthTables
 
 
-class TooWide(Exception):
-    """A table that the work needs would be past its limit."""
-
-
 def truth(formula: Formula) -> tuple[bool, ...]:
     """For a formula about one variable, whether it holds at each value."""
     if type(formula) is Atom:

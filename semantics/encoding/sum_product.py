@@ -6,7 +6,7 @@ from heapq import heapify, heappop, heappush
 from math import prod
 from operator import add, mul
 
-from plg.semantics.encoding.dag import TooWide
+from plg.semantics.errors import TooWide
 
 # A table has its variables, and a number for each cell. The last variable changes fastest.
 type Table = tuple[tuple[int, ...], list[int]]

@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from plg.semantics.encoding.dag import TooWide
 from plg.semantics.encoding.separation import IndependenceClaim, Items, Separation
 from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.tables import Rows, Tables
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, conjoin, negate

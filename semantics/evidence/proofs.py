@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from plg.semantics.evidence.answers import Evidence
+from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.statements import Claim, Statement
 
@@ -134,6 +135,14 @@ class LinearBound(Evidence):
     upper: bool
     certificate: Certificate
     witness: Witness | None  # None when the frame holds only some of the statements that bear on the query
+
+
+@dataclass(frozen=True)
+class Subquery(Evidence):
+    """Evidence about another expression: a term of the query, its complement, or one side of a claim."""
+
+    expression: Expression
+    evidence: tuple[Evidence, ...]
 
 
 @dataclass(frozen=True)

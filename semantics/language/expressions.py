@@ -7,7 +7,7 @@ from functools import reduce
 from operator import add, mul
 from typing import Any
 
-from plg.semantics.language.formulas import TRUE, Formula
+from plg.semantics.language.formulas import TRUE, Formula, negate
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Parameter(Expression):
 class Probability(Expression):
     event: Formula
     condition: Formula = TRUE
+
+    @property
+    def complement(self) -> Probability:
+        return Probability(negate(self.event), self.condition)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from plg.semantics.errors import GaveUp
 from plg.semantics.language.formulas import Formula, conjoin, negate
 from plg.semantics.language.markov import parents_in
 from plg.semantics.language.statements import Claim, Independence, Network, SetIndependence
@@ -16,8 +17,8 @@ type Partition = tuple[Formula, ...]  # exactly one of these holds in each world
 type Group = tuple[Partition, ...]
 
 
-class TooManyProducts(Exception):
-    """An independence has more joint values than the limit allows."""
+class TooManyProducts(GaveUp):
+    reason = "an independence has too many joint values to list"
 
 
 class Triple(NamedTuple):

@@ -32,7 +32,7 @@ def test_search_and_elimination_agree_with_the_list_of_worlds(monkeypatch, searc
             for world in product(range(3), repeat=5)
             if all(tables[n][tuple(world[p] for p in parents[n])][world[n]] for n in range(5))
         ]
-        found = support.Support(dag, tuple(tuple(table.values()) for table in tables))
+        found = support.TableSupport(dag, tuple(tuple(table.values()) for table in tables))
         for scope in combinations(range(5), 2):
             possible = {tuple(world[node] for node in scope) for world in worlds}
             for values in product(range(3), repeat=2):

@@ -7,8 +7,8 @@ from linear_trials import entropy_trial
 
 import plg
 from plg.prover.core import parts
-from plg.prover.core.junction import TooWide
 from plg.prover.queries import entropy as answers
+from plg.semantics.errors import TooWide
 
 
 def too_wide(*_):

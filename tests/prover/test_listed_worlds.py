@@ -11,13 +11,12 @@ from linear_trials import hard_trial
 
 import plg
 from plg.prover.core import parts
-from plg.prover.core.junction import TooWide
 from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation import certificates, pool
 from plg.prover.queries import hard
 from plg.semantics.checker.cases import check_cases
 from plg.semantics.encoding.linear import ratio
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.cases import UNSET, CaseBound, CaseTables
 from plg.semantics.evidence.mixtures import WorldTables
 from plg.semantics.language.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
@@ -36,7 +35,7 @@ def only_the_pool(request, monkeypatch):
     monkeypatch.setattr(hard, "_by_tables", refuse(Unsettled))
     if request.param == "chains":
         monkeypatch.setattr(pool.TreeSearch, "__init__", refuse(TooWide))
-        monkeypatch.setattr(certificates.Bets, "_on_a_tree", refuse(TooWide))
+        monkeypatch.setattr(certificates.Certifier, "_on_a_tree", refuse(TooWide))
 
 
 def test_the_pool_is_sound_and_nearly_always_tight(only_the_pool):

@@ -121,10 +121,10 @@ def pigeonholes(sat, holes=14):
 
 def test_the_deadline_stops_a_hard_call():
     sat = Sat()
-    guard, sat.deadline = pigeonholes(sat), Deadline(0.05)
+    guard, sat.budget = pigeonholes(sat), Deadline(0.05)
     with pytest.raises(OutOfTime):
         sat.solve([guard])
-    sat.deadline = Deadline()
+    sat.budget = Deadline()
     assert sat.satisfiable([-guard])
 
 

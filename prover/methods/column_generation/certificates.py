@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Indices
 from plg.prover.core.narrowing import frame_of, narrowings
 from plg.prover.core.parts import Part
@@ -23,7 +22,7 @@ from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.semantics.checker.cases import check_cases
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.encoding.linear import Ratio
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.cases import UNSET, CaseBound, margin
 from plg.semantics.evidence.proofs import Certificate, Exclusion, LinearBound
 from plg.semantics.language.formulas import variables_of
@@ -52,20 +51,20 @@ class Certifier:
         self._gain = margin(constraints, ratio, self._multipliers, bound)
         self._banned = [formula for constraint in constraints if (formula := constraint.banned)]
 
-    def tried(self, deadline: Deadline) -> Trial:
+    def tried(self, budget: Budget) -> Trial:
         """Raises `TooWide` when neither a tree nor cases can settle it."""
         with suppress(TooWide):
-            return self._on_a_tree(deadline)
-        return self._by_cases(deadline)
+            return self._on_a_tree(budget)
+        return self._by_cases(budget)
 
-    def _on_a_tree(self, deadline: Deadline) -> Trial:
+    def _on_a_tree(self, budget: Budget) -> Trial:
         constraints, scope = self._part.constraints, self._pool.scope
-        found = next(narrowings(constraints, self._ratio.formulas, deadline, merged=False), None)
+        found = next(narrowings(constraints, self._ratio.formulas, budget, merged=False), None)
         if found is None:
             raise TooWide
         formulas = [formula for formula, _ in self._gain.terms]
         losses = np.array([-float(weight) for _, weight in self._gain.terms])
-        worlds = TreeSearch(scope, formulas, self._banned, deadline).best(losses, tuning.CHAINS, deadline)
+        worlds = TreeSearch(scope, formulas, self._banned, budget).best(losses, tuning.CHAINS, budget)
         lost = losses @ holding(formulas, scope, worlds) / (abs(losses).max(initial=0) or 1)
         if lost.max(initial=0) < tuning.TIED:
             bans = tuple([(index, c.ban[1]) for index, c in enumerate(found.constraints) if c.ban])
@@ -78,10 +77,10 @@ class Certifier:
                 return Trial(LinearBound(frame, self._upper, certificate, None), worlds[:0])
         return Trial(None, worlds[lost > -tuning.TIED])
 
-    def _by_cases(self, deadline: Deadline) -> Trial:
+    def _by_cases(self, budget: Budget) -> Trial:
         pool = self._pool
         scope = variables_of([*self._banned, *(formula for formula, _ in self._gain.terms)])
-        splits, losing = divided(self._gain, self._banned, scope, deadline)
+        splits, losing = divided(self._gain, self._banned, scope, budget)
         losing = losing[:: 1 + len(losing) // tuning.CHAINS]
         worlds = np.random.default_rng(0).choice(pool.worlds, len(losing))
         columns = list(map(pool.scope.index, scope))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices
 from plg.semantics.language.formulas import Formula, Scope
@@ -33,24 +33,24 @@ class ChainSearch:
                 uses[variable].append((table, stride))
         self._uses = [np.array(uses[variable], np.intp).reshape(-1, 2).T for variable in scope]
 
-    def sample(self, gains: Floats, starts: Indices, deadline: Deadline) -> Indices:
+    def sample(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
         """One step for each chain, toward the distribution proportional to `exp(score)`."""
-        return self._sweep(starts, gains, np.ones((1, len(starts))), deadline)
+        return self._sweep(starts, gains, np.ones((1, len(starts))), budget)
 
-    def climb(self, gains: Floats, starts: Indices, deadline: Deadline) -> Indices:
+    def climb(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
         """Each world moved uphill. Some chains start hot enough to leave their hill; others only refine."""
         gains = gains / (np.sqrt((gains**2).sum() / len(self._scope)) or 1)
         heats = np.outer(np.linspace(1, 1e-9, tuning.SWEEPS), np.geomspace(1e-3, 0.5, len(starts)))
-        return self._sweep(starts, gains, heats, deadline)
+        return self._sweep(starts, gains, heats, budget)
 
-    def _sweep(self, worlds: Indices, gains: Floats, heats: Floats, deadline: Deadline) -> Indices:
+    def _sweep(self, worlds: Indices, gains: Floats, heats: Floats, budget: Budget) -> Indices:
         scores = self._truth * np.repeat(np.append(gains, self._bans)[self._tabled], self._sizes)
         values = worlds.T.copy()
         cells = np.repeat((np.cumsum(self._sizes) - self._sizes)[:, None], len(worlds), axis=1)
         for value, (tables, steps) in zip(values, self._uses, strict=True):
             cells[tables] += steps[:, None] * value
         for heat in heats:
-            deadline.check()
+            budget.check()
             for variable, value, (tables, steps) in zip(self._scope, values, self._uses, strict=True):
                 first = cells[tables] - steps[:, None] * value
                 options = np.array(

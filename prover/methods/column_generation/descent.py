@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Exacts, Floats, Indices, Matrix, scattered
 from plg.prover.core.rounding import Prices
 from plg.prover.core.support import Support, Unsettled
@@ -21,6 +20,7 @@ from plg.prover.methods.column_generation.mixing import Mixer
 from plg.prover.methods.tilting.least import Conditioned, Least
 from plg.prover.methods.tilting.tilting import ScaledTilt
 from plg.semantics.encoding.linear import Ratio
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.proofs import LinearBound
@@ -42,24 +42,24 @@ class Descent:
         self._ratio, self._sign = (-ratio, -1) if upper else (ratio, 1)
         self._rows = len(mixer.pool.rows)
 
-    def rounds(self, known: Fraction, bias: Floats | None, deadline: Deadline) -> Iterator[Round]:
+    def rounds(self, known: Fraction, bias: Floats | None, budget: Budget) -> Iterator[Round]:
         """`known` is a bound. `bias` is multipliers that favour the worlds that its proof leaves free."""
         pool, safe = self._pool, len(self._mixer.interior)
         pool.worlds = pool.worlds[:safe]
         if bias is not None:
-            pool.add_samples(8 * bias, deadline)
-        checked_at = deadline.remaining
+            pool.add_samples(8 * bias, budget)
+        checked_at = budget.remaining
         while True:
-            value, prices, weights = self._roughly(known, deadline)
+            value, prices, weights = self._roughly(known, budget)
             multipliers = self._multipliers(prices)
-            fresh, found = pool.gainers(multipliers, deadline), Round(abs(prices[:-1]))
+            fresh, found = pool.gainers(multipliers, budget), Round(abs(prices[:-1]))
             settled = bool(
                 pool.scores(multipliers, fresh).max(initial=0) < tuning.ROUGH_GAP
                 or value - known < tuning.ROUGH_GAP
             )
-            if settled or deadline.remaining < 0.6 * checked_at:
-                found, more = self._exactly(found, known, settled, deadline)
-                checked_at = deadline.remaining
+            if settled or budget.remaining < 0.6 * checked_at:
+                found, more = self._exactly(found, known, settled, budget)
+                checked_at = budget.remaining
                 fresh = np.concatenate([more, fresh])
             yield found
             if len(weights) > safe + 2 * pool.size:
@@ -78,7 +78,7 @@ class Descent:
         cost = replace(top, exact=self._sign * top.exact, approximate=self._sign * top.approximate)
         return matrix.part(which < rows), cost, matrix.part(which == rows + 2)
 
-    def _roughly(self, known: Fraction, deadline: Deadline) -> tuple[float, Floats, Floats]:
+    def _roughly(self, known: Fraction, budget: Budget) -> tuple[float, Floats, Floats]:
         """The value, prices and weights of a tilt cut short. Its prices are central, and so point further."""
         cone, cost, condition = self._split(self._pool.matrix())
         costs = cost.flat()
@@ -87,7 +87,7 @@ class Descent:
         stage = None
         with np.errstate(all="ignore"):
             for stage in ScaledTilt.plain(in_doubles(cone.above(condition))).stages(
-                costs, start, 1e-13, deadline
+                costs, start, 1e-13, budget
             ):
                 value = float(costs @ stage.point)
                 gap = abs(value - stage.prices[-1]) + np.maximum(-stage.reduced, 0) @ start
@@ -97,16 +97,14 @@ class Descent:
             raise Unsettled
         return value, stage.prices, stage.point[: len(self._pool.worlds)]
 
-    def _exactly(
-        self, found: Round, known: Fraction, prove: bool, deadline: Deadline
-    ) -> tuple[Round, Indices]:
+    def _exactly(self, found: Round, known: Fraction, prove: bool, budget: Budget) -> tuple[Round, Indices]:
         """The pool's best model, and a proof that no model is better or else worlds that would help."""
         pool = self._pool
-        matrix, support = self._mixer.solved(deadline)
+        matrix, support = self._mixer.solved(budget)
         cone, cost, condition = (each.part(columns=support.alive) for each in self._split(matrix))
         live = cone.rows_meeting(np.ones(cone.width, bool))
         conditioned = Conditioned(cone.part(live), condition, support.interior[support.alive])
-        best = conditioned.least(cost, Least(known), deadline)
+        best = conditioned.least(cost, Least(known), budget)
         if best.weights is not None:
             found = found._replace(model=self._mixer.mixture(scattered(best.weights, support.alive), True))
         if not best.prices or (best.value is not None and closes(known, best.value)):
@@ -116,11 +114,11 @@ class Descent:
         prices = [
             Fraction(m * scale, best.prices.denominator) for m, scale in zip(exact, pool.scales, strict=False)
         ]
-        more = pool.gainers(self._multipliers(np.array([*prices, best.bound], float)), deadline)
+        more = pool.gainers(self._multipliers(np.array([*prices, best.bound], float)), budget)
         if prove and not len(more):
             with suppress(TooWide):
                 bets = Certifier(self._mixer.part, pool, self._ratio, self._upper, prices, best.bound)
-                proof, more = bets.tried(deadline)
+                proof, more = bets.tried(budget)
                 found = found._replace(proof=proof, bound=best.bound)
         return found, more
 

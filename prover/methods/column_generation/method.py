@@ -12,15 +12,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.enclosure import Enclosure, closes
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats
 from plg.prover.core.neighbourhoods import neighbourhood
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
-from plg.prover.core.verdicts import GAVE_UP, Outcome
+from plg.prover.core.verdicts import Outcome
 from plg.prover.methods.column_generation.descent import Descent
 from plg.prover.methods.column_generation.mixing import Mixer
 from plg.prover.methods.column_generation.pool import Pool
@@ -29,6 +28,7 @@ from plg.prover.methods.tilting.ranges import range_on_tables
 from plg.semantics.checker.claims import value_of
 from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.encoding.linear import Feature, Ratio, indicator, linear_part
+from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.mixtures import Mixture
@@ -43,7 +43,7 @@ def _known_models(part: Part) -> list[Mixture]:
     return []
 
 
-def _mixer(part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], deadline: Deadline) -> Mixer:
+def _mixer(part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], budget: Budget) -> Mixer:
     extra = [linear_part(Statement(claim)) for claim in assumed]
     if part.nonlinear or not all(whole for _, whole in extra):
         raise TooWide
@@ -57,7 +57,7 @@ def _mixer(part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], deadl
             + [v for f in features for v in f.variables]
         )
     )
-    pool = Pool(constraints, scope, asked, deadline)
+    pool = Pool(constraints, scope, asked, budget)
     for model in _known_models(part):
         fresh = [variable.size for variable in scope[len(model.scope) :]]
         pool.add(
@@ -78,13 +78,13 @@ def _worth(pool: Pool, sizes: Floats) -> dict[int, float]:
     return worth
 
 
-def entangled_outcome(part: Part, assumed: Sequence[Claim], deadline: Deadline) -> Outcome:
-    """Raises one of `GAVE_UP` when neither a model nor a refutation is found."""
+def entangled_outcome(part: Part, assumed: Sequence[Claim], budget: Budget) -> Outcome:
+    """Raises `GaveUp` when neither a model nor a refutation is found."""
     centre = tuple(dict.fromkeys(variable for claim in assumed for variable in mentioned(claim)))
 
     def refuted(cells: int, worth: Mapping[int, float] | None) -> Outcome | None:
-        with suppress(*GAVE_UP):
-            time = deadline.share(0.2)
+        with suppress(GaveUp):
+            time = budget.share(0.2)
             found = Problem(neighbourhood(part, centre, cells, time, worth), assumed, None, time).outcome(
                 time
             )
@@ -94,15 +94,15 @@ def entangled_outcome(part: Part, assumed: Sequence[Claim], deadline: Deadline) 
     for cells in tuning.NEIGHBOURHOOD_CELLS[: 3 if centre else 1]:
         if found := refuted(cells, None):
             return found
-    mixer = _mixer(part, assumed, (), deadline)
-    if mixer.pool.banned and (core := mixer.pool.solver.clashing(deadline)) is not None:
+    mixer = _mixer(part, assumed, (), budget)
+    if mixer.pool.banned and (core := mixer.pool.solver.clashing(budget)) is not None:
         sources = [mixer.pool.facts[position].source for position in core]
         return Outcome(
             False, clash=tuple(s for s in part.statements if any(s is source for source in sources))
         )
     worth: dict[int, float] = {}
     try:
-        for rounds, step in enumerate(mixer.first_model(deadline)):
+        for rounds, step in enumerate(mixer.first_model(budget)):
             if isinstance(step, Mixture):
                 check_mixture(step)
                 if not assumed:
@@ -119,14 +119,14 @@ def entangled_outcome(part: Part, assumed: Sequence[Claim], deadline: Deadline) 
 
 
 def entangled_range(
-    part: Part, expression: Expression, linear: Ratio | None, found: Enclosure, deadline: Deadline
+    part: Part, expression: Expression, linear: Ratio | None, found: Enclosure, budget: Budget
 ) -> Iterator[Enclosure]:
     """Ever better enclosures than the one found. `linear` is the expression as a ratio, if it is one."""
     centre = mentioned(expression)
     if linear is None or part.nonlinear:
         for cells in tuning.NEIGHBOURHOOD_CELLS[:3]:
-            with suppress(*GAVE_UP):
-                near, time = neighbourhood(part, centre, cells, deadline), deadline.share(0.2)
+            with suppress(GaveUp):
+                near, time = neighbourhood(part, centre, cells, budget), budget.share(0.2)
                 inner = (
                     range_on_tables(near, linear, time)
                     if linear
@@ -134,17 +134,15 @@ def entangled_range(
                 )
                 yield (found := found.meet(_outer(inner)))
         return
-    with suppress(*GAVE_UP):
-        near = neighbourhood(part, centre, tuning.NEIGHBOURHOOD_CELLS[0], deadline)
-        if not near.is_dense(linear.formulas, deadline):
-            yield (found := found.meet(_outer(range_on_tables(near, linear, deadline.share(0.2)))))
+    with suppress(GaveUp):
+        near = neighbourhood(part, centre, tuning.NEIGHBOURHOOD_CELLS[0], budget)
+        if not near.is_dense(linear.formulas, budget):
+            yield (found := found.meet(_outer(range_on_tables(near, linear, budget.share(0.2)))))
     try:
-        yield from _by_pool(part, expression, linear, found, deadline)
+        yield from _by_pool(part, expression, linear, found, budget)
     except TooWide:
         for cells in tuning.NEIGHBOURHOOD_CELLS[1:]:
-            yield (
-                found := found.meet(_from_some(part, expression, linear, found, cells, deadline.share(0.5)))
-            )
+            yield (found := found.meet(_from_some(part, expression, linear, found, cells, budget.share(0.5))))
         raise
 
 
@@ -154,18 +152,18 @@ def _from_some(
     linear: Ratio,
     known: Enclosure,
     cells: int,
-    deadline: Deadline,
+    budget: Budget,
     worth: Mapping[int, float] | None = None,
     sides: Sequence[bool] = (False, True),
 ) -> Enclosure:
     """Bounds from as many statements as fit in so many cells."""
     found = Enclosure(known.lower, known.upper)
-    with suppress(*GAVE_UP):
-        near = neighbourhood(part, mentioned(expression), cells, deadline, worth)
-        if not near.is_dense(linear.formulas, deadline):
-            return _outer(range_on_tables(near, linear, deadline))
+    with suppress(GaveUp):
+        near = neighbourhood(part, mentioned(expression), cells, budget, worth)
+        if not near.is_dense(linear.formulas, budget):
+            return _outer(range_on_tables(near, linear, budget))
         if len(near.statements) < len(part.statements):
-            for closer in _by_pool(near, expression, linear, found, deadline, sides, whole=False):
+            for closer in _by_pool(near, expression, linear, found, budget, sides, whole=False):
                 found = closer
     return _outer(found)
 
@@ -184,13 +182,13 @@ def _by_pool(
     expression: Expression,
     linear: Ratio,
     found: Enclosure,
-    deadline: Deadline,
+    budget: Budget,
     sides: Sequence[bool] = (False, True),
     whole: bool = True,
 ) -> Iterator[Enclosure]:
     if found.lower is None or found.upper is None:
         return
-    mixer = _mixer(part, has_value(expression), (linear.numerator, indicator(linear.condition)), deadline)
+    mixer = _mixer(part, has_value(expression), (linear.numerator, indicator(linear.condition)), budget)
     pool = mixer.pool
 
     def reached(model: Mixture) -> Enclosure:
@@ -198,17 +196,17 @@ def _by_pool(
         assert value is not None
         return Enclosure(attained=(value, value), evidence=(model,))
 
-    def from_the_worthiest(cells: int, blame: Floats, upper: bool, time: Deadline) -> Enclosure:
+    def from_the_worthiest(cells: int, blame: Floats, upper: bool, time: Budget) -> Enclosure:
         return _from_some(part, expression, linear, found, cells, time, _worth(pool, blame), [upper])
 
-    for step in mixer.first_model(deadline.share(0.5)):
+    for step in mixer.first_model(budget.share(0.5)):
         if isinstance(step, Mixture):
             yield (found := found.meet(reached(step)))
     for upper in sides:
-        time, sign = deadline.share(0.95 if upper == sides[-1] else 0.48), -1 if upper else 1
+        time, sign = budget.share(0.95 if upper == sides[-1] else 0.48), -1 if upper else 1
         outdone: Mixture | None = None
         sizes = iter(() if pool.has_tree or not whole else tuning.NEIGHBOURHOOD_CELLS[1:])
-        with suppress(*GAVE_UP):
+        with suppress(GaveUp):
             bias = None if pool.has_tree else _bias(pool, part, found, upper)
             rounds = Descent(mixer, linear, upper).rounds(sign * _end(found, upper), bias, time)
             for count, (blame, model, proof, bound) in enumerate(rounds):

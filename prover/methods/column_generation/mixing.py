@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.matrix import Exacts, Floats, Matrix
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Support, Unsettled, find_support
@@ -19,11 +19,11 @@ class Mixer:
         self.interior: Floats = np.zeros(0)  # a model, as weights of the pool's first worlds
         self._slacks: Floats = np.zeros(0)
 
-    def solved(self, deadline: Deadline) -> tuple[Matrix, Support]:
+    def solved(self, budget: Budget) -> tuple[Matrix, Support]:
         matrix = self.pool.matrix()
         cone = matrix.part(np.arange(matrix.height) < len(self.pool.rows))
         with np.errstate(all="ignore"):
-            return matrix, find_support(cone, deadline, self.start() if len(self.interior) else None)
+            return matrix, find_support(cone, budget, self.start() if len(self.interior) else None)
 
     def start(self) -> Floats:
         """Positive weights for every column, which nearly meet the rows."""
@@ -36,19 +36,19 @@ class Mixer:
         worlds, shares = tuple(map(tuple, self.pool.worlds[used].tolist())), tuple(weights[used].tolist())
         return Mixture(self.part.statements, self.pool.scope, worlds, shares, self._assumed, in_the_limit)
 
-    def first_model(self, deadline: Deadline) -> Iterator[Floats | Mixture]:
+    def first_model(self, budget: Budget) -> Iterator[Floats | Mixture]:
         """Yields, for each round that fails, how much each row is to blame, and at last a model.
 
         Raises `Unsettled` when no helpful world can be found.
         """
         pool, others = self.pool, np.zeros(len(self.pool.features) - len(self.pool.rows))
         if not len(pool.worlds):
-            pool.add_samples(np.zeros(len(pool.features)), deadline)
+            pool.add_samples(np.zeros(len(pool.features)), budget)
         while True:
             missing = ~pool.holds(pool.needed, pool.worlds).any(axis=1)
             if missing.any():
-                pool.add(pool.solver.meeting([pool.needed[i] for i in np.flatnonzero(missing)], deadline))
-            matrix, support = self.solved(deadline)
+                pool.add(pool.solver.meeting([pool.needed[i] for i in np.flatnonzero(missing)], budget))
+            matrix, support = self.solved(budget)
             count = len(pool.worlds)
             alive = support.alive[:count]
             strict = all(
@@ -62,6 +62,6 @@ class Mixer:
             exact = support.multipliers * matrix.scales[: len(pool.rows)]
             multipliers = np.append((exact / (max(abs(exact), default=0) or 1)).astype(float), others)
             yield abs(multipliers[: len(pool.rows)]).astype(float)
-            if not pool.add(pool.gainers(multipliers, deadline)):
+            if not pool.add(pool.gainers(multipliers, budget)):
                 raise Unsettled
             pool.worlds = pool.worlds[np.argsort(-pool.scores(multipliers, pool.worlds))[: 4 * pool.size]]

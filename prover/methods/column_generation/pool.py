@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, Deadline, OutOfBudget
 from plg.prover.core import tuning
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix
 from plg.prover.methods.column_generation.chains import ChainSearch
 from plg.prover.methods.column_generation.features import Features
 from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.semantics.encoding.linear import Constraint, Feature
+from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import Formula, Scope
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Pool(Features):
     """A multiplier is given for each feature."""
 
     def __init__(
-        self, constraints: Sequence[Constraint], scope: Scope, asked: Sequence[Feature], deadline: Deadline
+        self, constraints: Sequence[Constraint], scope: Scope, asked: Sequence[Feature], budget: Budget
     ) -> None:
         super().__init__(constraints, asked)
         if len(self.rows) > tuning.POOL_ROWS or len(scope) > tuning.POOL_VARIABLES:
@@ -38,19 +38,19 @@ class Pool(Features):
         self.scope = scope
         self.search: TreeSearch | ChainSearch
         try:
-            self.search = TreeSearch(scope, self.formulas, self.banned, deadline)
+            self.search = TreeSearch(scope, self.formulas, self.banned, budget)
         except TooWide:
             self.search = ChainSearch(scope, self.formulas, self.banned)
         self.has_tree = isinstance(self.search, TreeSearch)
         self.worlds: Indices = np.zeros((0, len(scope)), np.intp)
         self.size = 2 * len(self.rows) + 200
-        self._random, self._deadline = np.random.default_rng(0), deadline
+        self._random, self._budget = np.random.default_rng(0), budget
 
     @cached_property
     def solver(self) -> WorldSolver:
         from plg.prover.methods.column_generation.solving import WorldSolver
 
-        return WorldSolver(self.scope, self.banned, self._deadline)
+        return WorldSolver(self.scope, self.banned, self._budget)
 
     def holds(self, formulas: Sequence[Formula], worlds: Indices) -> Mask:
         return holding(formulas, self.scope, worlds)
@@ -80,20 +80,20 @@ class Pool(Features):
         self.worlds = both[list(first.values())]
         return len(self.worlds) > count
 
-    def gainers(self, multipliers: Floats, deadline: Deadline) -> Indices:
+    def gainers(self, multipliers: Floats, budget: Budget) -> Indices:
         """Worlds that score above 0 and above the pool's. Without a tree, some may be missed."""
         gains, scores = self.gains(multipliers), self.scores(multipliers, self.worlds)
         enough = max(scores.max(), 0) + tuning.TIED
         best = self.worlds[np.argsort(-scores)[: self.size // 2]]
-        found = self.search.climb(gains, self._random.choice(best, tuning.CHAINS), deadline)
+        found = self.search.climb(gains, self._random.choice(best, tuning.CHAINS), budget)
         if isinstance(self.search, ChainSearch) and self.search.misses_some:
-            found = self._polished(np.concatenate([best, found]), multipliers, deadline)
+            found = self._polished(np.concatenate([best, found]), multipliers, budget)
         if not self.has_tree and not (self.scores(multipliers, found) > enough).any():
-            with suppress(OutOfTime):
-                found = self.solver.best(self.formulas, gains, Deadline(min(2.0, deadline.remaining / 10)))
+            with suppress(OutOfBudget):
+                found = self.solver.best(self.formulas, gains, Deadline(min(2.0, budget.remaining / 10)))
         return np.asarray(found[self.scores(multipliers, found) > enough])
 
-    def _polished(self, worlds: Indices, multipliers: Floats, deadline: Deadline) -> Indices:
+    def _polished(self, worlds: Indices, multipliers: Floats, budget: Budget) -> Indices:
         """A walk from each world, by changes of one variable, that keeps the best world it meets."""
         starts = self._random.choice(worlds, tuning.WALKS)
         places = np.array([place for place, v in enumerate(self.scope) for _ in range(v.size - 1)])
@@ -102,7 +102,7 @@ class Pool(Features):
         best, most, here = starts.copy(), np.full(len(starts), -np.inf), starts
         last_changed = np.full((len(starts), len(self.scope)), -np.inf)
         for step in range(tuning.WALK_STEPS):
-            deadline.check()
+            budget.check()
             moves = self._random.permutation(len(places))[: tuning.WALK_MOVES]
             near, changed = np.repeat(here[:, None], len(moves), axis=1), places[moves]
             near[:, np.arange(len(moves)), changed] = (here[:, changed] + shifts[moves]) % sizes[changed]
@@ -117,15 +117,15 @@ class Pool(Features):
             best[better], most[better] = here[better], scores[walks, chosen][better]
         return best
 
-    def add_samples(self, bias: Floats, deadline: Deadline) -> None:
+    def add_samples(self, bias: Floats, budget: Budget) -> None:
         """Samples of a rough maximum-entropy model, tilted by the bias. They surround the rows' targets."""
         starts, count, multipliers = self.worlds, len(self.rows), bias.copy()
         if not len(starts):
             starts = self._random.integers([v.size for v in self.scope], size=(64, len(self.scope)))
-            starts = self.solver.near(starts, deadline) if self.banned else starts
+            starts = self.solver.near(starts, budget) if self.banned else starts
         chains = self._random.choice(starts, tuning.CHAINS)
         for step in reversed(range(tuning.MOMENT_ROUNDS)):
-            chains = self.search.sample(self.gains(multipliers), chains, deadline)
+            chains = self.search.sample(self.gains(multipliers), chains, budget)
             means, sizes = self.means(self.holds(self.formulas, chains).mean(axis=1))
             multipliers[:count] -= means / (sizes + 0.02)
             multipliers[self.loose] = np.maximum(multipliers[self.loose], 0)

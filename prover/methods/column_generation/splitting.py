@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide
+from plg.prover.budget import Budget
 from plg.prover.core.matrix import Indices, Mask
 from plg.prover.methods.column_generation.listing import ListedTables, unpacked
 from plg.semantics.encoding.linear import Feature
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.cases import UNSET, CaseTables
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.limits import CASE_WORK
@@ -27,7 +27,7 @@ class Division(NamedTuple):
     losing: Indices  # cases in all of whose worlds the sum is negative; with any, `splits` is unfinished
 
 
-def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, deadline: Deadline) -> Division:
+def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budget) -> Division:
     """Raises `TooWide` when that takes more cases than the checker accepts."""
     formulas = [*(formula for formula, _ in gain.terms), *banned]
     weights = np.array([float(weight) for _, weight in gain.terms])
@@ -41,7 +41,7 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, deadline: De
     sizes = np.array([variable.size for variable in scope])
     cases, splits = np.full((1, len(scope)), UNSET, np.intp), list[int]()
     while len(cases):
-        deadline.check()
+        budget.check()
         if (len(splits) + len(cases)) * (len(scope) + len(formulas) + len(pieces)) > CASE_WORK:
             raise TooWide
         true, false = _truth([*formulas, *pieces], scope, cases)

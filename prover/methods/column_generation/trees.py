@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats, Indices, Mask
 from plg.prover.core.narrowing import narrowings
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import impossible
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import JunctionTree, Witness
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.worlds import cell_count, strides, truth_values
@@ -63,10 +63,10 @@ class TreeSearch:
     """Raises `TooWide` when no tree fits. A gain is given for each of the formulas."""
 
     def __init__(
-        self, scope: Scope, formulas: Sequence[Formula], banned: Sequence[Formula], deadline: Deadline
+        self, scope: Scope, formulas: Sequence[Formula], banned: Sequence[Formula], budget: Budget
     ) -> None:
         self._scope, self._random = scope, np.random.default_rng(0)
-        found = next(narrowings(list(map(impossible, banned)), formulas, deadline, merged=False), None)
+        found = next(narrowings(list(map(impossible, banned)), formulas, budget, merged=False), None)
         if found is None:
             raise TooWide
         bags, parents, self.counters, self._count = (
@@ -92,14 +92,14 @@ class TreeSearch:
             for table, parent in zip(self._tables[1:], parents[1:], strict=True)
         ]
 
-    def conditionals(self, gains: Floats, deadline: Deadline) -> tuple[list[Floats], float]:
+    def conditionals(self, gains: Floats, budget: Budget) -> tuple[list[Floats], float]:
         """Each bag's probabilities given its separator, and the logarithm of the sum of `exp(score)`."""
         gains = np.append(gains, self._bans)
         tables = [
             table.scores(gains) + barred for table, barred in zip(self._tables, self._barred, strict=True)
         ]
         for bag in reversed(range(len(tables))):
-            deadline.check()
+            budget.check()
             top = np.maximum(tables[bag].max(axis=1, keepdims=True), -1e300)
             weights = np.exp(tables[bag] - top)
             totals = weights.sum(axis=1, keepdims=True)
@@ -153,14 +153,14 @@ class TreeSearch:
             values |= {v: cells // step % v.size for v, step in strides(table.rest).items()}
         return np.array([values[v] for v in self._scope], np.intp).reshape(len(self._scope), count).T
 
-    def sample(self, gains: Floats, starts: Indices, deadline: Deadline) -> Indices:
-        return self.draw(self.conditionals(gains, deadline)[0], len(starts))
+    def sample(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
+        return self.draw(self.conditionals(gains, budget)[0], len(starts))
 
-    def climb(self, gains: Floats, starts: Indices, deadline: Deadline) -> Indices:
-        return self.best(gains, len(starts), deadline)
+    def climb(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
+        return self.best(gains, len(starts), budget)
 
-    def best(self, gains: Floats, count: int, deadline: Deadline) -> Indices:
+    def best(self, gains: Floats, count: int, budget: Budget) -> Indices:
         """The best worlds, and others that are nearly as good and differ from them."""
         size, count = abs(gains).max(initial=0) or 1, count // len(tuning.HEATS)
-        tables = (self.conditionals(gains / (heat * size), deadline)[0] for heat in tuning.HEATS)
+        tables = (self.conditionals(gains / (heat * size), budget)[0] for heat in tuning.HEATS)
         return np.concatenate([self.draw(each, count) for each in tables])

@@ -13,9 +13,8 @@ from functools import cached_property
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Floats, Mask
 from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation.features import Features
@@ -26,7 +25,7 @@ from plg.prover.methods.entropy.marginals import joint
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, indicator
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, variables_of
@@ -40,7 +39,7 @@ class FactorModel:
         self,
         constraints: Sequence[Constraint],
         asked: Sequence[Formula],
-        deadline: Deadline,
+        budget: Budget,
         margin: float = 0,
     ) -> None:
         self._constraints = constraints
@@ -49,23 +48,23 @@ class FactorModel:
         self._scope = variables_of([*features.formulas, *features.banned])
         if len(features.rows) > tuning.FACTOR_ROWS or len(self._scope) > tuning.POOL_VARIABLES:
             raise TooWide
-        self._search = TreeSearch(self._scope, features.formulas, features.banned, deadline)
+        self._search = TreeSearch(self._scope, features.formulas, features.banned, budget)
         self._loose = np.isin(np.arange(len(features.rows)), features.loose)
         self._margins = margin * self._loose
-        self._fit(margin / 10 or tuning.ENTROPY_ERROR, deadline)
+        self._fit(margin / 10 or tuning.ENTROPY_ERROR, budget)
 
-    def _move_to(self, factors: Floats, deadline: Deadline) -> None:
+    def _move_to(self, factors: Floats, budget: Budget) -> None:
         features, self._factors = self._features, factors
         gains = features.gains(np.append(factors, np.zeros(len(features.features) - len(factors))))
-        self._conditionals, log_total = self._search.conditionals(gains, deadline)
+        self._conditionals, log_total = self._search.conditionals(gains, budget)
         self._tables = self._search.joint(self._conditionals)
         self._probabilities = self._search.probabilities(self._tables)
         means, self._sizes = features.means(self._probabilities)
         self._entropy = log_total - float(factors @ means)
         self._value, self._slope = log_total - float(factors @ self._margins), means - self._margins
 
-    def _fit(self, tolerance: float, deadline: Deadline) -> None:
-        self._move_to(np.zeros(len(self._loose)), deadline)
+    def _fit(self, tolerance: float, budget: Budget) -> None:
+        self._move_to(np.zeros(len(self._loose)), budget)
         damping = 0.1
         for _ in range(tuning.FACTOR_STEPS):
             # Entropy is never negative, so a value below 0 means that there is no model.
@@ -75,11 +74,11 @@ class FactorModel:
             if (abs(self._slope) <= tolerance * self._sizes)[free].all():
                 return
             before, value, slope = self._factors, self._value, self._slope
-            step = self._step(free, damping, deadline)
+            step = self._step(free, damping, budget)
             for share in (1, 0.3, 0.1, 0.01, 1e-3):
                 self._move_to(
                     np.where(self._loose, np.maximum(before + share * step, 0), before + share * step),
-                    deadline,
+                    budget,
                 )
                 # Near the end the value changes by less than its rounding, but the slopes still tell.
                 change = self._factors - before
@@ -88,7 +87,7 @@ class FactorModel:
             damping = max(damping / 3, 1e-7) if share == 1 else min(damping * 4, 1)
         raise Unsettled
 
-    def _step(self, free: Mask, damping: float, deadline: Deadline) -> Floats:
+    def _step(self, free: Mask, damping: float, budget: Budget) -> Floats:
         features, count = self._features, int(free.sum())
         most = tuning.DENSE_ENTRIES // (len(self._search.tree.bags) + len(self._scope) + count)
         worlds = self._search.draw(self._conditionals, min(4000 + tuning.FACTOR_SAMPLES * count, most))
@@ -101,14 +100,14 @@ class FactorModel:
             if place in row_of:
                 row_of[place] += np.float32(weight) * holds[formula]
         values -= values.mean(axis=1, keepdims=True)
-        deadline.check()
+        budget.check()
         curvature = (values @ values.T).astype(float) / len(worlds)
         # A row that no sample touches needs its exact size to hold it back.
         sizes, spreads = self._sizes[free], curvature.diagonal()
         curvature[np.diag_indices(count)] += sizes * (damping + (spreads == 0)) + 1e-300
         factors, slope, moving = self._factors[free], self._slope[free], np.ones(count, bool)
         for _ in range(tuning.FACTOR_RELEASES):
-            deadline.check()
+            budget.check()
             step = np.where(moving, 0, -factors)
             step[moving] = -np.linalg.solve(
                 curvature[np.ix_(moving, moving)], (slope + curvature @ step)[moving]

@@ -13,7 +13,7 @@ from math import inf
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import Equations, in_doubles, in_long_floats
@@ -33,7 +33,7 @@ TOO_RARE = 1e-260  # near enough to that floor to have been held up by it
 class MaximumEntropy:
     """Raises `Unsettled` when Newton's method does not converge."""
 
-    def __init__(self, cone: Cone, deadline: Deadline) -> None:
+    def __init__(self, cone: Cone, budget: Budget) -> None:
         self.cone = cone
         self._probabilities: dict[Formula, Fraction] = {}
         matrix = cone.live_matrix.above(cone.live_row(TRUE))
@@ -46,7 +46,7 @@ class MaximumEntropy:
             for make in (in_doubles, in_long_floats):
                 if equations := make(whole):
                     equations.totals[matrix.height - 1] = 1
-                    found.append((*self._maximise(equations, interior, deadline), equations.prices))
+                    found.append((*self._maximise(equations, interior, budget), equations.prices))
                     if found[-1][0] < tuning.ENTROPY_ERROR:
                         break
         drift, point, prices = min(found, key=lambda each: each[0])
@@ -60,7 +60,7 @@ class MaximumEntropy:
         rows = self._separators
         return np.bincount(rows.rows, point[rows.columns], rows.height).astype(float)
 
-    def _maximise(self, equations: Equations, point: Floats, deadline: Deadline) -> tuple[float, Floats]:
+    def _maximise(self, equations: Equations, point: Floats, budget: Budget) -> tuple[float, Floats]:
         """The relative error that a cell may have, and the point."""
         matrix, width = equations.matrix, len(point)
         slacks, cells = np.flatnonzero(matrix.is_slack), np.flatnonzero(~matrix.is_slack[:width])
@@ -75,7 +75,7 @@ class MaximumEntropy:
             target[slacks] = logs[slacks] - stiffness[slacks] * pressure
             logs[slacks] = toward(logs[slacks], np.maximum(target[slacks], floor[slacks]))
             for _ in range(tuning.ENTROPY_STEPS):
-                deadline.check()
+                budget.check()
                 weights, gaps = np.exp(logs), np.maximum(target, floor) - logs
                 gaps[slacks] = np.maximum(gaps[slacks], -tuning.LARGEST_FALL)
                 target = target + stiffness * equations.step(stiffness * weights, weights * (1 + gaps))

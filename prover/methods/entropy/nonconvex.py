@@ -11,7 +11,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.parts import Part
@@ -37,20 +37,18 @@ from plg.semantics.language.statements import Claim, Comparison, Relation
 _GIVE = Fraction(1, 2**40)
 
 
-def best_models(
-    part: Part, asked: Sequence[Formula], deadline: Deadline
-) -> tuple[list[MaximumEntropy], bool]:
+def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[list[MaximumEntropy], bool]:
     """Models, and whether every global maximum is among them."""
     claims = [statement.claim for statement in part.nonlinear]
-    program, _ = program_of(part.nonlinear, part.background, (), None, deadline.check)
+    program, _ = program_of(part.nonlinear, part.background, (), None, budget.check)
     formulas = [*asked, *(formula for claim in claims for formula in cells_read(claim)), *program.formulas]
     # An auxiliary atom has no entropy of its own, so it must stay out of the tables.
     real = [formula for formula in formulas if not any(isinstance(v, Auxiliary) for v in formula.variables)]
-    base = Cone.of(part.constraints, real, deadline)
+    base = Cone.of(part.constraints, real, budget)
     node = Node(Space(program, base), Region(program))
     if len(real) == len(formulas):
-        node.settled(deadline)
-    model = _relaxed_maximum(node, deadline)
+        node.settled(budget)
+    model = _relaxed_maximum(node, budget)
     if model is None:
         raise Unsettled
 
@@ -61,27 +59,25 @@ def best_models(
         return [model], True
     if len(real) == len(formulas):
         with suppress(Unsettled):
-            return _peaks(node, is_model, deadline), True
-    for start in _starts(part, model, deadline):
+            return _peaks(node, is_model, budget), True
+    for start in _starts(part, model, budget):
         with suppress(Unsettled, ZeroDivisionError):
             links = [link for claim in claims for link in _links(claim, start)]
-            if is_model(found := _climb(model.cone, links, start, deadline)):
+            if is_model(found := _climb(model.cone, links, start, budget)):
                 return [found], False
     raise Unsettled
 
 
-def _relaxed_maximum(node: Node, deadline: Deadline) -> MaximumEntropy | None:
+def _relaxed_maximum(node: Node, budget: Budget) -> MaximumEntropy | None:
     """None when the relaxation has no model."""
     rows = [
         row for row in node.region.rows() if not any(isinstance(v, Auxiliary) for v in row.feature.variables)
     ]
-    cone = node.space.base.restricted(rows, deadline)
-    return MaximumEntropy(cone, deadline) if cone.consistent else None
+    cone = node.space.base.restricted(rows, budget)
+    return MaximumEntropy(cone, budget) if cone.consistent else None
 
 
-def _peaks(
-    root: Node, is_model: Callable[[MaximumEntropy], bool], deadline: Deadline
-) -> list[MaximumEntropy]:
+def _peaks(root: Node, is_model: Callable[[MaximumEntropy], bool], budget: Budget) -> list[MaximumEntropy]:
     """Best-first branch and bound. A box's relaxed maximum bounds the entropy of all its models."""
     fresh, boxes, peaks = [root], [], list[MaximumEntropy]()
     left = tuning.ENTROPY_BOXES
@@ -90,9 +86,9 @@ def _peaks(
             loose = undecided(node.space, node.region)
             if (left := left - 1) < 0 or len(loose) > tuning.ENTROPY_QUANTITIES:
                 raise Unsettled
-            if node.relaxed(deadline):
-                node.narrow([(number, upper) for number in loose for upper in (False, True)], deadline)
-                if node.relaxed(deadline) and (model := _relaxed_maximum(node, deadline)):
+            if node.relaxed(budget):
+                node.narrow([(number, upper) for number in loose for upper in (False, True)], budget)
+                if node.relaxed(budget) and (model := _relaxed_maximum(node, budget)):
                     boxes.append((model.entropy, node, model))
         boxes.sort(key=lambda box: box[0])
         if not boxes or (peaks and boxes[-1][0] < peaks[0].entropy - tuning.ENTROPY_TIE):
@@ -134,25 +130,25 @@ def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relatio
                 yield Sum((Product((a, b)), Negation(Product((c, d))))), Relation.EQUAL
 
 
-def _starts(part: Part, relaxed: MaximumEntropy, deadline: Deadline) -> Iterator[Measure]:
+def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[Measure]:
     """The relaxation's maximum, and then a true model, since symmetry can stall the first at a saddle."""
     yield relaxed.probability
-    problem = Problem(part, (), None, deadline)
-    if problem.outcome(deadline).found:
+    problem = Problem(part, (), None, budget)
+    if problem.outcome(budget).found:
         yield problem.measure
 
 
 def _climb(
-    cone: Cone, links: Sequence[tuple[Expression, Relation]], measure: Measure, deadline: Deadline
+    cone: Cone, links: Sequence[tuple[Expression, Relation]], measure: Measure, budget: Budget
 ) -> MaximumEntropy:
     """Tangents know nothing of curvature, so a step that overshoots makes the later ones shorter."""
     read = dict.fromkeys(formula for difference, _ in links for formula in cells_read(difference))
     point, pace, before = {formula: measure(formula) for formula in read}, ONE, None
     for _ in range(tuning.TANGENT_ROUNDS):
         rows = [row for link in links for row in _tangent_rows(*link, point.__getitem__)]
-        if not (tangents := cone.restricted(rows, deadline)).consistent:
+        if not (tangents := cone.restricted(rows, budget)).consistent:
             raise Unsettled
-        model = MaximumEntropy(tangents, deadline)
+        model = MaximumEntropy(tangents, budget)
         step = {formula: model.probability(formula) - value for formula, value in point.items()}
         if all(abs(step[formula]) <= tuning.ENTROPY_ERROR * value for formula, value in point.items()):
             break

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, Deadline, OutOfBudget
 from plg.prover.core.enclosure import closes
 from plg.prover.methods.networks.climbing import climb
 from plg.prover.methods.networks.diagram import Array, floating
@@ -100,18 +100,18 @@ class CoupledSearch:
             max(0, -maximise(self.diagram, self.diagram.vertices, weights, Deadline(), work=0).upper)
         )
 
-    def run(self, deadline: Deadline) -> None:
-        with suppress(OutOfTime), np.errstate(all="ignore"):
+    def run(self, budget: Budget) -> None:
+        with suppress(OutOfBudget), np.errstate(all="ignore"):
             if self.models.best is None:
-                self.models.propose(uniform(self.problem), deadline.check)
+                self.models.propose(uniform(self.problem), budget.check)
             while not self.finished:
-                deadline.check()
-                priority, parts = self._explore(self._queue[0][2], deadline)
+                budget.check()
+                priority, parts = self._explore(self._queue[0][2], budget)
                 heappop(self._queue)
                 for box in parts:
                     heappush(self._queue, (-priority, next(self._order), box))
 
-    def _explore(self, box: Box, deadline: Deadline) -> tuple[float, list[Box]]:
+    def _explore(self, box: Box, budget: Budget) -> tuple[float, list[Box]]:
         """The box's parts that may still hold a better model, and how promising they are."""
         target = self._target
         if target is not None and box.ceiling is not None and box.ceiling <= target:
@@ -119,7 +119,7 @@ class CoupledSearch:
         corners, vertices = self._corners(box), self.diagram.vertices.copy()
         for row, shares in corners.items():
             vertices[row] = (shares[:, :, None] * self.diagram.vertices[row]).sum(axis=1)
-        relaxed = self._relax(box, vertices, target, deadline)
+        relaxed = self._relax(box, vertices, target, budget)
         if relaxed is None:
             return 0, []
         ceiling = box.ceiling
@@ -135,10 +135,10 @@ class CoupledSearch:
         for row, shares in corners.items():
             proposal[row] = mean[row] @ shares
         self._explored += 1
-        improved = self.models.propose(proposal, deadline.check)
+        improved = self.models.propose(proposal, budget.check)
         due = self._explored.bit_count() == 1 or (improved and self._explored % 4 == 0)
         if due and self._explored >= _FIRST_CLIMB and not self.finished:
-            self.models.propose(climb(self.problem, proposal, self.sign, deadline.check), deadline.check)
+            self.models.propose(climb(self.problem, proposal, self.sign, budget.check), budget.check)
         best = self.models.best
         if best is not None and (target is None or best > target + Fraction(min(1, relaxed.upper)) / 4):
             return inf, [box]  # it may close against the new target
@@ -162,16 +162,14 @@ class CoupledSearch:
     def _objective(self, target: Fraction | None) -> Array:
         return np.zeros(2) if target is None else np.array([self.sign, -floating(target)])
 
-    def _relax(
-        self, box: Box, vertices: Array, target: Fraction | None, deadline: Deadline
-    ) -> Relaxed | None:
+    def _relax(self, box: Box, vertices: Array, target: Fraction | None, budget: Budget) -> Relaxed | None:
         """None if the box holds no model above the target."""
         diagram, problem, head = self.diagram, self.problem, self._objective(target)
         columns, upper = box.columns, inf
         terms = diagram.measure(entries_of(vertices, columns))[0]
         weights, multipliers = np.ones(len(columns)), np.zeros(len(problem.constraints))
         for _ in range(_ROUNDS):
-            deadline.check()
+            budget.check()
             values = problem.functions @ terms.T
             mixture = best_mixture(head @ values[:2], values[2:], problem.equations)
             multipliers, feasible = mixture.multipliers, mixture.weights is not None
@@ -184,7 +182,7 @@ class CoupledSearch:
             )
             lagrangian = padded(diagram, combination, problem.functions, len(box.splits) + vertices.shape[1])
             enough = 1.1 * max(mixture.ceiling, 0)
-            outcome = maximise(diagram, vertices, lagrangian, deadline, enough, BOX_CELLS)
+            outcome = maximise(diagram, vertices, lagrangian, budget, enough, BOX_CELLS)
             if outcome.upper < 0 or (feasible and outcome.upper <= 0):
                 return None
             upper = min(upper, outcome.upper) if feasible else upper

@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement, islice, product
 from math import prod
 from random import Random
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.polytopes import centre, mixed
 from plg.prover.methods.networks.solver import Solver
@@ -27,7 +27,7 @@ _SCATTERED_MODELS, _PAIRS = 4, 200
 
 
 def decide(
-    solver: Solver, claim: IndependenceClaim, deadline: Deadline
+    solver: Solver, claim: IndependenceClaim, budget: Budget
 ) -> tuple[bool | None, tuple[Evidence, ...]]:
     credal, parts = solver.credal, halves(separation(claim))
     free = sorted(credal.free.intersection(credal.above(mentioned(claim))))
@@ -39,11 +39,11 @@ def decide(
         for first, second in product(*part.groups)
     )
     tests = [*small, *[pair for pair in islice(pairs, _PAIRS) if _cells(pair) <= INDEPENDENCE_CELLS]]
-    for model in _models(solver, free, deadline):
+    for model in _models(solver, free, budget):
         for part in tests:
-            if not independent_in(Tables(credal.dag, model.rows), part, deadline.check):
+            if not independent_in(Tables(credal.dag, model.rows), part, budget.check):
                 countermodel = NetworkCountermodel(claim, part, model)
-                solver.checker.check(countermodel, deadline.check)
+                solver.checker.check(countermodel, budget.check)
                 return False, (countermodel,)
 
     rows = {(node, row): points for node in free for row, points in enumerate(credal.vertices[node])}
@@ -52,7 +52,7 @@ def decide(
     grids = [list(map(centre, combinations_with_replacement(points, 2))) for points in rows.values()]
     for point in product(*grids):
         tables = Tables(credal.dag, changed(credal.inside.rows, dict(zip(rows, point, strict=True))))
-        if not all(independent_in(tables, part, deadline.check) for part in parts):
+        if not all(independent_in(tables, part, budget.check) for part in parts):
             return None, ()
     return True, ()
 
@@ -62,8 +62,8 @@ def _cells(part: Separation) -> int:
     return prod([item.size if isinstance(item, Variable) else 2 for item in items])
 
 
-def _models(solver: Solver, free: list[int], deadline: Deadline) -> Iterator[NetworkModel]:
-    base, credal, random = solver.model(deadline.share(0.5)), solver.credal, Random(0)
+def _models(solver: Solver, free: list[int], budget: Budget) -> Iterator[NetworkModel]:
+    base, credal, random = solver.model(budget.share(0.5)), solver.credal, Random(0)
     if base is None:
         return
     yield base
@@ -76,11 +76,11 @@ def _models(solver: Solver, free: list[int], deadline: Deadline) -> Iterator[Net
                 weights = [random.randint(1, 19) for _ in points]
                 changes[node, row] = mixed(points, [Fraction(weight, sum(weights)) for weight in weights])
         rows = changed(base.rows, changes)
-        if model := solver.checked(rows, deadline):
+        if model := solver.checked(rows, budget):
             yield model
         if linked:
             from plg.prover.methods.networks.witnesses import scattered
 
-            for moved in scattered(solver.problem(linked, None, deadline), random, deadline.check):
-                if model := solver.checked(changed(rows, moved), deadline):
+            for moved in scattered(solver.problem(linked, None, budget), random, budget.check):
+                if model := solver.checked(changed(rows, moved), budget):
                     yield model

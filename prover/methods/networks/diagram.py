@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plg.prover.methods.networks.tuning import DIAGRAM_CELLS, SMALLEST_ENTRY
-from plg.semantics.encoding.dag import Dag, TooWide, ancestry
+from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit, Signal
 from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.tables import Row
+from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import Formula, variables_of
 
 type Array = np.ndarray[Any, Any]

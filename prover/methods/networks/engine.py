@@ -6,11 +6,11 @@ A model is then a table for each node. Out of time, a question is answered with 
 from collections.abc import Sequence
 from contextlib import suppress
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget, Deadline
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.networks.credal import Clash, CredalNetwork
 from plg.prover.methods.networks.program import RowProgram
-from plg.prover.methods.networks.solver import GIVING_UP, Admits, Solver, enclose
+from plg.prover.methods.networks.solver import Admits, Solver, enclose
 from plg.prover.methods.networks.structure import (
     implied_graph,
     independences,
@@ -22,6 +22,7 @@ from plg.semantics.checker.networks import NetworkChecker
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.separation import IndependenceClaim, shows
 from plg.semantics.encoding.tables import Tables
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Consistency, Evidence
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.formulas import Formula, Scope, variables_of
@@ -35,26 +36,26 @@ def is_hard(statements: Sequence[Statement]) -> bool:
 
 class NetworkEngine:
     @staticmethod
-    def of(statements: Sequence[Statement], deadline: Deadline | None = None) -> NetworkEngine | None:
+    def of(statements: Sequence[Statement], budget: Budget | None = None) -> NetworkEngine | None:
         """None unless the statements are all hard, and their independences are exactly a graph's.
 
-        Also None where the tables are past a limit, or are not read by the deadline.
+        Also None where the tables are past a limit, or are not read by the budget.
         """
         stated = independences(statements)
         if not stated or not is_hard(statements):
             return None
-        deadline = deadline or Deadline()
-        with suppress(*GIVING_UP):
-            dag = implied_graph(statements, deadline.check)
+        budget = budget or Deadline()
+        with suppress(GaveUp):
+            dag = implied_graph(statements, budget.check)
             if all(shows(dag, statement.claim) for statement in stated):
-                return NetworkEngine(statements, dag, deadline)
+                return NetworkEngine(statements, dag, budget)
         return None
 
     def __init__(
         self,
         statements: Sequence[Statement],
         graph: Dag,
-        deadline: Deadline,
+        budget: Budget,
         admits: Admits = lambda *_: True,
     ) -> None:
         """Only models that factorise along the graph count. It must show every stated independence."""
@@ -64,35 +65,35 @@ class NetworkEngine:
         self._read: list[Scope] = []
         try:  # reading the rows is the quickest way to learn that no variable is outside the graph
             self._network = with_outsiders(self._graph, ()).network
-            reading = self._checker.reading(self._network, deadline.check)
+            reading = self._checker.reading(self._network, budget.check)
             for statement in reading.others:
                 self._graph.numbers(mentioned(statement.claim))
         except KeyError:
             self._read = scopes(statements)
             self._network = with_outsiders(self._graph, self._read).network
-            reading = self._checker.reading(self._network, deadline.check)
+            reading = self._checker.reading(self._network, budget.check)
         for statement in reading.others:
-            deadline.check()
+            budget.check()
             RowProgram([statement])  # raises for arithmetic that cannot be searched
         self._solvers: dict[Network | None, Solver] = {}
 
-    def _solver(self, read: Sequence[Scope], deadline: Deadline) -> Solver:
+    def _solver(self, read: Sequence[Scope], budget: Budget) -> Solver:
         key = None
         if not all(variable in self._graph.index for scope in read for variable in scope):
             network = with_outsiders(self._graph, [*self._read, *read]).network
             key = None if network == self._network else network
         if key not in self._solvers:
-            self._solvers[key] = Solver(self._checker, key or self._network, self._admits, deadline)
+            self._solvers[key] = Solver(self._checker, key or self._network, self._admits, budget)
         return self._solvers[key]
 
-    def credal(self, deadline: Deadline) -> CredalNetwork:
-        """Raises `Clash`, or one of `GIVING_UP`."""
-        return self._solver((), deadline).credal
+    def credal(self, budget: Budget) -> CredalNetwork:
+        """Raises `Clash`, or `GaveUp`."""
+        return self._solver((), budget).credal
 
-    def consistency(self, deadline: Deadline) -> Consistency:
+    def consistency(self, budget: Budget) -> Consistency:
         """A clash is not always minimal."""
         try:
-            model = self._solver((), deadline).model(deadline)
+            model = self._solver((), budget).model(budget)
         except Clash as clash:
             blamed = {*clash.statements, *independences(self.statements)}
             if not blamed.issubset(self.statements):  # a certainty that was drawn from several statements
@@ -100,26 +101,26 @@ class NetworkEngine:
             return Consistency(
                 False, tuple([statement for statement in self.statements if statement in blamed])
             )
-        except GIVING_UP:
+        except GaveUp:
             model = None
         return Consistency(True, evidence=(model,)) if model else Consistency(None)
 
-    def possible(self, formula: Formula, deadline: Deadline) -> bool | None:
+    def possible(self, formula: Formula, budget: Budget) -> bool | None:
         """Whether some model gives the formula positive probability."""
-        with suppress(*GIVING_UP):
+        with suppress(GaveUp):
             try:
-                solver = self._solver([formula.variables], deadline)
+                solver = self._solver([formula.variables], budget)
                 credal = solver.credal
-                if not credal.inside.probability(formula, deadline.check):
+                if not credal.inside.probability(formula, budget.check):
                     return False
                 if credal.reading.loose and not credal.reading.allows_formula(formula):
                     return False
-                model = solver.model(deadline)
+                model = solver.model(budget)
                 if model and (
-                    not credal.sides or Tables(credal.dag, model.rows).probability(formula, deadline.check)
+                    not credal.sides or Tables(credal.dag, model.rows).probability(formula, budget.check)
                 ):
                     return True
-                found = solver.bounds(Probability(formula), deadline)
+                found = solver.bounds(Probability(formula), budget)
             except Clash:
                 return False
             if found.attained and found.attained[1] > 0:
@@ -128,27 +129,25 @@ class NetworkEngine:
                 return False
         return None
 
-    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
+    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
         """Over the models in which the expression is defined. If there are none, nothing is attained."""
-        with suppress(Clash, *GIVING_UP):
-            return self._solver(_read_by(expression), deadline).bounds(expression, deadline)
+        with suppress(Clash, GaveUp):
+            return self._solver(_read_by(expression), budget).bounds(expression, budget)
         return enclose(expression)
 
-    def decide(
-        self, claim: IndependenceClaim, deadline: Deadline
-    ) -> tuple[bool | None, tuple[Evidence, ...]]:
+    def decide(self, claim: IndependenceClaim, budget: Budget) -> tuple[bool | None, tuple[Evidence, ...]]:
         """Whether every model has the independence: True, False with a countermodel, or None."""
         from plg.prover.methods.networks.decisions import decide
         from plg.prover.methods.networks.graphoid import derive
 
-        proof = derive(self.statements, claim, deadline.share(0.3))
+        proof = derive(self.statements, claim, budget.share(0.3))
         if proof:
             return True, (proof,)
-        with suppress(Clash, *GIVING_UP):
-            return decide(self._solver([mentioned(claim)], deadline), claim, deadline)
+        with suppress(Clash, GaveUp):
+            return decide(self._solver([mentioned(claim)], budget), claim, budget)
         return None, ()
 
-    def maximum_entropy(self, expression: Expression, deadline: Deadline) -> Enclosure:
+    def maximum_entropy(self, expression: Expression, budget: Budget) -> Enclosure:
         """The value in the model of greatest entropy.
 
         It is tight only if that model is proved to be the global maximum. Otherwise the bounds are the hard
@@ -157,13 +156,11 @@ class NetworkEngine:
         from plg.prover.methods.networks.entropy import entropy_value
 
         found = Enclosure()
-        with suppress(Clash, *GIVING_UP):
-            found = entropy_value(
-                self._solver(_read_by(expression), deadline), expression, deadline.share(0.6)
-            )
+        with suppress(Clash, GaveUp):
+            found = entropy_value(self._solver(_read_by(expression), budget), expression, budget.share(0.6))
         if found.tight:
             return found
-        hard = self.bounds(expression, deadline)
+        hard = self.bounds(expression, budget)
         return (
             hard if hard.tight and hard.lower == hard.upper else Enclosure(hard.lower, hard.upper).meet(found)
         )

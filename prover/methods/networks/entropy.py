@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.entropy.cells import cells_read, uncancelled
@@ -35,15 +35,15 @@ _SWEEPS, _BISECTIONS, _NEWTON_STEPS = 500, 64, 30
 _EMPTYING = 100.0  # the multiplier of a certainty
 
 
-def entropy_value(solver: Solver, expression: Expression, deadline: Deadline) -> Enclosure:
+def entropy_value(solver: Solver, expression: Expression, budget: Budget) -> Enclosure:
     credal = solver.credal
     if not credal.choices(expression):
-        return solver.bounds(expression, deadline)
+        return solver.bounds(expression, budget)
     if solver not in _MODELS:
-        _MODELS[solver] = _entropy_model(solver, deadline.check)
+        _MODELS[solver] = _entropy_model(solver, budget.check)
     if (model := _MODELS[solver]) is None:
         return Enclosure()
-    measure = model.measure(deadline.check)
+    measure = model.measure(budget.check)
     try:
         value, scale = estimate(expression, measure)
     except ZeroDivisionError:

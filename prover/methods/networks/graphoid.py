@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, combinations
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.methods.networks.semigraphoid import Closure, Triple
 from plg.prover.methods.networks.structure import implied_graph, independences
 from plg.prover.methods.networks.tuning import CLOSURE_ITEMS
@@ -40,11 +40,11 @@ type Later = Callable[[], int]  # adds the steps of a derivation, and gives the 
 
 
 def derive(
-    statements: Sequence[Statement], claim: IndependenceClaim, deadline: Deadline
+    statements: Sequence[Statement], claim: IndependenceClaim, budget: Budget
 ) -> IndependenceProof | None:
     """A checked derivation, or None if none was found in time."""
-    search = _GraphoidSearch(independences(statements), deadline)
-    with suppress(OutOfTime):
+    search = _GraphoidSearch(independences(statements), budget)
+    with suppress(OutOfBudget):
         conclusions = []
         for goal in halves(separation(claim)):
             found = search.prove(goal)
@@ -58,8 +58,8 @@ def derive(
 
 
 class _GraphoidSearch:
-    def __init__(self, statements: list[Statement], deadline: Deadline) -> None:
-        self.statements, self._deadline = statements, deadline
+    def __init__(self, statements: list[Statement], budget: Budget) -> None:
+        self.statements, self._budget = statements, budget
         self.steps: list[SeparationStep] = []
         self._numbers: dict[Separation, int] = {}
         self._stated = [
@@ -85,7 +85,7 @@ class _GraphoidSearch:
         )
 
     def _direct(self, goal: Separation) -> Later | None:
-        self._deadline.check()
+        self._budget.check()
         for premise, source in self._stated:
             if weakens(premise, goal):
                 return self._from(SeparationStep("stated", premise, (), (source,)), goal)
@@ -106,7 +106,7 @@ class _GraphoidSearch:
 
     @cached_property
     def _graph(self) -> Dag:
-        return implied_graph(self.statements, self._deadline.check)
+        return implied_graph(self.statements, self._budget.check)
 
     def _by_graph(self, goal: Separation) -> Later | None:
         """For few items, contraction gives the same in steps that are easier to follow."""
@@ -172,7 +172,7 @@ class _GraphoidSearch:
         left, right, given = (sum([1 << items.index(x) for x in part]) for part in (*goal.groups, goal.given))
         # Most derivations need few further items, and each one more doubles the work.
         for count in sorted({len(own), min(len(own) + 2, len(items)), len(items)}):
-            closure = Closure(self._deadline.check)
+            closure = Closure(self._budget.check)
             for first, second in combinations([1 << place for place in range(count)], 2):
                 for rest in range(1 << count):
                     if not rest & (first | second) and self._premise(claim((first, second, rest))):

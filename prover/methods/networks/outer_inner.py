@@ -7,13 +7,13 @@ implies the statements has fewer, so its models are real. Often the two give the
 from collections.abc import Sequence
 from contextlib import suppress
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.networks.engine import NetworkEngine, is_hard
-from plg.prover.methods.networks.solver import GIVING_UP
 from plg.prover.methods.networks.structure import implied_graph, independences, stated_edges, stronger_graph
 from plg.prover.methods.networks.tuning import INNER_GRAPH_VARIABLES
 from plg.semantics.encoding.dag import Dag
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Consistency
 from plg.semantics.evidence.networks import NetworkWitness
 from plg.semantics.language.expressions import Expression
@@ -23,14 +23,14 @@ from plg.semantics.language.statements import Statement, mentioned
 
 class OuterInnerGraphs:
     @staticmethod
-    def of(statements: Sequence[Statement], deadline: Deadline) -> OuterInnerGraphs | None:
+    def of(statements: Sequence[Statement], budget: Budget) -> OuterInnerGraphs | None:
         stated = independences(statements)
         if not stated or not is_hard(statements):
             return None
-        with suppress(*GIVING_UP):
-            weaker, inner = implied_graph(statements, deadline.check), None
+        with suppress(GaveUp):
+            weaker, inner = implied_graph(statements, budget.check), None
             numeric = [statement for statement in statements if not independences([statement])]
-            outer = NetworkEngine([Statement(weaker.network), *numeric], weaker, deadline)
+            outer = NetworkEngine([Statement(weaker.network), *numeric], weaker, budget)
             variables = {v: None for statement in stated for v in mentioned(statement.claim)}
             if len(variables) <= INNER_GRAPH_VARIABLES:
                 edges = stated_edges(statements)
@@ -38,9 +38,9 @@ class OuterInnerGraphs:
                 if not weaker.nodes:
                     order.sort(key=lambda variable: sum([child == variable for _, child in edges]))
                 complete = Dag.of({node: order[:place] for place, node in enumerate(order)})
-                stronger = stronger_graph(statements, complete, deadline.check)
-                with suppress(*GIVING_UP):
-                    inner = NetworkEngine(statements, stronger, deadline) if stronger else None
+                stronger = stronger_graph(statements, complete, budget.check)
+                with suppress(GaveUp):
+                    inner = NetworkEngine(statements, stronger, budget) if stronger else None
             return OuterInnerGraphs(statements, outer, inner)
         return None
 
@@ -49,10 +49,10 @@ class OuterInnerGraphs:
     ) -> None:
         self._statements, self._outer, self._inner = statements, outer, inner
 
-    def consistency(self, deadline: Deadline) -> Consistency:
-        if self._inner and (found := self._inner.consistency(deadline.share(0.5))).consistent:
+    def consistency(self, budget: Budget) -> Consistency:
+        if self._inner and (found := self._inner.consistency(budget.share(0.5))).consistent:
             return found
-        found = self._outer.consistency(deadline)
+        found = self._outer.consistency(budget)
         if found.consistent is False:
             blamed = {*found.clash, *independences(self._statements)}
             return Consistency(
@@ -60,13 +60,13 @@ class OuterInnerGraphs:
             )
         return Consistency(None)
 
-    def possible(self, formula: Formula, deadline: Deadline) -> bool | None:
-        if self._inner and self._inner.possible(formula, deadline.share(0.5)):
+    def possible(self, formula: Formula, budget: Budget) -> bool | None:
+        if self._inner and self._inner.possible(formula, budget.share(0.5)):
             return True
-        return False if self._outer.possible(formula, deadline) is False else None
+        return False if self._outer.possible(formula, budget) is False else None
 
-    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
-        outer = self._outer.bounds(expression, deadline.share(0.5))
-        inner = self._inner.bounds(expression, deadline) if self._inner else Enclosure()
+    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
+        outer = self._outer.bounds(expression, budget.share(0.5))
+        inner = self._inner.bounds(expression, budget) if self._inner else Enclosure()
         witnesses = tuple([piece for piece in inner.evidence if isinstance(piece, NetworkWitness)])
         return Enclosure(outer.lower, outer.upper, inner.attained, witnesses)

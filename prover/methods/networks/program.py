@@ -11,6 +11,7 @@ from fractions import Fraction
 from itertools import product
 
 from plg.semantics.encoding.linear import Feature, constraints, indicator, ratio
+from plg.semantics.errors import GaveUp
 from plg.semantics.language.affine import ONE, NotLinear
 from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
 from plg.semantics.language.formulas import TRUE, Atom, Formula, conjoin
@@ -22,8 +23,8 @@ type Ends = tuple[Fraction, Fraction]
 _MONOMIALS = 2_000
 
 
-class Unsupported(Exception):
-    """The arithmetic has a symbol, a divisor of unknown sign, or too many products."""
+class Unsupported(GaveUp):
+    reason = "the arithmetic cannot be searched on a network's tables"
 
 
 def _collect(monomials: Iterable[tuple[tuple[int, ...], Fraction]]) -> Polynomial:

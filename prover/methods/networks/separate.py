@@ -10,7 +10,7 @@ from math import inf
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.methods.networks.credal import Changes
 from plg.prover.methods.networks.diagram import Array, floating
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
@@ -35,9 +35,9 @@ class SeparateSearch:
         chosen = zip(self.diagram.polytopes, self._choice.tolist(), strict=True)
         return self.problem.changes([points[place] for points, place in chosen])
 
-    def run(self, start: Fraction, deadline: Deadline) -> None:
+    def run(self, start: Fraction, budget: Budget) -> None:
         """`start` is a value that some choice reaches or exceeds."""
-        target, first_half = start - 1, deadline.share(0.5)
+        target, first_half = start - 1, budget.share(0.5)
         while True:
             before = self._value
             outcome = self._test(target, first_half)
@@ -46,14 +46,14 @@ class SeparateSearch:
             target = self.problem.threshold(Fraction(self._value))
         cost = outcome.work * (1 + len(self.diagram.layers) / 50)  # rationals lengthen with each layer
         if self._choice is not None and cost <= EXACT_CELLS and first_half.remaining:
-            self._finish_exactly(deadline)
+            self._finish_exactly(budget)
         elif outcome.upper > 0:
-            self._narrow(max(start, target), deadline)
+            self._narrow(max(start, target), budget)
 
-    def _test(self, target: Fraction, deadline: Deadline) -> VertexOptimum:
+    def _test(self, target: Fraction, budget: Budget) -> VertexOptimum:
         diagram, functions = self.diagram, self.problem.functions
         weights = padded(diagram, np.array([self.sign, -floating(target)]), functions)
-        outcome = maximise(diagram, diagram.vertices, weights, deadline, enough=0)
+        outcome = maximise(diagram, diagram.vertices, weights, budget, enough=0)
         values = self.problem.objective(
             diagram.measure(entries_of(diagram.vertices, outcome.choices))[0], self.sign
         )
@@ -63,16 +63,16 @@ class SeparateSearch:
             self.bound = min(self.bound, target)
         return outcome
 
-    def _narrow(self, hard: Fraction, deadline: Deadline) -> None:
+    def _narrow(self, hard: Fraction, budget: Budget) -> None:
         """The best value could not be proved in time, so prove looser bounds, which is quicker."""
-        while deadline.remaining and self.bound - hard > search_gap(self.bound):
+        while budget.remaining and self.bound - hard > search_gap(self.bound):
             middle = self.problem.threshold((hard + self.bound) / 2)
             if middle >= self.bound:
                 return
-            if self._test(middle, deadline.share(0.3)).upper > 0:
+            if self._test(middle, budget.share(0.3)).upper > 0:
                 hard = middle
 
-    def _finish_exactly(self, deadline: Deadline) -> None:
+    def _finish_exactly(self, budget: Budget) -> None:
         diagram, choice = self.diagram, self._choice
         vertices, functions = (
             diagram.vertex_array(rational, object),
@@ -84,9 +84,9 @@ class SeparateSearch:
                 return
             self._choice, value = choice, self.sign * above / below
             weights = self.sign * functions[0] - value * functions[1]
-            outcome = maximise(diagram, vertices, weights, deadline, enough=0, work=EXACT_CELLS)
+            outcome = maximise(diagram, vertices, weights, budget, enough=0, work=EXACT_CELLS)
             if outcome.upper <= 0:
                 self.bound = min(self.bound, fraction(value))
                 return
             terms = diagram.measure(entries_of(vertices, outcome.choices[:1]))[0][0]
-            choice = outcome.choices[0] if weights @ terms > 0 and deadline.remaining else None
+            choice = outcome.choices[0] if weights @ terms > 0 and budget.remaining else None

@@ -5,16 +5,15 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, Deadline
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.networks.credal import Changes, Clash, CredalNetwork, Side, changed
 from plg.prover.methods.networks.polytree import polytree_extremes
-from plg.prover.methods.networks.program import Ends, RowProgram, Unsupported
+from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.checker.networks import NetworkChecker
-from plg.semantics.encoding.dag import TooWide
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.encoding.tables import Rows, Tables
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import GaveUp, InvalidProof, TooWide
 from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, stated_interval
 from plg.semantics.language.expressions import Expression, Probability, probabilities
@@ -24,9 +23,8 @@ from plg.semantics.language.statements import Network, mentioned
 if TYPE_CHECKING:  # numpy is loaded only where a search needs it
     from plg.prover.methods.networks.problem import RowProblem
 
-type Admits = Callable[[NetworkModel, Deadline], object]  # whether a model may count as a witness
+type Admits = Callable[[NetworkModel, Budget], object]  # whether a model may count as a witness
 
-GIVING_UP = OutOfTime, TooWide, Unsupported
 _FIRST_TURN_SECONDS = 0.5  # the two ends take turns, each twice as long as the last
 
 
@@ -47,35 +45,35 @@ def _is_ratio(expression: Expression) -> bool:
 
 
 class Solver:
-    def __init__(self, checker: NetworkChecker, network: Network, admits: Admits, deadline: Deadline) -> None:
+    def __init__(self, checker: NetworkChecker, network: Network, admits: Admits, budget: Budget) -> None:
         """Raises `Clash` if the rows show that there is no model."""
         self.checker, self.network, self._admits = checker, network, admits
-        self.credal = CredalNetwork(checker.reading(network, deadline.check), deadline.check)
+        self.credal = CredalNetwork(checker.reading(network, budget.check), budget.check)
         self._model: NetworkModel | None = None
 
-    def model(self, deadline: Deadline) -> NetworkModel | None:
+    def model(self, budget: Budget) -> NetworkModel | None:
         """A checked model, if one can be found. Raises `Clash` if it is proved that there is none."""
         if self._model is None:
             rows, waiting = self.credal.inside.rows, self.credal.sides
             while waiting:
                 group = self.credal.linked(waiting[0].nodes)
                 waiting = [side for side in waiting if side not in group]
-                found = self._meet(group, rows, deadline)
+                found = self._meet(group, rows, budget)
                 if found is None:
                     return None
                 rows = found
-            self._model = self.checked(rows, deadline)
+            self._model = self.checked(rows, budget)
         return self._model
 
-    def checked(self, rows: Rows, deadline: Deadline) -> NetworkModel | None:
+    def checked(self, rows: Rows, budget: Budget) -> NetworkModel | None:
         model = NetworkModel(self.network, rows)
         try:
-            self.checker.check(model, deadline.check)
+            self.checker.check(model, budget.check)
         except InvalidProof:
             return None
         return model
 
-    def _meet(self, group: list[Side], rows: Rows, deadline: Deadline) -> Rows | None:
+    def _meet(self, group: list[Side], rows: Rows, budget: Budget) -> Rows | None:
         """Change the rows that a group of side statements rests on, so that they hold."""
         from plg.prover.methods.networks.coupled import CoupledSearch
 
@@ -88,70 +86,68 @@ class Solver:
 
         def accept(changes: Changes) -> Fraction | None:
             candidate = changed(rows, changes)
-            if not credal.meets(group, Tables(credal.dag, candidate), deadline.check):
+            if not credal.meets(group, Tables(credal.dag, candidate), budget.check):
                 return None
             found.append(candidate)
             return ZERO
 
-        search = CoupledSearch(self.problem(group, None, deadline), 0, accept)
-        search.run(deadline)
+        search = CoupledSearch(self.problem(group, None, budget), 0, accept)
+        search.run(budget)
         if not found and search.exhausted:
             above = credal.above(tuple([v for side in group for v in mentioned(side.statement.claim)]))
             raise Clash([*[side.statement for side in group], *credal.sources(above)])
         return found[-1] if found else None
 
-    def problem(self, sides: Sequence[Side], objective: Expression | None, deadline: Deadline) -> RowProblem:
+    def problem(self, sides: Sequence[Side], objective: Expression | None, budget: Budget) -> RowProblem:
         from plg.prover.methods.networks.problem import RowProblem
 
         program = RowProgram([side.statement for side in sides], objective)
-        coins = program.coin_ranges(lambda term: self._range(term, deadline.share(0.1)))
+        coins = program.coin_ranges(lambda term: self._range(term, budget.share(0.1)))
         nodes = {node for side in sides for node in side.nodes}
         if objective is not None:
             nodes |= self.credal.choices(objective)
-        return RowProblem(self.credal, program, coins, deadline.check, nodes)
+        return RowProblem(self.credal, program, coins, budget.check, nodes)
 
-    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
+    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
         found = enclose(expression, self._stated)
-        with suppress(*GIVING_UP):
-            for part in self._findings(expression, found, deadline):
+        with suppress(GaveUp):
+            for part in self._findings(expression, found, budget):
                 found = found.meet(part)
                 if found.tight:
                     break
         return found
 
-    def _findings(self, expression: Expression, known: Enclosure, deadline: Deadline) -> Iterator[Enclosure]:
+    def _findings(self, expression: Expression, known: Enclosure, budget: Budget) -> Iterator[Enclosure]:
         credal = self.credal
         free = credal.choices(expression)
         linked = credal.linked(free)
         model = None
-        with suppress(*GIVING_UP):
-            model = self.model(deadline.share(0.3))
+        with suppress(GaveUp):
+            model = self.model(budget.share(0.3))
         if not free:
-            value = credal.inside.value(expression, deadline.check)
+            value = credal.inside.value(expression, budget.check)
             if value is not None:
-                proved = self._certified(expression, value, value, deadline)
+                proved = self._certified(expression, value, value, budget)
                 yield Enclosure(value, value, None, proved)
                 if model and credal.sides:
-                    yield self._witness(expression, value, {}, False, deadline)
-                elif model and self._admits(model, deadline):
+                    yield self._witness(expression, value, {}, False, budget)
+                elif model and self._admits(model, budget):
                     yield Enclosure(None, None, (value, value), (NetworkWitness(expression, value, model),))
             return
         if not _is_ratio(expression):
-            known = known.meet(enclose(expression, lambda term: self._range(term, deadline.share(0.1))))
+            known = known.meet(enclose(expression, lambda term: self._range(term, budget.share(0.1))))
             yield known
         else:
-            relaxed, extremes = self._separately(
-                expression, deadline.share(0.3) if linked else deadline, True
-            )
+            relaxed, extremes = self._separately(expression, budget.share(0.3) if linked else budget, True)
             known = known.meet(relaxed)
             yield relaxed
             for value, changes in extremes if model else ():
-                reached = self._witness(expression, value, changes, bool(linked), deadline)
+                reached = self._witness(expression, value, changes, bool(linked), budget)
                 known = known.meet(reached)
                 yield reached
             if not linked:
                 return
-        yield from self._coupled(expression, linked, known, deadline)
+        yield from self._coupled(expression, linked, known, budget)
 
     def _stated(self, term: Probability) -> Ends:
         """The range that side statements give the term outright."""
@@ -162,62 +158,62 @@ class Solver:
                 lower, upper = max(lower, stated.lower), min(upper, stated.upper)
         return lower, upper
 
-    def _range(self, term: Probability, deadline: Deadline) -> Ends:
+    def _range(self, term: Probability, budget: Budget) -> Ends:
         found = Enclosure(*self._stated(term))
-        with suppress(*GIVING_UP):
-            found = found.meet(self._separately(term, deadline, False)[0])
+        with suppress(GaveUp):
+            found = found.meet(self._separately(term, budget, False)[0])
         assert found.lower is not None and found.upper is not None
         return min(found.lower, found.upper), found.upper
 
     def _separately(
-        self, expression: Expression, deadline: Deadline, certify: bool
+        self, expression: Expression, budget: Budget, certify: bool
     ) -> tuple[Enclosure, Sequence[tuple[Fraction, Changes]]]:
         """Bounds on a ratio that ignore the side statements, with the best choices of rows."""
         credal = self.credal
         if isinstance(expression, Probability):
-            extremes = polytree_extremes(credal, expression, deadline.check)
+            extremes = polytree_extremes(credal, expression, budget.check)
             if extremes:
                 least, greatest = (extreme.value for extreme in extremes)
-                proved = self._certified(expression, least, greatest, deadline) if certify else ()
+                proved = self._certified(expression, least, greatest, budget) if certify else ()
                 return Enclosure(least, greatest, None, proved), extremes
         from plg.prover.methods.networks.separate import SeparateSearch
 
         widest = enclose(expression)
-        start = credal.inside.value(expression, deadline.check)
+        start = credal.inside.value(expression, budget.check)
         if start is None or widest.lower is None or widest.upper is None:
             return Enclosure(), ()
         if not credal.choices(expression):
             return Enclosure(start, start), [(start, {})]
         try:
-            problem = self.problem((), expression, deadline)
+            problem = self.problem((), expression, budget)
         except TooWide:
             return Enclosure(), [(start, {})]
         ends, found = [], []
         for sign, known, share in ((-1, widest.lower, 0.5), (1, widest.upper, 1)):
             search = SeparateSearch(problem, sign, sign * known)
-            search.run(sign * start, deadline.share(share * 0.9))
+            search.run(sign * start, budget.share(share * 0.9))
             ends.append(sign * search.bound)
-            with suppress(*GIVING_UP):
+            with suppress(GaveUp):
                 changes = search.changes or {}
                 value = Tables(credal.dag, changed(credal.inside.rows, changes)).value(
-                    expression, deadline.check
+                    expression, budget.check
                 )
                 found += [] if value is None else [(value, changes)]
         return Enclosure(ends[0], ends[1]), found
 
     def _certified(
-        self, expression: Expression, lower: Fraction, upper: Fraction, deadline: Deadline
+        self, expression: Expression, lower: Fraction, upper: Fraction, budget: Budget
     ) -> tuple[NetworkBounds, ...]:
         """The checker's word for exact bounds. It reads only intervals on entries, and no outside atoms."""
         bounds = NetworkBounds(expression, lower, upper, self.network)
         try:
-            self.checker.check(bounds, deadline.check)
+            self.checker.check(bounds, budget.check)
         except InvalidProof:
             return ()
         return (bounds,)
 
     def _witness(
-        self, expression: Expression, value: Fraction, changes: Changes, tied: bool, deadline: Deadline
+        self, expression: Expression, value: Fraction, changes: Changes, tied: bool, budget: Budget
     ) -> Enclosure:
         """Extreme rows as a limit of models or, where side statements are tied to them, as a model."""
         assert self._model is not None
@@ -227,28 +223,28 @@ class Solver:
         else:
             witness = NetworkWitness(expression, value, self._model, rows)
         try:
-            self.checker.check(witness, deadline.check)
+            self.checker.check(witness, budget.check)
         except InvalidProof:
             return Enclosure()
-        if not self._admits(witness.model, deadline):
+        if not self._admits(witness.model, budget):
             return Enclosure()
         return Enclosure(attained=(value, value), evidence=(witness,))
 
     def _coupled(
-        self, expression: Expression, linked: list[Side], known: Enclosure, deadline: Deadline
+        self, expression: Expression, linked: list[Side], known: Enclosure, budget: Budget
     ) -> Iterator[Enclosure]:
         from plg.prover.methods.networks.coupled import CoupledSearch
 
         if self._model is None:
             return
-        base, problem = self._model, self.problem(linked, expression, deadline)
+        base, problem = self._model, self.problem(linked, expression, budget)
         witnesses: dict[Fraction, NetworkWitness] = {}
 
         def accept(changes: Changes) -> Fraction | None:
-            model = self.checked(changed(base.rows, changes), deadline)
-            if not model or not self._admits(model, deadline):
+            model = self.checked(changed(base.rows, changes), budget)
+            if not model or not self._admits(model, budget):
                 return None
-            if (value := Tables(self.credal.dag, model.rows).value(expression, deadline.check)) is not None:
+            if (value := Tables(self.credal.dag, model.rows).value(expression, budget.check)) is not None:
                 witnesses.setdefault(value, NetworkWitness(expression, value, model))
             return value
 
@@ -256,11 +252,11 @@ class Solver:
         below = CoupledSearch(problem, -1, accept, known.lower and -known.lower)
         above = CoupledSearch(problem, 1, accept, known.upper)
         turn = _FIRST_TURN_SECONDS
-        while deadline.remaining and not (below.finished and above.finished):
+        while budget.remaining and not (below.finished and above.finished):
             for search in (below, above):
                 for value in (*witnesses, *(known.attained or ())):
                     search.models.note(value)
-                search.run(Deadline(min(turn, deadline.remaining)))
+                search.run(Deadline(min(turn, budget.remaining)))
             turn *= 2
         ends = (min(witnesses), max(witnesses)) if witnesses else None
         evidence = tuple([witnesses[value] for value in dict.fromkeys(ends or ())])

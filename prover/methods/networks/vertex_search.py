@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.methods.networks.diagram import Array, Diagram
 from plg.prover.methods.networks.tuning import BATCH_CELLS
 
@@ -46,7 +46,7 @@ def maximise(
     diagram: Diagram,
     vertices: Array,
     weights: Array,
-    deadline: Deadline,
+    budget: Budget,
     enough: Any = inf,
     work: float = inf,
 ) -> VertexOptimum:
@@ -57,7 +57,7 @@ def maximise(
     found, values = pending[:0], bounds[:0]
     closed: list[Any] = []
     spent, exact = 0, vertices.dtype != float
-    while len(pending) and not (spent and (values[0] > enough or spent > work or not deadline.remaining)):
+    while len(pending) and not (spent and (values[0] > enough or spent > work or budget.exhausted)):
         partial, pending, bounds = pending[-batch:], pending[:-batch], bounds[:-batch]
         spent += len(partial) * diagram.cells
         uppers, picks, flows, conflicts = _relax(diagram, vertices, weights[None], partial)

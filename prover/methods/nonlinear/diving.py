@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import floor
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
 from plg.prover.methods.nonlinear.nodes import Node, constants
@@ -18,29 +18,29 @@ _NUDGES = Fraction(0), Fraction(1, 10**9), Fraction(1, 10**3)  # from the best p
 
 
 def dive(
-    node: Node, best_in: Callable[[Cone, Region], End] | None, deadline: Deadline
+    node: Node, best_in: Callable[[Cone, Region], End] | None, budget: Budget
 ) -> tuple[Cone, Region] | None:
     """A cone all of whose points meet every product. `best_in` finds the point to steer by."""
-    space, region, cone = node.space, node.region, node.relaxed(deadline)
+    space, region, cone = node.space, node.region, node.relaxed(budget)
     batch = len(space.program.quantities)
     while cone and space.loose(region):
-        guide = _Guide(space, region, cone, deadline)
+        guide = _Guide(space, region, cone, budget)
         attempts = guide.attempts(batch, best_in)
         cone = None
         for values in attempts:
             trial = region.narrowed([(number, value, value) for number, value in values])
-            if cone := Node(space, trial).relaxed(deadline):
+            if cone := Node(space, trial).relaxed(budget):
                 region, batch = trial, max(2 * len(values), batch // 2)
                 break
     return (cone, region) if cone else None
 
 
 class _Guide:
-    def __init__(self, space: Space, region: Region, cone: Cone, deadline: Deadline) -> None:
+    def __init__(self, space: Space, region: Region, cone: Cone, budget: Budget) -> None:
         self._space, self._region, self._cone = space, region, cone
         self._interior = Distribution(cone.system.witness(cone.support.weights), cone.system.bags)
-        self._spreads: Floats = space.spreads(cone, deadline)
-        self._constants = constants(space, region, cone, deadline, self._spreads)
+        self._spreads: Floats = space.spreads(cone, budget)
+        self._constants = constants(space, region, cone, budget, self._spreads)
 
     def _value(self, number: int, distribution: Distribution) -> Fraction | None:
         ratio = self._cone.counters.ratio(self._space.program.quantities[number].ratio)

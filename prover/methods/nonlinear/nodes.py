@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
 from plg.prover.methods.nonlinear.space import Space, as_floats
@@ -30,45 +30,45 @@ class Node:
         twin._cone, twin._refutation = self._cone, self._refutation
         return twin
 
-    def relaxed(self, deadline: Deadline) -> Cone | None:
+    def relaxed(self, budget: Budget) -> Cone | None:
         """The cone of the region's rows, or None when that shows that the region holds no model."""
         if self.region.empty or self._refutation:
             return None
         if self._cone is None:
-            cone = self.space.base.restricted(self.region.rows(), deadline)
+            cone = self.space.base.restricted(self.region.rows(), budget)
             if not self.space.admits(cone):
                 self._refutation = cone.exclusion
                 return None
             self._cone = cone
         return self._cone
 
-    def settled(self, deadline: Deadline) -> Cone | None:
+    def settled(self, budget: Budget) -> Cone | None:
         """`relaxed`, after pinning each quantity that the rows leave only one value."""
-        while (cone := self.relaxed(deadline)) and self.space.loose(self.region):
+        while (cone := self.relaxed(budget)) and self.space.loose(self.region):
             fixed = [
                 n
-                for n in constants(self.space, self.region, cone, deadline)
+                for n in constants(self.space, self.region, cone, budget)
                 if n not in self._tried_as_constant
             ]
             if not fixed:
                 break
             self._tried_as_constant.update(fixed)
-            self.narrow([(number, upper) for number in fixed for upper in (False, True)], deadline)
+            self.narrow([(number, upper) for number in fixed for upper in (False, True)], budget)
         return cone
 
-    def narrow(self, ends: Iterable[tuple[int, bool]], deadline: Deadline) -> list[End]:
+    def narrow(self, ends: Iterable[tuple[int, bool]], budget: Budget) -> list[End]:
         """Move these ends of the box in as far as the relaxation allows. The relaxation must have a model."""
-        cone = self.relaxed(deadline)
+        cone = self.relaxed(budget)
         assert cone is not None
         found, limits = [], []
         reached: list[Floats] = []
         for number, upper in ends:
-            deadline.check()
+            budget.check()
             ratio, known = self.space.program.quantities[number].ratio, self.region.box[number][upper]
             if any(abs(values[number] - known) <= 1e-13 * abs(values[number]) for values in reached):
                 continue
             if cone.allows(ratio.condition):
-                end = least(cone, -ratio if upper else ratio, -known if upper else known, deadline)
+                end = least(cone, -ratio if upper else ratio, -known if upper else known, budget)
                 found.append(end)
                 reached.append(self.space.values(as_floats(end.weights, cone.system.cells)))
                 if end.multipliers is not None:
@@ -111,10 +111,10 @@ def undecided(space: Space, region: Region) -> list[int]:
 
 
 def constants(
-    space: Space, region: Region, cone: Cone, deadline: Deadline, spreads: Floats | None = None
+    space: Space, region: Region, cone: Cone, budget: Budget, spreads: Floats | None = None
 ) -> list[int]:
     """One quantity of each undecided kind that seems to have the same value all over the cone."""
-    spreads = space.spreads(cone, deadline) if spreads is None else spreads
+    spreads = space.spreads(cone, budget) if spreads is None else spreads
     values = space.values(cone.support.interior)
     still = spreads <= _CONSTANT * np.minimum(abs(values), abs(1 - values) + 1e-4)
     return list({space.kinds[n]: n for n in reversed(undecided(space, region)) if still[n]}.values())

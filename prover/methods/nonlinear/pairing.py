@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.parts import Part
 from plg.semantics.checker.sherali_adams import check_pair_refutation
@@ -17,7 +17,7 @@ from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import PAIR_CLAIMS, PAIR_WORLDS
 
 
-def refuted_in_pairs(part: Part, assumed: Sequence[Claim], deadline: Deadline) -> PairRefutation | None:
+def refuted_in_pairs(part: Part, assumed: Sequence[Claim], budget: Budget) -> PairRefutation | None:
     scope = {variable for claim in assumed for variable in mentioned(claim)}
     for statement in part.nonlinear:
         wider = scope.union(mentioned(statement.claim))
@@ -33,7 +33,7 @@ def refuted_in_pairs(part: Part, assumed: Sequence[Claim], deadline: Deadline) -
     claims, lemmas = [*(statement.claim for statement in statements), *assumed], []
 
     def pairs_given(formula: Formula) -> Cone:
-        return Cone.of(paired([*claims, is_possible(formula)]), (), deadline)
+        return Cone.of(paired([*claims, is_possible(formula)]), (), budget)
 
     variables = dict.fromkeys(variable for claim in claims for variable in mentioned(claim))
     worlds = [conjoin(*outcomes) for outcomes in product(*(variable.outcomes for variable in variables))]

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import product
 from math import inf
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.matrix import Exacts
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
-from plg.prover.core.verdicts import GAVE_UP, Outcome, why
+from plg.prover.core.verdicts import Outcome
 from plg.prover.methods.entropy.reading import nearly_meets
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
@@ -28,7 +28,7 @@ from plg.semantics.checker.linear import Distribution
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation
 from plg.semantics.language.expressions import Expression, Number
@@ -40,7 +40,7 @@ from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
 
 
 class Problem:
-    """Raises `TooWide`, `TooManyProducts`, `Unsettled` or `OutOfTime` when it cannot be set up.
+    """Raises `TooWide`, `TooManyProducts`, `Unsettled` or `OutOfBudget` when it cannot be set up.
 
     With `open_minded`, only models in which all is possible that the part's own relaxation allows count.
     Proofs are then not given, since the checker knows nothing of that.
@@ -51,36 +51,36 @@ class Problem:
         part: Part,
         assumed: Sequence[Claim | Mutual],
         objective: Expression | None,
-        deadline: Deadline,
+        budget: Budget,
         open_minded: bool = False,
     ) -> None:
         self._part, self._assumed, self._expression = part, tuple(assumed), objective
         program, self._objective = program_of(
-            part.nonlinear, part.background, assumed, objective, deadline.check
+            part.nonlinear, part.background, assumed, objective, budget.check
         )
         if len(Region(program).loose) > tuning.LOOSE_PRODUCTS:
             raise TooManyProducts
-        self._base, self._frame = part.cone(program.formulas, deadline)
+        self._base, self._frame = part.cone(program.formulas, budget)
         self.space = Space(program, self._base, self._objective)
         if open_minded:
-            self.space.keep_possible(most_possible(part, self._base, deadline))
+            self.space.keep_possible(most_possible(part, self._base, budget))
         self.root = Node(self.space, Region(program))
         self._found: tuple[Cone, Region] | None = None
         self._extremes: dict[bool, tuple[Fraction, Model]] = {}
 
-    def outcome(self, deadline: Deadline) -> Outcome:
+    def outcome(self, budget: Budget) -> Outcome:
         root = self.root.copy()
         try:
-            for found in () if self._found else models(root, deadline):
+            for found in () if self._found else models(root, budget):
                 self._found = found
                 if found:
                     break
                 # The search has not ended at once, so try what it is bad at.
-                with suppress(*GAVE_UP):
-                    if proof := refuted_in_pairs(self._part, self._stated_plainly, deadline.share(0.3)):
+                with suppress(GaveUp):
+                    if proof := refuted_in_pairs(self._part, self._stated_plainly, budget.share(0.3)):
                         return Outcome(False, (proof,))
-        except GAVE_UP as stop:
-            return Outcome(None, reason=why(stop))
+        except GaveUp as stop:
+            return Outcome(None, reason=str(stop))
         if self._found:
             model, value = self._model(self._found[0], self._found[0].support.weights)
             if value is not None:
@@ -157,24 +157,24 @@ class Problem:
                 self._extremes[side] = value, model
         return value
 
-    def enclosure(self, deadline: Deadline) -> Enclosure:
+    def enclosure(self, budget: Budget) -> Enclosure:
         """The range of the expression. Sound whether or not there is a model."""
-        lower, below = self._bound(False, deadline.share(0.5))
-        upper, above = self._bound(True, deadline)
+        lower, below = self._bound(False, budget.share(0.5))
+        upper, above = self._bound(True, budget)
         return Enclosure(lower, upper, None, below + above).meet(self.attained)
 
-    def _bound(self, upper: bool, deadline: Deadline) -> tuple[Fraction | None, tuple[Evidence, ...]]:
+    def _bound(self, upper: bool, budget: Budget) -> tuple[Fraction | None, tuple[Evidence, ...]]:
         assert self._objective is not None
         search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper))
         for most in (tuning.NODES_BEFORE_PAIRS, inf):
-            search.run(self._reached(upper), deadline.share(0.9), most)
-            if not search.closed and (shown := self._bound_by_pairs(upper, deadline.share(0.5))):
+            search.run(self._reached(upper), budget.share(0.9), most)
+            if not search.closed and (shown := self._bound_by_pairs(upper, budget.share(0.5))):
                 return shown
             bound, reached = -search.bound if upper else search.bound, self._reached(upper)
             near = reached is not None and 0 < abs(reached - bound) <= search_gap(bound)
             if near and bound.denominator < tuning.PLAIN_DENOMINATOR:
-                with suppress(*GAVE_UP):
-                    self._reach(upper, bound, deadline.share(0.3))
+                with suppress(GaveUp):
+                    self._reach(upper, bound, budget.share(0.3))
         if abs(bound) == UNBOUNDED:
             return None, ()
         if self.space.open_minded:
@@ -182,7 +182,7 @@ class Problem:
         branch = self._checked(search.root, ClaimedBound(self._objective, upper, bound))
         return bound, (BranchedBound(self._frame, upper, bound, branch),)
 
-    def _reach(self, upper: bool, bound: Fraction, deadline: Deadline) -> None:
+    def _reach(self, upper: bool, bound: Fraction, budget: Budget) -> None:
         """Try to show that models tend to the bound itself, by freeing the sides that diving held."""
         assert self._objective is not None
         program, region = self.space.program, self.root.region
@@ -196,8 +196,8 @@ class Problem:
                 n: distribution.value(r) for n, r in ratios.items() if distribution.probability(r.condition)
             }
             trial = region.narrowed([(n, value, value) for n, value in values.items()])
-            if not trial.loose and (cone := Node(self.space, trial).relaxed(deadline)):
-                end = least(cone, -ratio if upper else ratio, -bound if upper else bound, deadline)
+            if not trial.loose and (cone := Node(self.space, trial).relaxed(budget)):
+                end = least(cone, -ratio if upper else ratio, -bound if upper else bound, budget)
                 if self._accept(upper, cone, end) == bound:
                     return
 
@@ -209,7 +209,7 @@ class Problem:
     def _reached(self, upper: bool) -> Fraction | None:
         return self._extremes[upper][0] if self._extremes else None
 
-    def _bound_by_pairs(self, upper: bool, deadline: Deadline) -> tuple[Fraction, tuple[Evidence]] | None:
+    def _bound_by_pairs(self, upper: bool, budget: Budget) -> tuple[Fraction, tuple[Evidence]] | None:
         """The simplest value beside the best one reached, if pairs of worlds show it to be a bound."""
         if (reached := self._reached(upper)) is None or self._expression is None:
             return None
@@ -220,8 +220,8 @@ class Problem:
         beyond = Comparison(
             (self._expression, Number(bound)), (Relation.GREATER if upper else Relation.LESS,)
         )
-        with suppress(*GAVE_UP):
-            if proof := refuted_in_pairs(self._part, [*self._stated_plainly, beyond], deadline):
+        with suppress(GaveUp):
+            if proof := refuted_in_pairs(self._part, [*self._stated_plainly, beyond], budget):
                 return bound, (proof,)
         return None
 
@@ -236,12 +236,12 @@ class Problem:
         return Enclosure(None, None, (least, most), (low,) if low is high else (low, high))
 
 
-def most_possible(part: Part, base: Cone, deadline: Deadline) -> Cone:
+def most_possible(part: Part, base: Cone, budget: Budget) -> Cone:
     """A relaxation of the part, on the cells of `base`. No model makes more worlds possible than it does."""
     if not part.nonlinear:
         return base
-    program, _ = program_of(part.nonlinear, part.background, (), None, deadline.check)
-    cone = Node(Space(program, base), Region(program)).settled(deadline)
+    program, _ = program_of(part.nonlinear, part.background, (), None, budget.check)
+    cone = Node(Space(program, base), Region(program)).settled(budget)
     if cone is None:
         raise Unsettled
     return cone

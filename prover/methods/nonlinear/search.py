@@ -14,7 +14,7 @@ from math import inf
 
 import numpy as np
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import closes
@@ -31,8 +31,8 @@ from plg.semantics.limits import search_gap
 _DEEPEST = 150
 
 
-def models(root: Node, deadline: Deadline) -> Iterator[tuple[Cone, Region] | None]:
-    """Yields a cone of models, or ends when there is no model. Raises `Unsettled` or `OutOfTime`.
+def models(root: Node, budget: Budget) -> Iterator[tuple[Cone, Region] | None]:
+    """Yields a cone of models, or ends when there is no model. Raises `Unsettled` or `OutOfBudget`.
 
     It yields None once, when the first few nodes have not settled the matter.
     """
@@ -46,14 +46,14 @@ def models(root: Node, deadline: Deadline) -> Iterator[tuple[Cone, Region] | Non
             raise Unsettled
         node, depth = queue.popleft()
         try:
-            if not (cone := node.settled(deadline)):
+            if not (cone := node.settled(budget)):
                 continue
-            if found := dive(node, None, deadline) or _irrational(node, deadline):
+            if found := dive(node, None, budget) or _irrational(node, budget):
                 yield found
             if depth > _DEEPEST:
                 raise Unsettled
             queue.extend(
-                (child, depth + 1) for child in _refined(node, cone.support.interior, not depth, deadline)
+                (child, depth + 1) for child in _refined(node, cone.support.interior, not depth, budget)
             )
         except Unsettled:
             stuck = True
@@ -61,7 +61,7 @@ def models(root: Node, deadline: Deadline) -> Iterator[tuple[Cone, Region] | Non
         raise Unsettled
 
 
-def _irrational(node: Node, deadline: Deadline) -> tuple[Cone, Region] | None:
+def _irrational(node: Node, budget: Budget) -> tuple[Cone, Region] | None:
     """Near-models, where the box has closed in on a value that no fraction has.
 
     A box also closes in on a mere limit of near-models, but there something strict tends to 0.
@@ -69,7 +69,7 @@ def _irrational(node: Node, deadline: Deadline) -> tuple[Cone, Region] | None:
     space, found = node.space, None
     space.nearly = True
     try:
-        if len(space.loose(node.region)) < len(node.region.loose) and (cone := dive(node, None, deadline)):
+        if len(space.loose(node.region)) < len(node.region.loose) and (cone := dive(node, None, budget)):
             strict = [c.feature for c in cone[0].system.constraints if c.strict]
             cells = cone[0].support.interior[: space.base.system.cells][cone[0].possible_cells]
             room = [
@@ -82,10 +82,10 @@ def _irrational(node: Node, deadline: Deadline) -> tuple[Cone, Region] | None:
     return found
 
 
-def _refined(node: Node, point: Floats, thorough: bool, deadline: Deadline) -> tuple[Node, ...]:
+def _refined(node: Node, point: Floats, thorough: bool, budget: Budget) -> tuple[Node, ...]:
     """The node narrowed, or else split, so as to leave out a point that breaks some product."""
     space, before = node.space, node.region
-    if not node.relaxed(deadline):
+    if not node.relaxed(budget):
         return ()
     loose, errors = set(space.loose(before)), space.errors(point)
     worst = [space.program.products[index] for index in np.argsort(-errors, kind="stable")]
@@ -98,7 +98,7 @@ def _refined(node: Node, point: Floats, thorough: bool, deadline: Deadline) -> t
         sides = {space.kinds[side]: side for product in worst[:8] for side in (product.left, product.right)}
         numbers = list(sides.values())[: tuning.NODE_CONTRACTIONS]
     numbers = [number for number in numbers if not pinched(before, number)]
-    node.narrow([(number, upper) for number in numbers for upper in (False, True)], deadline)
+    node.narrow([(number, upper) for number in numbers for upper in (False, True)], budget)
     region = node.region
     if region.empty or thorough or any(3 * _width(region, n) < 2 * _width(before, n) for n in numbers):
         return (node,)
@@ -154,19 +154,19 @@ class Extreme:
     def _closes(self, bound: Fraction) -> bool:
         return abs(bound) < UNBOUNDED and closes(bound, self.best)
 
-    def _best_in(self, cone: Cone, region: Region, deadline: Deadline) -> End:
-        return least(cone, self._ratio, self._bound(region), deadline)
+    def _best_in(self, cone: Cone, region: Region, budget: Budget) -> End:
+        return least(cone, self._ratio, self._bound(region), budget)
 
-    def _offer(self, found: tuple[Cone, Region] | None, deadline: Deadline) -> bool:
+    def _offer(self, found: tuple[Cone, Region] | None, budget: Budget) -> bool:
         if found:
-            self.best = min(self.best, self._signed(self._accept(found[0], self._best_in(*found, deadline))))
+            self.best = min(self.best, self._signed(self._accept(found[0], self._best_in(*found, budget))))
         return found is not None
 
     @property
     def closed(self) -> bool:
         return not self._queue or self._closes(self._queue[0][0])
 
-    def run(self, attained: Fraction | None, deadline: Deadline, most: float = inf) -> None:
+    def run(self, attained: Fraction | None, budget: Budget, most: float = inf) -> None:
         """Search until the gap closes or stalls, or time or nodes run out."""
         self.best = UNBOUNDED if attained is None else self._signed(attained)
         review, reviewed = tuning.FIRST_REVIEW, UNBOUNDED
@@ -179,8 +179,8 @@ class Extreme:
                 review, reviewed = 2 * visits, gap
             _, _, depth, node = heapq.heappop(self._queue)
             try:
-                children = self._visit(node, depth, visits, deadline)
-            except OutOfTime:
+                children = self._visit(node, depth, visits, budget)
+            except OutOfBudget:
                 self._leaves.append(node)
                 return
             except Unsettled:
@@ -203,26 +203,26 @@ class Extreme:
         self._leaves.append(node)
         return ()
 
-    def _visit(self, node: Node, depth: int, visits: int, deadline: Deadline) -> tuple[Node, ...]:
+    def _visit(self, node: Node, depth: int, visits: int, budget: Budget) -> tuple[Node, ...]:
         if depth > _DEEPEST:
             raise Unsettled
         if depth and self.best < UNBOUNDED:
             self._cutoff = min(self._cutoff, shortened(self.best, upward=True))
             node.cut_off(self._objective, self._upper, self._signed(self._cutoff))
-        if not (cone := node.settled(deadline)):
+        if not (cone := node.settled(budget)):
             return ()
         linear = not node.space.loose(node.region)
-        (end,) = node.narrow([(self._objective, self._upper)], deadline)
+        (end,) = node.narrow([(self._objective, self._upper)], budget)
         if linear:
             self.best = min(self.best, self._signed(self._accept(cone, end)))
             self._leaves.append(node)
             return ()
         if not self._closes(bound := self._bound(node.region)):
             if depth < 3:
-                self._aim(node, bound, deadline)
+                self._aim(node, bound, budget)
             if not self._closes(bound) and (visits < 12 or visits % 4 == 0):
                 self._offer(
-                    dive(node, lambda cone, region: self._best_in(cone, region, deadline), deadline), deadline
+                    dive(node, lambda cone, region: self._best_in(cone, region, budget), budget), budget
                 )
         if self._closes(bound):
             return (node,)
@@ -230,14 +230,14 @@ class Extreme:
             as_floats(end.weights, cone.system.cells),
             cone.support.interior[: cone.system.cells],
         )
-        return _refined(node, point + 1e-9 * interior / interior.max(), not depth, deadline)
+        return _refined(node, point + 1e-9 * interior / interior.max(), not depth, budget)
 
-    def _aim(self, node: Node, bound: Fraction, deadline: Deadline) -> None:
+    def _aim(self, node: Node, bound: Fraction, budget: Budget) -> None:
         """Look for a model at the bound, or just inside it. One is often there, and it ends the search."""
         for target in (bound, bound + search_gap(bound) / 2) if abs(bound) < UNBOUNDED else ():
             aimed = Node(node.space, node.region.cut(self._objective, self._signed(target), self._upper))
             try:
-                if self._offer(dive(aimed, None, deadline), deadline):
+                if self._offer(dive(aimed, None, budget), budget):
                     return
             except Unsettled:
                 continue

@@ -6,16 +6,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import in_doubles
-from plg.prover.core.junction import TooWide
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, scattered
 from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.encoding.linear import Feature, indicator
 from plg.semantics.encoding.program import Auxiliary, Bilinear, Program
 from plg.semantics.encoding.regions import Region
+from plg.semantics.errors import TooWide
 
 
 class Space:
@@ -96,9 +96,9 @@ class Space:
             spreads = np.sqrt(abs(values * (1 - values)) + 1e-18)
             return np.asarray(np.nan_to_num(gap / np.sqrt(spreads[left] * spreads[right])))
 
-    def spreads(self, cone: Cone, deadline: Deadline) -> Floats:
+    def spreads(self, cone: Cone, budget: Budget) -> Floats:
         """How much each quantity differs between the cone's interior point and a random one near it."""
-        deadline.check()
+        budget.check()
         alive = cone.support.alive
         point = cone.support.interior[alive]
         other = point * np.random.default_rng(0).uniform(0.8, 1.2, len(point))

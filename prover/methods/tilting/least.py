@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core import tuning
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles, in_long_floats
@@ -61,15 +61,15 @@ class Conditioned:
         self._interior = interior / (condition.approximate @ interior[condition.columns])
         self._vanishing: Support | None = None
 
-    def least(self, cost: Matrix, known: Least, deadline: Deadline) -> Least:
+    def least(self, cost: Matrix, known: Least, budget: Budget) -> Least:
         """Improve on `known` until it is exact or tight, or time is up."""
         try:
             with np.errstate(all="ignore"):
                 for slide, lightest in self._attempts():
-                    self._improve(slide, lightest, cost, known, deadline)
+                    self._improve(slide, lightest, cost, known, budget)
                     if known.tight or known.endless or self._only:
                         break
-        except OutOfTime:
+        except OutOfBudget:
             pass
         return known
 
@@ -85,16 +85,14 @@ class Conditioned:
         if precise := in_long_floats(self._matrix):
             yield ScaledTilt.plain(precise), 1e-70
 
-    def _improve(
-        self, slide: ScaledTilt, lightest: float, cost: Matrix, best: Least, deadline: Deadline
-    ) -> None:
+    def _improve(self, slide: ScaledTilt, lightest: float, cost: Matrix, best: Least, budget: Budget) -> None:
         costs = cost.flat()
         patient = self._matrix.height <= tuning.ALWAYS_EXACT_ROWS and not self._only
         tried: set[tuple[bool, bytes]] = set()
         near, allowance = None, 0.25
-        for stage in slide.stages(costs, self._interior, lightest, deadline):
+        for stage in slide.stages(costs, self._interior, lightest, budget):
             if costs @ stage.point < -tuning.ENDLESS * abs(costs).sum():
-                self._offer_point(slide, stage.point, cost, best, deadline)
+                self._offer_point(slide, stage.point, cost, best, budget)
                 best.endless = True
                 return
             # A bound that was known beforehand is often the least value, and then needs only a witness.
@@ -103,7 +101,7 @@ class Conditioned:
                 guess := (stage.at_rest, stage.standing.tobytes())
             ) not in tried:
                 tried.add(guess)
-                self._finish_exactly(slide, stage, cost, best, deadline)
+                self._finish_exactly(slide, stage, cost, best, budget)
                 if best.exact or (best.tight and not patient):
                     return
             value, error = float(costs @ stage.point), self._error(stage, costs)
@@ -111,14 +109,14 @@ class Conditioned:
             if error < allowance * gap:
                 near = stage, gap
                 if not patient:
-                    self._finish_nearly(slide, stage, gap, cost, best, deadline)
+                    self._finish_nearly(slide, stage, gap, cost, best, budget)
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
                         return
             elif best.bound == 0 and error < float(search_gap(best.bound)) / 4:
                 near = stage, max(gap, float(search_gap(best.bound)))
         if near and not best.tight:
-            self._finish_nearly(slide, *near, cost, best, deadline)
+            self._finish_nearly(slide, *near, cost, best, budget)
 
     def _has_done_its_part(self, value: float, gap: float, best: Least) -> bool:
         if self._only == "prices":
@@ -131,34 +129,32 @@ class Conditioned:
         return float(abs(costs @ stage.point - stage.prices[-1]) + 8 * shortfall)
 
     def _finish_exactly(
-        self, slide: ScaledTilt, stage: Stage, cost: Matrix, best: Least, deadline: Deadline
+        self, slide: ScaledTilt, stage: Stage, cost: Matrix, best: Least, budget: Budget
     ) -> None:
-        self._offer_point(slide, stage.point * stage.standing, cost, best, deadline)
+        self._offer_point(slide, stage.point * stage.standing, cost, best, budget)
         if stage.at_rest and not best.exact and self._only != "points":
             prices = np.where(abs(stage.prices) > stage.noise, stage.prices, 0) * float(cost.scales[0])
             self._offer_prices(
-                exact_prices(self._matrix, _dense(cost), prices, stage.standing, deadline), cost, best
+                exact_prices(self._matrix, _dense(cost), prices, stage.standing, budget), cost, best
             )
 
     def _finish_nearly(
-        self, slide: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, deadline: Deadline
+        self, slide: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
     ) -> None:
         trace = gap / 8 / abs(cost.approximate).max(initial=1)
         if best.value is None or best.value - float(cost.approximate @ stage.point[cost.columns]) > gap / 4:
-            self._offer_point(slide, stage.point + trace * self._interior, cost, best, deadline)
+            self._offer_point(slide, stage.point + trace * self._interior, cost, best, budget)
         if best.tight or self._only == "points":
             return
         try:
             vanishing = self._vanishing = self._vanishing or find_support(
-                self._matrix, deadline, self._interior
+                self._matrix, budget, self._interior
             )
         except Unsettled:
             return
         prices = stage.prices * float(cost.scales[0])
         prices[self._matrix.rows[(self._matrix.is_slack & (stage.reduced < 0))[self._matrix.columns]]] = 0
-        if found := exact_prices(
-            self._matrix, _dense(cost), prices, vanishing.alive, deadline, feasible=False
-        ):
+        if found := exact_prices(self._matrix, _dense(cost), prices, vanishing.alive, budget, feasible=False):
             self._offer_prices(self._mended(found, vanishing), cost, best)
 
     def _mended(self, prices: Prices, vanishing: Support) -> Prices | None:
@@ -183,11 +179,11 @@ class Conditioned:
         return Prices(multipliers, (prices.reduced << finer) + whole * margins, prices.denominator << finer)
 
     def _offer_point(
-        self, slide: ScaledTilt, point: Floats, cost: Matrix, best: Least, deadline: Deadline
+        self, slide: ScaledTilt, point: Floats, cost: Matrix, best: Least, budget: Budget
     ) -> None:
         if self._only == "prices":
             return
-        weights = exact_point(self._cone, slide.restored(point), deadline)
+        weights = exact_point(self._cone, slide.restored(point), budget)
         if weights is not None and (mass := self._condition.times(weights)[0]):
             value = Fraction(cost.times(weights)[0], mass * cost.scales[0])
             if best.value is None or value < best.value:

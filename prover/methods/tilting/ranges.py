@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.matrix import Exacts, scattered
@@ -29,14 +29,14 @@ class End:
     distribution: Distribution  # the same, checked
 
 
-def least(cone: Cone, ratio: Ratio, known: Fraction, deadline: Deadline) -> End:
+def least(cone: Cone, ratio: Ratio, known: Fraction, budget: Budget) -> End:
     """The cone is consistent and allows the ratio's condition. `known` is a bound that the caller has."""
     system, alive = cone.system, cone.support.alive
     condition, ratio = ratio.condition, cone.counters.ratio(ratio)
     cost, best = system.row(ratio.numerator).part(columns=alive), Least(known)
-    least_nearby(cone, cost, condition, best, deadline)
-    if not best.tight and deadline.remaining:
-        _conditioned(cone, condition).least(cost, best, deadline)
+    least_nearby(cone, cost, condition, best, budget)
+    if not best.tight and budget.remaining:
+        _conditioned(cone, condition).least(cost, best, budget)
     multipliers = None
     if best.prices:
         multipliers = cone.multipliers(
@@ -54,20 +54,20 @@ def _conditioned(cone: Cone, condition: Formula) -> Conditioned:
     return Conditioned(cone.live_matrix, cone.live_row(condition), cone.support.interior[cone.support.alive])
 
 
-def range_on_tables(part: Part, ratio: Ratio, deadline: Deadline) -> Enclosure | None:
+def range_on_tables(part: Part, ratio: Ratio, budget: Budget) -> Enclosure | None:
     """Under the part's linear statements. None where no model of them gives the ratio a value."""
-    cone, frame = part.cone(ratio.formulas, deadline)
+    cone, frame = part.cone(ratio.formulas, budget)
     is_defined = cone.consistent and cone.allows(ratio.condition)
-    return linear_range(cone, frame, ratio, deadline) if is_defined else None
+    return linear_range(cone, frame, ratio, budget) if is_defined else None
 
 
-def linear_range(cone: Cone, frame: Frame, ratio: Ratio, deadline: Deadline) -> Enclosure:
+def linear_range(cone: Cone, frame: Frame, ratio: Ratio, budget: Budget) -> Enclosure:
     """The range of a ratio whose numerator is 0 wherever its condition fails."""
     ends, evidence = [], []
     for upper, signed in ((False, ratio), (True, -ratio)):
         # With no multipliers at all, each term is free to be 0 or 1.
         plain = sum([w for formula, w in signed.numerator.terms if w < 0 or formula == ratio.condition], ZERO)
-        end = least(cone, signed, plain, deadline if upper else deadline.share(0.6))
+        end = least(cone, signed, plain, budget if upper else budget.share(0.6))
         certificate = Certificate(cone.exclusion, end.multipliers or (), end.bound)
         if end.multipliers is None:
             cone.worlds.check_bound(cone.counters.ratio(signed), (), end.bound)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.equations import Equations, in_doubles
 from plg.prover.core.matrix import Floats, Mask, Matrix
@@ -29,7 +29,7 @@ class Stage:
 
 
 def tilt(
-    equations: Equations, costs: Floats, interior: Floats, lightest: float, deadline: Deadline
+    equations: Equations, costs: Floats, interior: Floats, lightest: float, budget: Budget
 ) -> Iterator[Stage]:
     """Stages of growing β. Columns below `lightest` times their weight in `interior` are ignored."""
     logs = np.log(interior)
@@ -42,7 +42,7 @@ def tilt(
         logs = toward(logs, np.maximum(target, floor))
         point = np.exp(logs)
         for _ in range(tuning.STEPS_A_STAGE):
-            deadline.check()
+            budget.check()
             target = target + equations.step(point, flow(logs, np.maximum(target, floor)), 1 / beta)
             logs = toward(logs, np.maximum(target, floor))
             before, point = point, np.exp(logs)
@@ -87,9 +87,9 @@ class ScaledTilt:
             in_doubles(replace(matrix, approximate=entries / row_units[matrix.rows])), units, row_units
         )
 
-    def stages(self, costs: Floats, interior: Floats, lightest: float, deadline: Deadline) -> Iterator[Stage]:
+    def stages(self, costs: Floats, interior: Floats, lightest: float, budget: Budget) -> Iterator[Stage]:
         units, rows = self._units, self._row_units
-        for stage in tilt(self._equations, costs * units, interior / units, lightest, deadline):
+        for stage in tilt(self._equations, costs * units, interior / units, lightest, budget):
             point, prices, reduced = stage.point * units, stage.prices / rows, stage.reduced / units
             yield Stage(point, prices, reduced, stage.standing, stage.noise / rows, stage.at_rest)
 

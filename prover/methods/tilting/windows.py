@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix, scattered
@@ -17,7 +17,7 @@ from plg.prover.methods.tilting.least import Conditioned, Least
 from plg.semantics.language.formulas import TRUE, Formula
 
 
-def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, deadline: Deadline) -> None:
+def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budget: Budget) -> None:
     """Improves on `best`, whose prices and weights are those of the whole live matrix."""
     if cone.live_matrix.width >= tuning.LEAST_WINDOW * tuning.WINDOW_SAVING:
         row = cone.live_row(condition)
@@ -28,8 +28,8 @@ def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, dead
             row = replace(row, rows=0 * cells, columns=cells, exact=ones, approximate=ones.astype(float))
         for near in _windows(cone, cost, row):
             for improve in (_point_within, _prices_within):
-                improve(near, cone, cost, row, best, deadline)
-                if best.tight or not deadline.remaining:
+                improve(near, cone, cost, row, best, budget)
+                if best.tight or budget.exhausted:
                     return
 
 
@@ -66,7 +66,7 @@ def _distances(parents: tuple[int, ...], centre: list[int]) -> Indices:
 
 
 def _point_within(
-    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, deadline: Deadline
+    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, budget: Budget
 ) -> None:
     matrix, alive = cone.live_matrix, cone.support.alive
     interior, weights = cone.support.interior[alive], cone.support.weights[alive]
@@ -79,7 +79,7 @@ def _point_within(
         row.part(columns=near).widened(held.depths, held.is_slack) for row in (cost, condition)
     )
     start = np.append(interior[near], interior[root].sum())
-    found = Conditioned(held, condition, start, "points").least(cost, Least(best.bound), deadline)
+    found = Conditioned(held, condition, start, "points").least(cost, Least(best.bound), budget)
     if (
         found.weights is not None
         and found.value is not None
@@ -90,7 +90,7 @@ def _point_within(
 
 
 def _prices_within(
-    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, deadline: Deadline
+    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, budget: Budget
 ) -> None:
     matrix = cone.live_matrix
     inside = ~matrix.rows_meeting(~near & ~matrix.is_slack)
@@ -101,7 +101,7 @@ def _prices_within(
         for each in (matrix.part(inside), cost, condition)
     )
     conditioned = Conditioned(free, condition, cone.support.interior[cone.support.alive][near], "prices")
-    found = conditioned.least(cost, Least(best.bound, None, best.value), deadline)
+    found = conditioned.least(cost, Least(best.bound, None, best.value), budget)
     if found.prices:
         multipliers = scattered(found.prices.multipliers, np.append(inside, True))
         best.bound, best.prices = found.bound, found.prices._replace(multipliers=multipliers)

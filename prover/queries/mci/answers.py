@@ -4,16 +4,17 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Deadline
-from plg.prover.core.verdicts import GAVE_UP, Outcome, Verdict, why
+from plg.prover.budget import Budget
+from plg.prover.core.verdicts import Outcome, Verdict
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.existence import existence
 from plg.prover.queries.hard import Hard
-from plg.prover.queries.mci.defaults import Undecided, declared_defaults, merged
+from plg.prover.queries.mci.defaults import declared_defaults, merged
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch, Memory
 from plg.prover.queries.mci.implication import Implications
 from plg.prover.queries.mci.wording import described
 from plg.semantics.encoding.separation import IndependenceClaim, IndependenceProof
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.hard import failures, has_value, is_possible
@@ -27,44 +28,44 @@ class Mci:
         self._theory, self._hard = theory, hard
         self._memory = Memory(declared_defaults(theory, hard.parts.statements))
 
-    def inquiry(self, target: Target, deadline: Deadline) -> ExtensionSearch:
-        return ExtensionSearch(target, self._theory, self._hard.parts, self._memory, deadline)
+    def inquiry(self, target: Target, budget: Budget) -> ExtensionSearch:
+        return ExtensionSearch(target, self._theory, self._hard.parts, self._memory, budget)
 
-    def answer(self, target: Target, deadline: Deadline) -> Verdict:
-        time = deadline.share(0.8)
+    def answer(self, target: Target, budget: Budget) -> Verdict:
+        time = budget.share(0.8)
         meaningful = self._meaningful(target, time.share(0.5))
         if meaningful.found is False:
             return Verdict(Status.UNDEFINED, evidence=meaningful.evidence)
         inquiry, has_a_value = None, bool(meaningful.found)
-        if isinstance(target, Claim) and (sure := self._hard.answer(target, deadline.share(0.15))).holds:
-            return self._with_extensions(sure, target, deadline.share(0.05))
+        if isinstance(target, Claim) and (sure := self._hard.answer(target, budget.share(0.15))).holds:
+            return self._with_extensions(sure, target, budget.share(0.05))
         try:
             inquiry = self.inquiry(target, time)
-            return self._over_extensions(inquiry, target, deadline.share(0.95))
-        except (*GAVE_UP, Undecided) as stop:
-            reason = str(stop) if isinstance(stop, Undecided) else why(stop)
-        if inquiry and inquiry.curtail(time := deadline.share(0.6)):
-            with suppress(Undecided, *GAVE_UP):
+            return self._over_extensions(inquiry, target, budget.share(0.95))
+        except GaveUp as stop:
+            reason = str(stop)
+        if inquiry and inquiry.curtail(time := budget.share(0.6)):
+            with suppress(GaveUp):
                 found = self._over_extensions(inquiry, target, time)
                 note = f"what the wider classes add is not known, so they are left out: {reason}"
                 return _enclosing(found, note, has_a_value)
         note = f"the extensions are not known, so this is the hard answer: {reason}"
-        return _enclosing(self._hard.answer(target, deadline), note, has_a_value)
+        return _enclosing(self._hard.answer(target, budget), note, has_a_value)
 
-    def _meaningful(self, target: Target, deadline: Deadline) -> Outcome:
+    def _meaningful(self, target: Target, budget: Budget) -> Outcome:
         """Whether some model gives the target a value."""
         part, needs = self._hard.parts.touching(mentioned(target)), has_value(target)
         conditions = [term.condition for term in probabilities(*expressions_in(target))]
         if needs and not part.nonlinear and set(needs) <= set(map(is_possible, conditions)):
-            with suppress(*GAVE_UP):  # linear models mix, so it is enough that each condition is possible
-                if all(map(Implications(part, conditions, deadline.share(0.5)).possible, conditions)):
+            with suppress(GaveUp):  # linear models mix, so it is enough that each condition is possible
+                if all(map(Implications(part, conditions, budget.share(0.5)).possible, conditions)):
                     return Outcome(True)
-        return existence(part, needs, deadline) if needs else Outcome(True)
+        return existence(part, needs, budget) if needs else Outcome(True)
 
-    def _with_extensions(self, sure: Verdict, claim: Claim, deadline: Deadline) -> Verdict:
+    def _with_extensions(self, sure: Verdict, claim: Claim, budget: Budget) -> Verdict:
         """What holds in every model holds in each extension, so they are listed only if that is quick."""
-        with suppress(Undecided, *GAVE_UP):
-            inquiry = self.inquiry(claim, deadline)
+        with suppress(GaveUp):
+            inquiry = self.inquiry(claim, budget)
             found = [
                 described(c, sure, inquiry.inheritances, inquiry.asked_cluster(c))
                 for c in inquiry.extensions()
@@ -72,12 +73,12 @@ class Mci:
             return replace(sure, extensions=tuple(found))
         return replace(sure, notes=("it follows from the hard statements; the extensions are not listed",))
 
-    def _over_extensions(self, inquiry: ExtensionSearch, target: Target, deadline: Deadline) -> Verdict:
+    def _over_extensions(self, inquiry: ExtensionSearch, target: Target, budget: Budget) -> Verdict:
         choices = inquiry.extensions()
         clusters = [inquiry.asked_cluster(choice) for choice in choices]
         distinct = list({frozenset(cluster.defaults): cluster for cluster in clusters}.items())
         verdicts = {
-            key: self._within(inquiry, cluster, target, deadline.share(1 / (len(distinct) - place)))
+            key: self._within(inquiry, cluster, target, budget.share(1 / (len(distinct) - place)))
             for place, (key, cluster) in enumerate(distinct)
         }
         extensions = [
@@ -88,62 +89,52 @@ class Mci:
             _spanning(list(verdicts.values()), isinstance(target, Claim)), extensions=tuple(extensions)
         )
 
-    def _within(
-        self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, deadline: Deadline
-    ) -> Verdict:
+    def _within(self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Verdict:
         """The answer over the open-minded models of one extension."""
         # Every model is a limit of open-minded ones, which shows in a bound but not in a strict claim.
         strict = isinstance(target, Comparison) and not {"<", ">"}.isdisjoint(target.relations)
         if not cluster.defaults and not cluster.part.nonlinear and not strict:
-            return self._hard.answer(target, deadline)
-        if isinstance(target, IndependenceClaim) and (
-            proof := _derived(cluster, target, deadline.share(0.2))
-        ):
+            return self._hard.answer(target, budget)
+        if isinstance(target, IndependenceClaim) and (proof := _derived(cluster, target, budget.share(0.2))):
             return Verdict.decided(True, (proof,))
         if cluster.narrow:
-            return self._narrow(inquiry, cluster, target, deadline)
+            return self._narrow(inquiry, cluster, target, budget)
         from plg.prover.queries.mci.comparing import answered
 
         found = inquiry.comparison(cluster)
-        first = answered(inquiry.wide(cluster), found, target, deadline)
+        first = answered(inquiry.wide(cluster), found, target, budget)
         if first is None:
-            return self._searched(inquiry, inquiry.without_idle(cluster), target, deadline)
+            return self._searched(inquiry, inquiry.without_idle(cluster), target, budget)
         if first.status is Status.OPEN and found.graphs:
-            with suppress(Undecided, *GAVE_UP):
-                second = self._searched(inquiry, inquiry.without_idle(cluster), target, deadline)
+            with suppress(GaveUp):
+                second = self._searched(inquiry, inquiry.without_idle(cluster), target, budget)
                 return second if second.status is Status.TIGHT else first
         return first
 
-    def _narrow(
-        self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, deadline: Deadline
-    ) -> Verdict:
+    def _narrow(self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Verdict:
         """By the search. Where a short one is not enough, a network's tables may do better."""
-        if (
-            first := self._searched(inquiry, cluster, target, deadline.share(0.05))
-        ).status is not Status.OPEN:
+        if (first := self._searched(inquiry, cluster, target, budget.share(0.05))).status is not Status.OPEN:
             return first
         from plg.prover.queries.mci.comparing import answered
 
-        with suppress(Undecided, *GAVE_UP):
+        with suppress(GaveUp):
             if (found := inquiry.comparison(cluster)).graphs:
-                second = answered(inquiry.wide(cluster), found, target, deadline)
+                second = answered(inquiry.wide(cluster), found, target, budget)
                 if second and second.status is Status.TIGHT:
                     return second
-        return self._searched(inquiry, cluster, target, deadline)
+        return self._searched(inquiry, cluster, target, budget)
 
     def _searched(
-        self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, deadline: Deadline
+        self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget
     ) -> Verdict:
         if isinstance(target, Expression):
             problem = inquiry.problem(cluster)
             assert problem is not None
-            return replace(
-                Verdict.of(problem.enclosure(deadline), "the gap could not be closed"), evidence=()
-            )
+            return replace(Verdict.of(problem.enclosure(budget), "the gap could not be closed"), evidence=())
         assumed, unsure = [*inquiry.assumptions(cluster), *has_value(target)], ""
         for way in failures(target):
-            outcome = Problem(cluster.part, [*assumed, way], None, deadline, open_minded=True).outcome(
-                deadline.share(0.3)
+            outcome = Problem(cluster.part, [*assumed, way], None, budget, open_minded=True).outcome(
+                budget.share(0.3)
             )
             if outcome.found:
                 return replace(Verdict.decided(False, outcome.evidence), numerical=outcome.numerical)
@@ -151,12 +142,12 @@ class Mci:
         return Verdict(Status.OPEN, notes=(unsure,)) if unsure else Verdict.decided(True)
 
 
-def _derived(cluster: Cluster, claim: IndependenceClaim, deadline: Deadline) -> IndependenceProof | None:
+def _derived(cluster: Cluster, claim: IndependenceClaim, budget: Budget) -> IndependenceProof | None:
     from plg.prover.methods.networks.graphoid import derive
 
     defaults = merged(cluster.defaults)
     adopted = [replace(d.shown.source, claim=d.shown.claim) for d in defaults if d.shown.source]
-    return derive([*cluster.part.statements, *adopted], claim, deadline)
+    return derive([*cluster.part.statements, *adopted], claim, budget)
 
 
 def _enclosing(wider: Verdict, note: str, has_a_value: bool) -> Verdict:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
 from plg.prover.queries.mci.defaults import Candidate, declared
 from plg.prover.queries.mci.implicates import about, essential_variables
@@ -41,7 +41,7 @@ class Inheritance:
     """The defaults that one term of a query brings with it. The term's condition must be possible."""
 
     def __init__(
-        self, term: Probability, theory: Theory, part: Part, defaults: Sequence[Candidate], deadline: Deadline
+        self, term: Probability, theory: Theory, part: Part, defaults: Sequence[Candidate], budget: Budget
     ) -> None:
         self.term, self._theory, self._part = term, theory, part
         situation = term.condition
@@ -56,7 +56,7 @@ class Inheritance:
             and not near.isdisjoint(claim.hypothesis.variables)
         ]
         read = [*part.stated_formulas, *(event for _, claim in evidential for event in claim.evidence)]
-        known = Implications(part, [situation, *read, *map(negate, read)], deadline)
+        known = Implications(part, [situation, *read, *map(negate, read)], budget)
         bearing = _bearing(
             term, [*(s.claim for s in part.statements), *(d.shown.claim for d in defaults)], known
         )
@@ -79,7 +79,7 @@ class Inheritance:
         ]
         # An overall rate that nobody gave must not rewrite a rate that was given.
         without_overall = rated and not any(known.implies(TRUE, condition) for condition in rated)
-        known = Implications(part, [situation, *found], deadline)
+        known = Implications(part, [situation, *found], budget)
         classes: list[Formula] = []
         for formula in dict.fromkeys(found):
             if known.possible(formula) and not any(known.equivalent(formula, other) for other in classes):

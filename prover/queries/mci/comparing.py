@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import product
 from typing import Literal, NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Parts
@@ -60,7 +60,7 @@ def compared(
     inheritances: Sequence[Inheritance],
     adopted: Sequence[Candidate],
     parts: Parts,
-    deadline: Deadline,
+    budget: Budget,
 ) -> Compared:
     """`adopted` are the defaults that the query brings."""
     found, unsettled = Compared(), set(adopted)
@@ -75,7 +75,7 @@ def compared(
         for default in each.inherited:
             if default in unsettled and default not in passed_over and default.mutuals[0].nested:
                 reference = default.mutuals[0].condition
-                holds = _agree(wide, term, reference, deadline.share(0.3))
+                holds = _agree(wide, term, reference, budget.share(0.3))
                 if holds is True:
                     found.idle.add(default)
                 elif not holds:
@@ -87,13 +87,13 @@ def compared(
     if found.conflicts or unsettled != {*found.idle, *equations}:
         return found
     if equations:
-        graphs = _tried(wide, equations.values(), deadline.share(0.2))
+        graphs = _tried(wide, equations.values(), budget.share(0.2))
         if graphs is None:
             return found
         if not graphs:
             clashing = minimal_conflict(
                 list(equations),
-                lambda some: _tried(wide, map(equations.__getitem__, some), deadline.share(0.05)) == [],
+                lambda some: _tried(wide, map(equations.__getitem__, some), budget.share(0.05)) == [],
             )
             return Compared([[*needs, *clashing]])
         found.graphs = graphs
@@ -101,12 +101,12 @@ def compared(
     return found
 
 
-def _tried(wide: Wide, equations: Iterable[list[Comparison]], deadline: Deadline) -> list[NetworkCase] | None:
+def _tried(wide: Wide, equations: Iterable[list[Comparison]], budget: Budget) -> list[NetworkCase] | None:
     """The cases that have a model; None if that is not known of them all."""
     found = []
     for case in product(*equations):
-        graph = wide.graph.meeting(case, deadline) if wide.graph else None
-        if not graph or (outcome := graph.outcome(deadline)) is None:
+        graph = wide.graph.meeting(case, budget) if wide.graph else None
+        if not graph or (outcome := graph.outcome(budget)) is None:
             return None
         found += [NetworkCase(graph, case)] * outcome
     return found
@@ -140,15 +140,13 @@ def _without_details(
     return found
 
 
-def _agree(
-    wide: Wide, term: Probability, reference: Formula, deadline: Deadline
-) -> Literal[True] | list[Pair]:
+def _agree(wide: Wide, term: Probability, reference: Formula, budget: Budget) -> Literal[True] | list[Pair]:
     """Whether the term equals its value in the wider class: always, or where one of some pairs is equal."""
     event, situation = term.event, term.condition
     if wide.graph and wide.graph.shows(Independence((event, situation), reference)):
         return True
-    own = wide.range(term, deadline.share(0.6))
-    other = wide.range(Probability(event, reference), deadline.share(0.5))
+    own = wide.range(term, budget.share(0.6))
+    other = wide.range(Probability(event, reference), budget.share(0.5))
     if own.is_apart_from(other):
         return []
     if own.lower is not None and own.lower == own.upper == other.lower == other.upper:
@@ -156,10 +154,10 @@ def _agree(
     rest = conjoin(*(part for part in conjuncts(situation) if part not in conjunct_set(reference)))
     if not wide.graph:
         return [(term, Probability(event, reference))]
-    return equal_if_independent(wide.graph, event, rest, reference, deadline)
+    return equal_if_independent(wide.graph, event, rest, reference, budget)
 
 
-def answered(wide: Wide, found: Compared, target: Target, deadline: Deadline) -> Verdict | None:
+def answered(wide: Wide, found: Compared, target: Target, budget: Budget) -> Verdict | None:
     """The answer, where the comparison has settled what is inherited. None leaves it to the search."""
     if (terms := found.terms) is None:
         return None
@@ -177,8 +175,8 @@ def answered(wide: Wide, found: Compared, target: Target, deadline: Deadline) ->
 
     def range_of(expression: Expression, share: float) -> Enclosure:
         if not found.graphs:
-            return wide.range(_with(terms, expression), deadline.share(share))
-        time = deadline.share(share / 4)
+            return wide.range(_with(terms, expression), budget.share(share))
+        time = budget.share(share / 4)
         forms = [
             _with(terms, expression),
             *(found.equal.get(expression, ()) if isinstance(expression, Probability) else ()),
@@ -193,7 +191,7 @@ def answered(wide: Wide, found: Compared, target: Target, deadline: Deadline) ->
     if isinstance(target, Expression):
         return Verdict.of(range_of(target, 1), "the gap could not be closed")
     if isinstance(target, IndependenceClaim | Network):
-        return _independence(wide, target, deadline.share(0.6))
+        return _independence(wide, target, budget.share(0.6))
     holds = True
     for ((left, relation, right),) in (way.links for way in failures(target)):
         ends = range_of(Sum((left, Negation(right))), 0.4)
@@ -225,9 +223,9 @@ def _with(terms: Mapping[Probability, Probability], expression: Expression) -> E
     )
 
 
-def _independence(wide: Wide, claim: IndependenceClaim | Network, deadline: Deadline) -> Verdict | None:
+def _independence(wide: Wide, claim: IndependenceClaim | Network, budget: Budget) -> Verdict | None:
     for piece in markov_statements(claim) if isinstance(claim, Network) else [claim]:
-        holds, evidence = wide.graph.decide(piece, deadline) if wide.graph else (None, ())
+        holds, evidence = wide.graph.decide(piece, budget) if wide.graph else (None, ())
         if not holds:
             return None if holds is None else Verdict.decided(False, evidence)
     return Verdict.decided(True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Part
 from plg.semantics.encoding.separation import IndependenceClaim
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import DefaultStatus
 from plg.semantics.language.formulas import TRUE, Atom, Formula, Not, Scope, conjoin, negate
 from plg.semantics.language.independence import Mutual, event_group, mutuals
@@ -29,7 +30,7 @@ from plg.semantics.limits import NARROW_VALUES
 _MOST_NAMED = 3
 
 
-class Undecided(Exception):
+class Undecided(GaveUp):
     """The extensions are not known, for the reason given."""
 
     @staticmethod

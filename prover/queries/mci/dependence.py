@@ -5,7 +5,7 @@ node. So they are dependent when each link of a chain of such nodes is, however 
 Otherwise they are independent exactly when some link is cut, and each such case is far easier to search.
 """
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.mci.graphical import Graphical
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, negate
@@ -16,22 +16,22 @@ _MOST_CUTS = 6
 
 
 def equal_if_independent(
-    graph: Graphical, one: Formula, other: Formula, given: Formula, deadline: Deadline
+    graph: Graphical, one: Formula, other: Formula, given: Formula, budget: Budget
 ) -> list[Pair]:
     """An open-minded model has the independence just when the terms of one of these pairs are equal.
 
     `other` and its negation must both be possible together with `given`.
     """
-    if _apart(graph, _likelihoods(other, one, given), deadline.share(0.3)):
+    if _apart(graph, _likelihoods(other, one, given), budget.share(0.3)):
         return []
     whole, cuts = _likelihoods(one, other, given), list[Pair]()
-    if not (links := graph.between(one, other, given, deadline)):
+    if not (links := graph.between(one, other, given, budget)):
         return [whole]
     for link in zip([one, *links], [*links, other], strict=True):
         cause, effect = sorted(link, key=graph.place)
         pair = _likelihoods(effect, cause, given)
-        apart = _apart(graph, pair, deadline)
-        if not apart and not _apart(graph, _likelihoods(cause, effect, given), deadline):
+        apart = _apart(graph, pair, budget)
+        if not apart and not _apart(graph, _likelihoods(cause, effect, given), budget):
             if apart is None or len(cuts) == _MOST_CUTS:
                 return [whole]
             cuts.append(pair)
@@ -42,7 +42,7 @@ def _likelihoods(event: Formula, cause: Formula, given: Formula) -> Pair:
     return Probability(event, given & cause), Probability(event, given & negate(cause))
 
 
-def _apart(graph: Graphical, pair: Pair, deadline: Deadline) -> bool | None:
+def _apart(graph: Graphical, pair: Pair, budget: Budget) -> bool | None:
     """Whether the ranges are apart. None unless each is reached, so that both conditions are possible."""
-    with_it, without = (graph.bounds(term, deadline.share(0.5)) for term in pair)
+    with_it, without = (graph.bounds(term, budget.share(0.5)) for term in pair)
     return with_it.is_apart_from(without) if with_it.attained and without.attained else None

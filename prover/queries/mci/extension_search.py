@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
-from plg.prover.core.junction import TooWide, connected_parts
+from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Part, Parts
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.mci.classes import Inheritance
@@ -22,6 +22,7 @@ from plg.prover.queries.mci.priority import outranking
 from plg.semantics.checker.claims import formulas_read
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
+from plg.semantics.errors import TooWide
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import RandomVariable, Scope
 from plg.semantics.language.hard import has_value
@@ -66,17 +67,17 @@ class ExtensionSearch:
         theory: Theory,
         parts: Parts,
         memory: Memory,
-        deadline: Deadline,
+        budget: Budget,
     ) -> None:
-        self._target, self._parts, self._deadline, self._memory = target, parts, deadline, memory
+        self._target, self._parts, self._budget, self._memory = target, parts, budget, memory
         self._settled, self._standing = memory.consistent, set(declared := memory.declared)
         self._comparisons: dict[frozenset[Candidate], Compared] = {}
         self._problems: dict[frozenset[Candidate], Problem | None] = {}
         near = self.clusters(declared)[0]
         terms = probabilities(*expressions_in(target))
-        self.inheritances = [Inheritance(term, theory, near.part, near.defaults, deadline) for term in terms]
+        self.inheritances = [Inheritance(term, theory, near.part, near.defaults, budget) for term in terms]
         declared = [*declared, *(default for each in self.inheritances for default in each.declared)]
-        self._above = outranking(declared, theory, parts, deadline)
+        self._above = outranking(declared, theory, parts, budget)
         for each in self.inheritances:
             self._above.update({default: set(declared) for default in each.inherited})
             for specific, general in each.more_general.items():
@@ -88,7 +89,7 @@ class ExtensionSearch:
         """For each default, all that outrank it."""
         return self._above
 
-    def curtail(self, deadline: Deadline) -> bool:
+    def curtail(self, budget: Budget) -> bool:
         """Drop the inheritance defaults that can come late, and say whether there were any.
 
         Each true extension goes on from one of those that are then found.
@@ -96,7 +97,7 @@ class ExtensionSearch:
         inherited = [default for default in self._above if default.inherited]
         late = [d for d in inherited if any(d not in self._above[o] for o in inherited if o is not d)]
         self._above = {default: above for default, above in self._above.items() if default not in late}
-        self._deadline = deadline
+        self._budget = budget
         return any(not default.trivial for default in late)
 
     def clusters(self, defaults: Sequence[Candidate]) -> list[Cluster]:
@@ -148,8 +149,8 @@ class ExtensionSearch:
         if (key := frozenset(cluster.defaults)) not in self._comparisons:
             brought = [default for default in cluster.defaults if default not in self._standing]
             wide = self.wide(cluster)
-            wide.conflict(self._deadline)  # it may have been forgotten
-            self._comparisons[key] = compared(wide, self.inheritances, brought, self._parts, self._deadline)
+            wide.conflict(self._budget)  # it may have been forgotten
+            self._comparisons[key] = compared(wide, self.inheritances, brought, self._parts, self._budget)
         return self._comparisons[key]
 
     def without_idle(self, cluster: Cluster) -> Cluster:
@@ -173,8 +174,8 @@ class ExtensionSearch:
             if cluster.asked and self._fails_by_cases(cluster, share / 5):
                 self._problems[key] = None
                 return None
-            problem = Problem(cluster.part, *self._question(cluster), self._deadline, open_minded=True)
-            outcome = problem.outcome(self._deadline.share(share))
+            problem = Problem(cluster.part, *self._question(cluster), self._budget, open_minded=True)
+            outcome = problem.outcome(self._budget.share(share))
             if outcome.found is None:
                 raise Undecided.whether(cluster.defaults, outcome.reason)
             if not cluster.asked:
@@ -185,8 +186,8 @@ class ExtensionSearch:
     def _fails_by_cases(self, cluster: Cluster, share: float) -> bool:
         def fails(case: Mutual) -> bool:
             assumed, objective = self._question(cluster)
-            problem = Problem(cluster.part, [*assumed, case], objective, self._deadline, open_minded=True)
-            return problem.outcome(self._deadline.share(share)).found is False
+            problem = Problem(cluster.part, [*assumed, case], objective, self._budget, open_minded=True)
+            return problem.outcome(self._budget.share(share)).found is False
 
         lists = (each.alternatives(cluster.defaults) for each in self.inheritances)
         return any(cases and all(map(fails, cases)) for cases in lists)
@@ -195,7 +196,7 @@ class ExtensionSearch:
         """Whether the stated intervals alone keep these apart, which takes no search to see."""
         for cluster in self.clusters(defaults):
             stated = cluster.part.nonlinear, cluster.part.background
-            if Region(program_of(*stated, *self._question(cluster), self._deadline.check)[0]).empty:
+            if Region(program_of(*stated, *self._question(cluster), self._budget.check)[0]).empty:
                 return True
         return False
 
@@ -238,7 +239,7 @@ class ExtensionSearch:
     def _in_wide(self, cluster: Cluster) -> list[list[Candidate]]:
         """A conflict with the query's defaults is put down to all the others, to spare a search for each."""
         wide = self.wide(cluster)
-        if (conflict := wide.conflict(self._deadline)) or not cluster.asked:
+        if (conflict := wide.conflict(self._budget)) or not cluster.asked:
             return [conflict]
         found = self.comparison(cluster)
         if found.conflicts or found.terms is not None:
@@ -273,7 +274,7 @@ class ExtensionSearch:
         conflicts: list[list[Candidate]] = []
         while True:
             found = []
-            for choice in choices(self._above, conflicts, self._deadline):
+            for choice in choices(self._above, conflicts, self._budget):
                 if fresh := self._conflicts_in(choice):
                     conflicts += fresh
                     break

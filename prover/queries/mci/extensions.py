@@ -7,7 +7,7 @@ conflicts and not with the orders. For any other, either it is adopted now, or i
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.mci.defaults import Candidate
 
 
@@ -30,7 +30,7 @@ class Choice:
 
 
 def choices(
-    above: Mapping[Candidate, set[Candidate]], conflicts: Sequence[Sequence[Candidate]], deadline: Deadline
+    above: Mapping[Candidate, set[Candidate]], conflicts: Sequence[Sequence[Candidate]], budget: Budget
 ) -> Iterator[Choice]:
     """`above` gives, for each default, all that outrank it."""
     order = sorted(above, key=lambda default: len(above[default]))
@@ -48,7 +48,7 @@ def choices(
     def advance(choice: Choice) -> Candidate | None:
         """Make every forced move, and return a default that could go either way."""
         while True:
-            deadline.check()
+            budget.check()
             decided, free = len(choice.adopted) + len(choice.blocked), None
             for default in order:
                 if default in choice.adopted or default in choice.blocked:

@@ -11,19 +11,18 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
-from plg.prover.core.verdicts import GAVE_UP
 from plg.prover.methods.networks.credal import Clash
 from plg.prover.methods.networks.engine import NetworkEngine
-from plg.prover.methods.networks.solver import GIVING_UP
 from plg.prover.methods.networks.structure import implied_graph, independences, scopes, thinned
 from plg.prover.queries.mci.defaults import Candidate, merged
 from plg.prover.queries.mci.supports import is_open_minded
 from plg.semantics.checker.claims import meets
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.separation import IndependenceClaim, shows
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel
 from plg.semantics.language.expressions import Expression
@@ -45,48 +44,48 @@ class Graphical:
     """The graph is implied by the statements. It may fail to show some of their independences."""
 
     @staticmethod
-    def of(part: Part, defaults: Sequence[Candidate], deadline: Deadline) -> Graphical | None:
+    def of(part: Part, defaults: Sequence[Candidate], budget: Budget) -> Graphical | None:
         defaults = merged(defaults)
         if not all(default.is_as_shown for default in defaults):
             return None
-        with suppress(*GIVING_UP):
-            return Graphical(part, [*part.statements, *map(Statement, _claims(defaults))], deadline)
+        with suppress(GaveUp):
+            return Graphical(part, [*part.statements, *map(Statement, _claims(defaults))], budget)
         return None
 
-    def __init__(self, part: Part, statements: list[Statement], deadline: Deadline) -> None:
-        self._part, self._dag = part, implied_graph(statements, deadline.check)
+    def __init__(self, part: Part, statements: list[Statement], budget: Budget) -> None:
+        self._part, self._dag = part, implied_graph(statements, budget.check)
         self._numeric = [statement for statement in statements if not independences([statement])]
         self._unshown = []
         for statement in independences(statements):
-            deadline.check()
+            budget.check()
             self._unshown += [] if shows(self._dag, statement.claim) else [statement.claim]
         self._read = [*scopes(statements), *map(mentioned, self._unshown)]
         self._engines: dict[Network, NetworkEngine] = {}
-        self._base = self._engine((), deadline)
+        self._base = self._engine((), budget)
 
-    def _engine(self, asked: Scope, deadline: Deadline) -> NetworkEngine:
+    def _engine(self, asked: Scope, budget: Budget) -> NetworkEngine:
         dag = thinned(self._dag, [*self._read, asked])
         if dag.network not in self._engines:
             statements = [Statement(dag.network), *self._numeric]
             self._engines[dag.network] = NetworkEngine(
-                statements, dag, deadline, partial(is_open_minded, self._part)
+                statements, dag, budget, partial(is_open_minded, self._part)
             )
         return self._engines[dag.network]
 
-    def meeting(self, comparisons: Iterable[Comparison], deadline: Deadline) -> Graphical | None:
+    def meeting(self, comparisons: Iterable[Comparison], budget: Budget) -> Graphical | None:
         """The same network with more side statements."""
         more, narrower = [Statement(claim) for claim in comparisons], copy(self)
         narrower._numeric, narrower._read = [*self._numeric, *more], [*self._read, *scopes(more)]
         narrower._engines = {}
-        with suppress(*GIVING_UP):
-            narrower._base = narrower._engine((), deadline)
+        with suppress(GaveUp):
+            narrower._base = narrower._engine((), budget)
             return narrower
         return None
 
     def shows(self, claim: Claim) -> bool:
         return shows(self._dag, claim)
 
-    def between(self, one: Formula, other: Formula, given: Formula, deadline: Deadline) -> list[Formula]:
+    def between(self, one: Formula, other: Formula, given: Formula, budget: Budget) -> list[Formula]:
         """Two-valued nodes in a row, each of which separates the one before it from `other`."""
         dag, found = self._dag, [one]
         known = [part.variables[0] for part in conjuncts(given) if pinned(part)]
@@ -95,7 +94,7 @@ class Graphical:
         here, goal, fixed = (dag.numbers(scope) for scope in (one.variables, other.variables, known))
         seen = {*here, *goal, *fixed}
         while True:
-            deadline.check()
+            budget.check()
             near = {n for node in here for n in (*dag.parents[node], *dag.children[node])} - seen
             cuts = [n for n in sorted(near) if dag.sizes[n] == 2 and dag.separates(here, goal, [*fixed, n])]
             if not cuts:
@@ -108,54 +107,52 @@ class Graphical:
         """Causes come before their effects. The formula must be about nodes."""
         return max(self._dag.numbers(formula.variables))
 
-    def has_rows_only(self, deadline: Deadline) -> bool:
+    def has_rows_only(self, budget: Budget) -> bool:
         """Whether the rows are chosen separately, so that no answer takes a long search."""
-        with suppress(Clash, *GIVING_UP):
-            return not self._unshown and not self._base.credal(deadline).sides
+        with suppress(Clash, GaveUp):
+            return not self._unshown and not self._base.credal(budget).sides
         return False
 
-    def outcome(self, deadline: Deadline) -> bool | None:
+    def outcome(self, budget: Budget) -> bool | None:
         """Whether there is an open-minded model."""
         try:
-            credal = self._base.credal(deadline)
+            credal = self._base.credal(budget)
             for claim in self._unshown:
                 variables = mentioned(claim)
                 if not credal.dag.index.keys() >= set(variables) or credal.free & {*credal.above(variables)}:
                     return None
-                if not meets(claim, lambda formula: credal.inside.probability(formula, deadline.check)):
+                if not meets(claim, lambda formula: credal.inside.probability(formula, budget.check)):
                     return False
         except Clash:
             return False
-        except (*GIVING_UP, *GAVE_UP):
+        except GaveUp:
             return None
-        found = self._base.consistency(deadline)
+        found = self._base.consistency(budget)
         if not found.consistent:
             return found.consistent
         (model,) = found.evidence
         assert isinstance(model, NetworkModel)
-        open_minded = is_open_minded(self._part, model, deadline)
+        open_minded = is_open_minded(self._part, model, budget)
         # Without side statements no model makes more possible than this one.
         return None if open_minded is False and (credal.sides or self._part.nonlinear) else open_minded
 
-    def bounds(self, expression: Expression, deadline: Deadline) -> Enclosure:
+    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
         """To be asked only once `outcome` has found a model, as is `decide`."""
-        with suppress(*GIVING_UP):
+        with suppress(GaveUp):
             return replace(
-                self._engine(mentioned(expression), deadline).bounds(expression, deadline), evidence=()
+                self._engine(mentioned(expression), budget).bounds(expression, budget), evidence=()
             )
         return Enclosure()
 
-    def decide(
-        self, claim: IndependenceClaim, deadline: Deadline
-    ) -> tuple[bool | None, tuple[Evidence, ...]]:
-        with suppress(*GIVING_UP):
-            holds, evidence = self._engine(mentioned(claim), deadline).decide(claim, deadline.share(0.9))
+    def decide(self, claim: IndependenceClaim, budget: Budget) -> tuple[bool | None, tuple[Evidence, ...]]:
+        with suppress(GaveUp):
+            holds, evidence = self._engine(mentioned(claim), budget).decide(claim, budget.share(0.9))
             if holds:
                 return True, ()
             for found in evidence:
                 # A dependence survives a small move toward the open-minded models, if the rows allow one.
                 if isinstance(found, NetworkCountermodel) and (
-                    self.has_rows_only(deadline) or is_open_minded(self._part, found.model, deadline)
+                    self.has_rows_only(budget) or is_open_minded(self._part, found.model, budget)
                 ):
                     return False, evidence
         return None, ()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.matrix import Mask
 from plg.prover.core.parts import Part
 from plg.prover.methods.nonlinear.problem import most_possible
@@ -25,20 +25,20 @@ class Implications:
     Conjunctions are taken apart, so a long condition needs no table of its own.
     """
 
-    def __init__(self, part: Part, formulas: Iterable[Formula], deadline: Deadline) -> None:
+    def __init__(self, part: Part, formulas: Iterable[Formula], budget: Budget) -> None:
         if not is_narrow_part(part):
             from plg.prover.queries.mci.supports import as_facts
 
-            part = as_facts(part, deadline.share(0.5)) or part
-        needed = program_of(part.nonlinear, part.background, (), None, deadline.check)[0].formulas
+            part = as_facts(part, budget.share(0.5)) or part
+        needed = program_of(part.nonlinear, part.background, (), None, budget.check)[0].formulas
         asked = dict.fromkeys(each for formula in formulas for each in conjuncts(formula))
-        self._cone = most_possible(part, part.cone([*asked, *needed], deadline)[0], deadline)
-        self._deadline = deadline
+        self._cone = most_possible(part, part.cone([*asked, *needed], budget)[0], budget)
+        self._budget = budget
         self._worlds: dict[Formula, Mask] = {}
 
     def _given(self, formula: Formula) -> Mask:
         if formula not in self._worlds:
-            self._worlds[formula] = self._cone.given(conjuncts(formula), self._deadline)
+            self._worlds[formula] = self._cone.given(conjuncts(formula), self._budget)
         return self._worlds[formula]
 
     def possible(self, formula: Formula) -> bool:
@@ -65,7 +65,7 @@ class Implications:
         """A solver whose models are the possible worlds."""
         from plg.prover.core.sat import Sat
 
-        sat, system = Sat(self._deadline), self._cone.system
+        sat, system = Sat(self._budget), self._cone.system
         for cell in np.flatnonzero(~self._cone.possible_cells).tolist():
             bag = system.columns[0][cell]
             scope = system.tree.bags[bag]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Parts
 from plg.prover.queries.mci.defaults import Candidate
 from plg.prover.queries.mci.implication import Implications
@@ -15,7 +15,7 @@ from plg.semantics.language.worlds import cell_count
 
 
 def outranking(
-    defaults: Sequence[Candidate], theory: Theory, parts: Parts, deadline: Deadline
+    defaults: Sequence[Candidate], theory: Theory, parts: Parts, budget: Budget
 ) -> dict[Candidate, set[Candidate]]:
     """For each default, all that outrank it."""
     labelled: dict[str | None, list[Candidate]] = {}
@@ -35,7 +35,7 @@ def outranking(
     above = _closure(defaults, preferred)
     specific = [
         (inner, outer)
-        for inner, outer in _more_specific(defaults, parts, deadline)
+        for inner, outer in _more_specific(defaults, parts, budget)
         if inner not in above[outer] and outer not in above[inner]
     ]
     return _closure(defaults, [*preferred, *specific]) if specific else above
@@ -62,7 +62,7 @@ def _closure(
 
 
 def _more_specific(
-    defaults: Sequence[Candidate], parts: Parts, deadline: Deadline
+    defaults: Sequence[Candidate], parts: Parts, budget: Budget
 ) -> list[tuple[Candidate, Candidate]]:
     """The pairs that are about the same things, and whose first condition strictly implies the second."""
     shapes = {default: shape for default in defaults if (shape := _shape(default.shown.claim))}
@@ -72,7 +72,7 @@ def _more_specific(
         f for about, condition in shapes.values() for f in (*about, condition) if isinstance(f, Formula)
     ]
     known = Implications(
-        parts.touching(variables_of(formulas)), [condition for _, condition in shapes.values()], deadline
+        parts.touching(variables_of(formulas)), [condition for _, condition in shapes.values()], budget
     )
 
     def same(one: object, other: object) -> bool:
@@ -85,7 +85,7 @@ def _more_specific(
 
     found = []
     for (one, (these, first)), (other, (those, second)) in combinations(shapes.items(), 2):
-        deadline.check()
+        budget.check()
         down = known.implies(first, second)
         if down != known.implies(second, first) and among(these, those) and among(those, these):
             found.append((one, other) if down else (other, one))

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from itertools import chain, product
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
-from plg.prover.core.verdicts import GAVE_UP
 from plg.prover.methods.networks.graphs import graph_of
 from plg.semantics.encoding.dag import Dag
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.networks import NetworkModel
 from plg.semantics.language.formulas import Formula, RandomVariable, conjoin, conjuncts, negate
 from plg.semantics.language.statements import Fact, Statement
@@ -40,7 +40,7 @@ def _zeros(part: Part, model: NetworkModel) -> list[tuple[Formula, Formula]]:
     return found
 
 
-def is_open_minded(part: Part, model: NetworkModel, deadline: Deadline) -> bool | None:
+def is_open_minded(part: Part, model: NetworkModel, budget: Budget) -> bool | None:
     """Whether a model of the part makes possible every world that any does."""
     stated = part.background.interval
     doubtful = [state & value for value, state in _zeros(part, model) if stated(value, state)[1]]
@@ -48,20 +48,20 @@ def is_open_minded(part: Part, model: NetworkModel, deadline: Deadline) -> bool 
         return True
     try:
         if not part.nonlinear:
-            return not any(map(part.cone(doubtful, deadline)[0].allows, doubtful))
-        graph = graph_of(part, deadline)
-        answers = {graph.possible(cell, deadline) for cell in doubtful} if graph else {None}
-    except GAVE_UP:
+            return not any(map(part.cone(doubtful, budget)[0].allows, doubtful))
+        graph = graph_of(part, budget)
+        answers = {graph.possible(cell, budget) for cell in doubtful} if graph else {None}
+    except GaveUp:
         return None
     return False if True in answers else None if None in answers else True
 
 
-def as_facts(part: Part, deadline: Deadline) -> Part | None:
+def as_facts(part: Part, budget: Budget) -> Part | None:
     """Facts that leave just the same worlds possible, if the part has an open-minded network for a model."""
     known = _known(part)
-    if not known and (graph := graph_of(part, deadline)):
-        for model in graph.consistency(deadline).evidence:
-            if isinstance(model, NetworkModel) and is_open_minded(part, model, deadline):
+    if not known and (graph := graph_of(part, budget)):
+        for model in graph.consistency(budget).evidence:
+            if isinstance(model, NetworkModel) and is_open_minded(part, model, budget):
                 zeros = [negate(state & value) for value, state in _zeros(part, model)]
                 known.append(part.only(Statement(Fact(fact)) for fact in (*_facts(part), *zeros)))
     return known[0] if known else None

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
-from plg.prover.core.verdicts import GAVE_UP, Outcome, why
+from plg.prover.core.verdicts import Outcome
 from plg.prover.methods.networks.solver import enclose
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.mci.defaults import Candidate, Undecided, is_narrow_part
@@ -22,6 +22,7 @@ from plg.prover.queries.mci.graphical import Graphical
 from plg.prover.queries.mci.odds import posterior
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
+from plg.semantics.errors import GaveUp
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.formulas import RandomVariable
 from plg.semantics.language.independence import Mutual, TooManyProducts, mutuals
@@ -45,48 +46,48 @@ class Wide:
                 for variable in scope:
                     self._neighbours.setdefault(variable, set()).update(scope)
 
-    def conflict(self, deadline: Deadline) -> list[Candidate]:
+    def conflict(self, budget: Budget) -> list[Candidate]:
         """Some of the defaults that cannot hold together; none if all can. Raises `Undecided`."""
         if self._conflict is None:
-            self._conflict = self._find_conflict(deadline)
+            self._conflict = self._find_conflict(budget)
         return self._conflict
 
-    def _find_conflict(self, deadline: Deadline) -> list[Candidate]:
+    def _find_conflict(self, budget: Budget) -> list[Candidate]:
         local = {default: near for default in self.defaults if (near := self._nearby(default))}
 
         def plainly(defaults: list[Candidate]) -> bool:
             assumed = [mutual for default in defaults for mutual in local[default]]
             with suppress(TooManyProducts):
-                return Region(program_of((), self._part.background, assumed, None, deadline.check)[0]).empty
+                return Region(program_of((), self._part.background, assumed, None, budget.check)[0]).empty
             return False
 
         def locally(defaults: list[Candidate]) -> bool:
             assumed = [mutual for default in defaults for mutual in local[default]]
-            return self._search(assumed, deadline.share(0.2)).found is False
+            return self._search(assumed, budget.share(0.2)).found is False
 
         if plainly(list(local)):
             return minimal_conflict(list(local), plainly)
         graph, found, folds = (
-            Graphical.of(self._part, self.defaults, deadline.share(0.5)),
+            Graphical.of(self._part, self.defaults, budget.share(0.5)),
             None,
             self._folds(),
         )
-        if graph and (not folds or graph.has_rows_only(deadline)):
-            found = graph.outcome(deadline.share(0.4))
+        if graph and (not folds or graph.has_rows_only(budget)):
+            found = graph.outcome(budget.share(0.4))
         if found:
             self.graph = graph
             return []
         if local and self._hard_is_narrow and not folds and locally(list(local)):
             return minimal_conflict(list(local), locally)
         if found is None:
-            outcome = self._in_full(self.defaults, deadline.share(0.5))
+            outcome = self._in_full(self.defaults, budget.share(0.5))
             if outcome.found is None:
                 raise Undecided.whether(self.defaults, outcome.reason)
             if outcome.found:
                 return []
         if not self.defaults:
             raise Undecided.without_largest_support()
-        return minimal_conflict(self.defaults, partial(self._refuted, deadline=deadline))
+        return minimal_conflict(self.defaults, partial(self._refuted, budget=budget))
 
     def _folds(self) -> bool:
         """Whether the search can take the whole of it."""
@@ -96,10 +97,10 @@ class Wide:
             )
         return False
 
-    def _refuted(self, defaults: list[Candidate], deadline: Deadline) -> bool:
-        graph = Graphical.of(self._part, defaults, deadline.share(0.05))
-        found = graph.outcome(deadline.share(0.05)) if graph and not self._folds() else None
-        return (self._in_full(defaults, deadline.share(0.1)).found if found is None else found) is False
+    def _refuted(self, defaults: list[Candidate], budget: Budget) -> bool:
+        graph = Graphical.of(self._part, defaults, budget.share(0.05))
+        found = graph.outcome(budget.share(0.05)) if graph and not self._folds() else None
+        return (self._in_full(defaults, budget.share(0.1)).found if found is None else found) is False
 
     def _nearby(self, default: Candidate) -> list[Mutual]:
         """A weaker default, which of its second set keeps those that a statement relates to the first."""
@@ -112,37 +113,37 @@ class Wide:
                 return mutuals(replace(claim, groups=(claim.groups[0], kept)))
         return []
 
-    def _in_full(self, defaults: Sequence[Candidate], deadline: Deadline) -> Outcome:
+    def _in_full(self, defaults: Sequence[Candidate], budget: Budget) -> Outcome:
         try:
-            return self._search(meaning_of(defaults, self._part, ()), deadline)
+            return self._search(meaning_of(defaults, self._part, ()), budget)
         except TooManyProducts as stop:
-            return Outcome(None, reason=why(stop))
+            return Outcome(None, reason=str(stop))
 
-    def _search(self, assumed: list[Mutual], deadline: Deadline) -> Outcome:
+    def _search(self, assumed: list[Mutual], budget: Budget) -> Outcome:
         try:
-            return Problem(self._part, assumed, None, deadline, open_minded=True).outcome(deadline)
-        except GAVE_UP as stop:
-            return Outcome(None, reason=why(stop))
+            return Problem(self._part, assumed, None, budget, open_minded=True).outcome(budget)
+        except GaveUp as stop:
+            return Outcome(None, reason=str(stop))
 
-    def range(self, expression: Expression, deadline: Deadline) -> Enclosure:
+    def range(self, expression: Expression, budget: Budget) -> Enclosure:
         """Over the open-minded models. The defaults must be consistent, and the conditions possible."""
         found, before = self._ranges.get(expression) or (enclose(expression), 0.0)
-        if (allowed := deadline.remaining) <= 2 * before:
+        if (allowed := budget.remaining) <= 2 * before:
             return found
         if self.graph and not found.tight:
-            found = found.meet(self.graph.bounds(expression, deadline.share(0.7)))
+            found = found.meet(self.graph.bounds(expression, budget.share(0.7)))
         if (
             not found.tight
             and isinstance(expression, Probability)
             and (split := plain_conjuncts(expression, self.defaults, self._part))
         ):
-            found = found.meet(posterior(*split, lambda term: self.range(term, deadline.share(0.3))))
+            found = found.meet(posterior(*split, lambda term: self.range(term, budget.share(0.3))))
         if not found.tight:
             read = [formula for term in probabilities(expression) for formula in (term.event, term.condition)]
-            with suppress(*GAVE_UP):
+            with suppress(GaveUp):
                 assumed = meaning_of(self.defaults, self._part, read)
-                problem = Problem(self._part, assumed, expression, deadline, open_minded=True)
-                problem.outcome(deadline.share(0.5))
-                found = found.meet(replace(problem.enclosure(deadline), evidence=()))
+                problem = Problem(self._part, assumed, expression, budget, open_minded=True)
+                problem.outcome(budget.share(0.5))
+                found = found.meet(replace(problem.enclosure(budget), evidence=()))
         self._ranges[expression] = found, allowed
         return found

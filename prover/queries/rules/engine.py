@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.queries.rules import orders, tuning
 from plg.prover.queries.rules.orders import Best, Entailment
 from plg.prover.queries.rules.parts import Entry, RulePart, connected, shrunk
@@ -37,14 +37,14 @@ class RuleBase:
         self._dropped: list[Statement] = []
         self._verdict: Consistency | None = None
 
-    def consistency(self, deadline: Deadline) -> Consistency:
+    def consistency(self, budget: Budget) -> Consistency:
         if self._verdict:
             return self._verdict
         try:
             while self._checked < len(self._groups):
-                part = self._part([self._checked], deadline)
+                part = self._part([self._checked], budget)
                 if clash := part.clash():
-                    clash, minimal = shrunk(clash, deadline)
+                    clash, minimal = shrunk(clash, budget)
                     found = Consistency(False, tuple(entry.statement for entry in clash))
                     self._verdict = found if minimal else None
                     return self._verdict or replace(
@@ -52,27 +52,27 @@ class RuleBase:
                     )
                 self._dropped += [entry.statement for entry in part.dropped]
                 self._checked += 1
-        except OutOfTime:
+        except OutOfBudget:
             return Consistency(None, notes=(f"{_OUT_OF_TIME} before the rules were known to be consistent",))
         self._verdict = Consistency(True, dropped=tuple(self._dropped))
         return self._verdict
 
-    def answer(self, query: Query, under: str, deadline: Deadline) -> Answer:
+    def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         rule = query.target
         if not isinstance(rule, Rule):
             raise InputError(f"`{under}` answers only rule queries", query.span, "ask `a ~> b`")
         if under not in RULE_SEMANTICS:
             remedy = f"use one of {', '.join(RULE_SEMANTICS)}"
             raise InputError(f"a rule query cannot be asked under `{under}`", query.span, remedy)
-        consistent, notes = self._standing(deadline)
+        consistent, notes = self._standing(budget)
         if not consistent:
             return Answer(query, under, Status.OPEN, notes=notes)
         try:
-            if under in ("c", "me") and (narrow := self._without_bystanders(rule, deadline)):
+            if under in ("c", "me") and (narrow := self._without_bystanders(rule, budget)):
                 rule, notes = narrow, (f"it is answered as {narrow}: no rule links the rest to that", *notes)
-            part = self._part(self._touched(mentioned(rule)), deadline)
+            part = self._part(self._touched(mentioned(rule)), budget)
             verdict = _decide(part, rule, under)
-        except OutOfTime:
+        except OutOfBudget:
             return Answer(query, under, Status.OPEN, notes=(_OUT_OF_TIME, *notes))
         scope = tuple(dict.fromkeys(mentioned(rule) + part.scope))
         sides = [best and _ranked(part, best, scope) for best in (verdict.verifying, verdict.falsifying)]
@@ -89,12 +89,12 @@ class RuleBase:
             evidence=(BestWorlds(verdict.order, *sides),),
         )
 
-    def ranks(self, deadline: Deadline, formulas: Sequence[Formula] = (), most: int = 1) -> Ranks:
+    def ranks(self, budget: Budget, formulas: Sequence[Formula] = (), most: int = 1) -> Ranks:
         """Each rule's Z rank and κ, and up to `most` of each formula's most normal worlds in both orders.
 
-        At the deadline it returns what it has, with a note.
+        At the budget it returns what it has, with a note.
         """
-        consistent, notes = self._standing(deadline)
+        consistent, notes = self._standing(budget)
         if not consistent:
             return Ranks((), None, notes=notes)
         found: dict[int, RuleRank] = {}
@@ -102,33 +102,33 @@ class RuleBase:
         cores: list[bool] = []
         try:
             for number in range(len(self._groups)):
-                part = self._part([number], deadline)
+                part = self._part([number], budget)
                 try:
                     cores.append(part.entropy.exponents().minimal_core)
-                    part.sat.deadline = deadline.share(0.8 if formulas else 1)
+                    part.sat.budget = budget.share(0.8 if formulas else 1)
                     part.entropy.refine()
-                except OutOfTime:
+                except OutOfBudget:
                     notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
                 found |= {entry.place: _rule_rank(part, rule) for rule, entry in enumerate(part.entries)}
             for formula in formulas:
-                part = self._part(self._touched(formula.variables), deadline)
+                part = self._part(self._touched(formula.variables), budget)
                 normal.append(_normal_worlds(part, formula, "z", most))
                 normal.append(_normal_worlds(part, formula, "me", most))
-        except OutOfTime:
+        except OutOfBudget:
             notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
         minimal_core = all(cores) if len(cores) == len(self._groups) or not all(cores) else None
         return Ranks(tuple(found[place] for place in sorted(found)), minimal_core, tuple(normal), notes)
 
-    def _standing(self, deadline: Deadline) -> tuple[bool, tuple[str, ...]]:
+    def _standing(self, budget: Budget) -> tuple[bool, tuple[str, ...]]:
         """Whether the rules are known to be consistent, and the notes that every answer carries."""
-        consistency = self.consistency(deadline)
+        consistency = self.consistency(budget)
         if consistency.consistent is False:
             raise InconsistentTheory(consistency)
         dropped = _note("dropped, as the antecedent is impossible", consistency.dropped)
         unread = _note("not read, being neither rules nor certain", self._unread)
         return bool(consistency.consistent), consistency.notes + dropped + unread
 
-    def _without_bystanders(self, rule: Rule, deadline: Deadline) -> Rule | None:
+    def _without_bystanders(self, rule: Rule, budget: Budget) -> Rule | None:
         """A query over many groups, less the evidence that stands apart from its consequent.
 
         Where ranks are sums they add the same to both sides, and would multiply the cases to search.
@@ -139,7 +139,7 @@ class RuleBase:
         pieces = (rule.consequent, *conjuncts(rule.antecedent))
         keys = [[self._group_of.get(variable, variable) for variable in piece.variables] for piece in pieces]
         near = connected(keys)[0]
-        sat = self._part(groups, deadline).sat
+        sat = self._part(groups, budget).sat
         if len(near) == len(pieces) or not sat.satisfiable([sat.literal(rule.antecedent)]):
             return None
         return Rule(conjoin(*[pieces[place] for place in near[1:]]), rule.consequent)
@@ -147,15 +147,15 @@ class RuleBase:
     def _touched(self, scope: Scope) -> list[int]:
         return sorted({self._group_of[variable] for variable in scope if variable in self._group_of})
 
-    def _part(self, groups: Iterable[int], deadline: Deadline) -> RulePart:
+    def _part(self, groups: Iterable[int], budget: Budget) -> RulePart:
         key = tuple(groups)
         part = self._parts.pop(key, None)
         if part is None:
             entries = [entry for number in key for entry in self._groups[number]]
-            part = RulePart(sorted(entries, key=lambda entry: entry.place), deadline)
+            part = RulePart(sorted(entries, key=lambda entry: entry.place), budget)
         if len(self._parts) >= tuning.PARTS_KEPT:
             del self._parts[min(self._parts, key=lambda kept: len(self._parts[kept].entries))]
-        self._parts[key], part.sat.deadline = part, deadline
+        self._parts[key], part.sat.budget = part, budget
         return part
 
 

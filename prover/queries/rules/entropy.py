@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Deadline, OutOfBudget
 from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.exponents import Exponents
 from plg.prover.queries.rules.inequalities import Rational
@@ -56,7 +56,7 @@ class Entropy:
                 verdict = self._by_path(rule, query, verdict)
             elif not verdict.holds and verdict.limit is None:
                 verdict = self._with_limit(rule, verdict)
-        except OutOfTime:
+        except OutOfBudget:
             if verdict.holds is None:
                 return verdict._replace(notes=(*verdict.notes, "the time limit was reached"))
         return verdict
@@ -91,10 +91,10 @@ class Entropy:
 
     def _by_solutions(self, rule: Rule, query: Conditional, so_far: Entailment) -> Entailment:
         exponents, sat = self.exponents(), self._rules.sat
-        whole_time = sat.deadline
+        whole_time = sat.budget
         countable = cell_count(self._scope_with(rule)) <= tuning.COUNTED_WORLDS
         try:
-            sat.deadline = whole_time.share(0.5 if countable else 1)
+            sat.budget = whole_time.share(0.5 if countable else 1)
             top = min(exponents.rank_bounds(event)[1] for event in (query.verified, query.falsified))
             good, bad = exponents.costs(query.verified, top), exponents.costs(query.falsified, top)
             note = "me is exact: every solution of equation 9 agrees"
@@ -102,15 +102,15 @@ class Entropy:
                 return _settled(so_far, True, False, note)
             if exponents.solution(Demand(good, bad, strict=True)) is None:
                 so_far = _settled(so_far, False, False, note)
-                sat.deadline = Deadline(min(sat.deadline.remaining, tuning.SPARE_SECONDS))
+                sat.budget = Deadline(min(sat.budget.remaining, tuning.SPARE_SECONDS))
                 return _settled(so_far, False, exponents.solution(Demand(good, bad)) is None, note)
             return so_far._replace(notes=(_UNSETTLED,))
-        except OutOfTime:
+        except OutOfBudget:
             if so_far.holds is None:
                 whole_time.check()
             return so_far
         finally:
-            sat.deadline = whole_time
+            sat.budget = whole_time
 
     def _by_path(self, rule: Rule, query: Conditional, so_far: Entailment) -> Entailment:
         census = self._census(rule, tuning.COUNTED_WORLDS)
@@ -127,7 +127,7 @@ class Entropy:
         verdict = so_far._replace(
             holds=holds, notes=(note,), numerical=True, limit=None if holds else trend.limit
         )
-        with suppress(OutOfTime):
+        with suppress(OutOfBudget):
             self._fit()
             return verdict._replace(
                 verifying=self.best(query.verified), falsifying=self.best(query.falsified)
@@ -136,16 +136,16 @@ class Entropy:
 
     def _with_limit(self, rule: Rule, verdict: Entailment) -> Entailment:
         """For a query that fails because its sides tie, or may."""
-        deadline, good, bad = self._rules.sat.deadline, verdict.verifying, verdict.falsifying
+        budget, good, bad = self._rules.sat.budget, verdict.verifying, verdict.falsifying
         scope = self._scope_with(rule)
         if not good or not bad or cell_count(scope) > tuning.LIMIT_WORLDS:
             return verdict
         if good.rank == bad.rank == 0:
-            limit = counted_limit(Census(scope, self._facts, self._rules.claims), None, rule, 0, deadline)
+            limit = counted_limit(Census(scope, self._facts, self._rules.claims), None, rule, 0, budget)
             return verdict._replace(limit=limit, exact_limit=True)
         exponents, census = self.exponents(), self._census(rule, tuning.LIMIT_WORLDS)
         if census and isinstance(good.rank, int) and good.rank == bad.rank:
-            limit = counted_limit(census, exponents, rule, good.rank, deadline)
+            limit = counted_limit(census, exponents, rule, good.rank, budget)
             if limit is not None:
                 return verdict._replace(limit=limit, exact_limit=True)
         if census and self._followed(tuning.LIMIT_WORK // len(exponents.live)):
@@ -209,7 +209,7 @@ class Entropy:
         if self._path:
             return len(self._path.kinds) <= most_kinds
         census = self._census(Rule(TRUE, TRUE), tuning.COUNTED_WORLDS)
-        kinds = list(islice(census.kinds(TRUE, self._rules.sat.deadline), most_kinds + 1)) if census else []
+        kinds = list(islice(census.kinds(TRUE, self._rules.sat.budget), most_kinds + 1)) if census else []
         if not census or len(kinds) > most_kinds:
             return False
         from plg.prover.queries.rules.path import Path
@@ -220,13 +220,12 @@ class Entropy:
     def _trend(self, census: Census, rule: Rule, last: int) -> Trend | None:
         from plg.prover.queries.rules.path import Lost
 
-        deadline = self._rules.sat.deadline
+        budget = self._rules.sat.budget
         good, bad = (
-            list(census.kinds(rule.antecedent & side, deadline))
-            for side in (rule.consequent, ~rule.consequent)
+            list(census.kinds(rule.antecedent & side, budget)) for side in (rule.consequent, ~rule.consequent)
         )
         with suppress(Lost):
-            return self._path.trend(good, bad, last, deadline) if self._path else None
+            return self._path.trend(good, bad, last, budget) if self._path else None
         return None
 
     def _fit(self) -> None:
@@ -235,9 +234,7 @@ class Entropy:
         exponents = self.exponents()
         with suppress(Lost):
             fits = (
-                self._path.exponents(tuning.LAST_SPARE_READING, self._rules.sat.deadline)
-                if self._path
-                else []
+                self._path.exponents(tuning.LAST_SPARE_READING, self._rules.sat.budget) if self._path else []
             )
             for rule, fit in zip(exponents.live, fits, strict=False):
                 if fit is not None and exponents.low[rule] <= fit <= exponents.high[rule]:

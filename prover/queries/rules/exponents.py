@@ -135,7 +135,7 @@ class Exponents:
             pending += new
         order = sorted(reached, key=self.high_level.__getitem__)
         search = WeightSearch(
-            self._equation, lambda r: (self.low[r], self.high[r]), self.rules.sat.deadline, order
+            self._equation, lambda r: (self.low[r], self.high[r]), self.rules.sat.budget, order
         )
         return search.weights(goal)
 

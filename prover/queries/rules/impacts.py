@@ -69,9 +69,9 @@ def c_inference(partition: Partition, query: Conditional) -> Entailment:
         return demands[rule]
 
     goal = Demand(_Unlisted(partition, query.falsified), _Unlisted(partition, query.verified))
-    impacts = WeightSearch(
-        accepted, lambda rule: (int(rules.is_core(rule)), None), rules.sat.deadline
-    ).weights(goal)
+    impacts = WeightSearch(accepted, lambda rule: (int(rules.is_core(rule)), None), rules.sat.budget).weights(
+        goal
+    )
     if impacts is None:
         return w._replace(notes=("no c-representation denies it",))
     scaled = _completed(partition, whole(impacts)[0])

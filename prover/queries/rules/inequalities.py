@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import floor, gcd
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 
 type Rational = Fraction | int
 
@@ -56,13 +56,13 @@ class Inequalities:
         self._rows = [[row for row in rows if not row.reasons & reasons] for rows in self._rows]
         self._absurd = [absurd for absurd in self._absurd if not absurd & reasons]
 
-    def conflict(self, deadline: Deadline) -> int | None:
+    def conflict(self, budget: Budget) -> int | None:
         """The reasons why there is no solution; or None, and the variables then hold one."""
         while not self._absurd and self._sound < len(self._rows):
             if self._met(self._sound):
                 self._sound += 1
             else:
-                deadline.check()
+                budget.check()
                 self._assign(self._sound)
         return min(self._absurd, default=None)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import inf, prod
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.rules.exponents import Exponents
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.statements import Rule
@@ -25,17 +25,17 @@ class Census:
         self.rule_count = len(rules)
 
     def kinds(
-        self, event: Formula, deadline: Deadline, weights: Sequence[int] = (), at_most: float = inf
+        self, event: Formula, budget: Budget, weights: Sequence[int] = (), at_most: float = inf
     ) -> Iterator[Kind]:
         """The event's worlds; with `weights`, those whose broken rules weigh no more than `at_most`."""
         tables = self._tables
         worlds = tables(event)
         for fact in self._facts:
-            deadline.check()
+            budget.check()
             worlds &= tables(fact)
         pending: list[tuple[tuple[int, ...], int, int]] = [((), worlds, 0)] if worlds else []
         while pending:
-            deadline.check()
+            budget.check()
             fates, worlds, cost = pending.pop()
             if len(fates) == len(self._rules):
                 yield Kind(fates, worlds.bit_count())
@@ -60,7 +60,7 @@ class _NotPlain(Exception):
 
 
 def counted_limit(
-    census: Census, exponents: Exponents | None, query: Rule, rank: int, deadline: Deadline
+    census: Census, exponents: Exponents | None, query: Rule, rank: int, budget: Budget
 ) -> Fraction | None:
     """The exact limit of a query whose two sides tie at `rank`, where counting gives it.
 
@@ -73,7 +73,7 @@ def counted_limit(
     factors: dict[int, Fraction] = {}
 
     def best(event: Formula, at_most: int) -> Mapping[tuple[int, ...], int]:
-        kinds = census.kinds(event, deadline, floors, at_most)
+        kinds = census.kinds(event, budget, floors, at_most)
         return {tuple(i for i, fate in enumerate(fates) if fate == BROKEN): count for fates, count in kinds}
 
     def mass(event: Formula, at_most: int) -> Fraction:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from plg.prover.budget import Deadline, OutOfTime
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.sat import Sat
 from plg.prover.queries.rules.tolerance import Partition, Rules
 from plg.semantics.language.affine import certainty, stated_interval
@@ -62,8 +62,8 @@ def connected(scopes: Sequence[Sequence[Hashable]]) -> list[list[int]]:
 
 
 class RulePart:
-    def __init__(self, entries: Sequence[Entry], deadline: Deadline) -> None:
-        self.sat = sat = Sat(deadline)
+    def __init__(self, entries: Sequence[Entry], budget: Budget) -> None:
+        self.sat = sat = Sat(budget)
         self.scope = tuple(dict.fromkeys([variable for entry in entries for variable in entry.scope]))
         self._certain = [entry for entry in entries if entry.fact]
         self.facts = [entry.fact for entry in entries if entry.fact]
@@ -106,7 +106,7 @@ class RulePart:
         return Entropy(self.partition, self.facts, self.scope)
 
 
-def shrunk(clash: list[Entry], deadline: Deadline) -> tuple[list[Entry], bool]:
+def shrunk(clash: list[Entry], budget: Budget) -> tuple[list[Entry], bool]:
     """A smaller clash, and whether it is minimal. It tries leaving out ever shorter runs of entries."""
     run = max(1, len(clash) // 2)
     try:
@@ -115,11 +115,11 @@ def shrunk(clash: list[Entry], deadline: Deadline) -> tuple[list[Entry], bool]:
             while left_out := {entry.place for entry in [e for e in clash if e.place > place][:run]}:
                 place = max(left_out)
                 clash = (
-                    RulePart([entry for entry in clash if entry.place not in left_out], deadline).clash()
+                    RulePart([entry for entry in clash if entry.place not in left_out], budget).clash()
                     or clash
                 )
             if run == 1:
                 return clash, True
             run = max(1, min(run, len(clash)) // 2)
-    except OutOfTime:
+    except OutOfBudget:
         return clash, False

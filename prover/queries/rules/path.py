@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import flint
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.precision import precision
 from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.kinds import Kind
@@ -53,11 +53,11 @@ class Path:
         self._points: dict[int, list[Any]] = {0: [arb(0)] * self._size}  # θ for each k so far
         self._margins: dict[int, list[Margin | None]] = {}  # None for a rule that is just met at no cost
 
-    def trend(self, good: Sequence[Kind], bad: Sequence[Kind], last: int, deadline: Deadline) -> Trend | None:
+    def trend(self, good: Sequence[Kind], bad: Sequence[Kind], last: int, budget: Budget) -> Trend | None:
         """Where the odds of the first kinds against the second go, if that is clear by k = `last`."""
-        for stops in self._readings(last, deadline):
+        for stops in self._readings(last, budget):
             with precision(_GUARD_BITS):
-                odds = [self._mass(good, k, deadline) / self._mass(bad, k, deadline) for k in stops]
+                odds = [self._mass(good, k, budget) / self._mass(bad, k, budget) for k in stops]
                 drifts = [float((later / earlier).log()) for earlier, later in pairwise(odds)]
                 mantissa, exponent = (odds[-1] / (1 + odds[-1])).mid().man_exp()
             if abs(drifts[-1]) < tuning.SETTLED:
@@ -70,10 +70,10 @@ class Path:
                 return found
         return None
 
-    def exponents(self, last: int, deadline: Deadline) -> list[Fraction | None]:
+    def exponents(self, last: int, budget: Budget) -> list[Fraction | None]:
         """Each κ, where two three-point fits of ε^κ log(1/ε)^m give the same simple fraction."""
         found: list[Fraction | None] = [None] * self._size
-        for stops in self._readings(last, deadline):
+        for stops in self._readings(last, budget):
             for rule in range(self._size):
                 with precision(_GUARD_BITS):
                     rises = [float(self._points[b][rule] - self._points[a][rule]) for a, b in pairwise(stops)]
@@ -84,11 +84,11 @@ class Path:
                 break
         return found
 
-    def _readings(self, last: int, deadline: Deadline) -> Iterator[list[int]]:
+    def _readings(self, last: int, budget: Budget) -> Iterator[list[int]]:
         """Runs of four values of k, each twice the one before, over which the whole path is steady."""
         k = tuning.FIRST_READING
         while k <= last:
-            self._reach(k, deadline)
+            self._reach(k, budget)
             stops = [k // 8, k // 4, k // 2, k]
             if all(
                 _steady(margins, k) for margins in zip(*map(self._margins.__getitem__, stops), strict=True)
@@ -96,11 +96,11 @@ class Path:
                 yield stops
             k *= 2
 
-    def _mass(self, kinds: Sequence[Kind], k: int, deadline: Deadline) -> Any:
-        deadline.check()
+    def _mass(self, kinds: Sequence[Kind], k: int, budget: Budget) -> Any:
+        budget.check()
         return sum(map(_weigher(self._points[k], k), kinds))
 
-    def _reach(self, target: int, deadline: Deadline) -> None:
+    def _reach(self, target: int, budget: Budget) -> None:
         while (last := max(self._points)) < target:
             k = next((stop for stop in tuning.EARLY_STOPS if stop > last), 2 * last)
             before = max([earlier for earlier in self._points if earlier < last], default=-1)
@@ -112,10 +112,10 @@ class Path:
                     (t + (t - o) * (k - last) / (last - before)).mid()
                     for t, o in zip(theta, old, strict=True)
                 ]
-                self._points[k] = self._solve([t if t > 0 else arb(0) for t in ahead], k, bits, deadline)
+                self._points[k] = self._solve([t if t > 0 else arb(0) for t in ahead], k, bits, budget)
 
-    def _solve(self, theta: list[Any], k: int, bits: int, deadline: Deadline) -> list[Any]:
-        batches, ridge = _batches(self.kinds, k, deadline), arb(2) ** -bits
+    def _solve(self, theta: list[Any], k: int, bits: int, budget: Budget) -> list[Any]:
+        batches, ridge = _batches(self.kinds, k, budget), arb(2) ** -bits
         is_read = k >= tuning.FIRST_READING // 8
         # A step leaves an error of about its square, which must be well below the least margin that counts.
         enough = arb(2) ** -(2 * k + 64) if is_read else arb(tuning.ROUGH_STEP)
@@ -123,13 +123,13 @@ class Path:
             pull, hessian = arb_mat(self._size, 1), arb_mat(self._size, self._size)
             mass = _weigher(theta, k)
             for batch in batches:
-                deadline.check()
+                budget.check()
                 masses = list(map(mass, batch.kinds))
                 pull += batch.across * _column(masses)
                 hessian += batch.curvature(masses)
             for rule in range(self._size):  # rules may be linearly dependent
                 hessian[rule, rule] *= 1 + ridge
-            step = _bounded_step(hessian.mid(), pull.entries(), theta, ridge / 2**64, deadline)
+            step = _bounded_step(hessian.mid(), pull.entries(), theta, ridge / 2**64, budget)
             falls = [fall for batch in batches for fall in (batch.features * _column(step)).mid().entries()]
             length = min(1.0, tuning.NEWTON_RISE / max(-float(min(falls)), 1e-9))
             theta = [(t + s * length).mid() for t, s in zip(theta, step, strict=True)]
@@ -141,7 +141,7 @@ class Path:
 
 
 class _Batch:
-    """Few enough kinds that one matrix product neither fills memory nor outlasts a deadline."""
+    """Few enough kinds that one matrix product neither fills memory nor outlasts a budget."""
 
     def __init__(self, kinds: Sequence[Kind], k: int) -> None:
         self.kinds, self._verified = kinds, -(arb(2) ** -k)
@@ -172,10 +172,10 @@ def _weigher(theta: Sequence[Any], k: int) -> Callable[[Kind], Any]:
     return lambda kind: (kind.worlds * product(0, kind.fates)).mid()
 
 
-def _batches(kinds: Sequence[Kind], k: int, deadline: Deadline) -> list[_Batch]:
+def _batches(kinds: Sequence[Kind], k: int, budget: Budget) -> list[_Batch]:
     batches = []
     for start in range(0, len(kinds), tuning.BATCH_KINDS):
-        deadline.check()
+        budget.check()
         batches.append(_Batch(kinds[start : start + tuning.BATCH_KINDS], k))
     return batches
 
@@ -218,14 +218,12 @@ def _column(entries: Sequence[Any]) -> Any:
     return arb_mat(len(entries), 1, entries)
 
 
-def _bounded_step(
-    hessian: Any, pull: list[Any], theta: list[Any], noise: Any, deadline: Deadline
-) -> list[Any]:
+def _bounded_step(hessian: Any, pull: list[Any], theta: list[Any], noise: Any, budget: Budget) -> list[Any]:
     """The Newton step that keeps θ ≥ 0, by Lawson and Hanson's active sets. `pull` is minus the gradient."""
     rules = range(len(theta))
     step, free = [arb(0) for _ in rules], [rule for rule in rules if theta[rule] > 0]
     for _ in range(20 * len(theta)):
-        deadline.check()
+        budget.check()
         if free:
             bent = (hessian * _column(step)).entries()
             block = arb_mat([[hessian[row, column] for column in free] for row in free])

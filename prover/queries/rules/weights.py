@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from math import inf, lcm
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.inequalities import Inequalities, Rational
 from plg.prover.queries.rules.tolerance import Broken
@@ -89,10 +89,10 @@ class WeightSearch:
         self,
         demands: Callable[[int], Sequence[Demand]],
         bounds: Callable[[int], tuple[int, int | None]],
-        deadline: Deadline,
+        budget: Budget,
         always: Sequence[int] = (),
     ) -> None:
-        self._demands, self._bounds, self._deadline, self._always = demands, bounds, deadline, always
+        self._demands, self._bounds, self._budget, self._always = demands, bounds, budget, always
         self._system, self._choices = Inequalities(), list[_Choice]()
         self._failures = Counter[Demand]()  # how often each ran out of options
         self._declare(always)
@@ -170,8 +170,8 @@ class WeightSearch:
 
     def _conflict(self, rules: Sequence[int]) -> int | None:
         """The choices that cannot hold together; or None, and the weights then meet them all."""
-        while (blame := self._system.conflict(self._deadline)) is None:
-            self._deadline.check()
+        while (blame := self._system.conflict(self._budget)) is None:
+            self._budget.check()
             weights = self._current(rules)
             if not any(self._enforce(depth, weights) for depth in reversed(range(len(self._choices)))):
                 break

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.symbolic.engine import posed
 from plg.prover.queries.symbolic.printing import TEXT
 from plg.semantics.errors import InputError
@@ -23,20 +23,20 @@ class _Models(NamedTuple):
     example: dict[str, Fraction] | None  # values that meet them, if any were found
 
 
-def _models(theory: Theory, assumed: Sequence[Claim], deadline: Deadline) -> _Models | None:
+def _models(theory: Theory, assumed: Sequence[Claim], budget: Budget) -> _Models | None:
     """None when it is proved that no values give a model of the theory and the assumed claims."""
     extended = replace(theory, statements=(*theory.statements, *map(Statement, assumed)))
     try:
-        with posed(extended, Number(ZERO), deadline) as problem:
+        with posed(extended, Number(ZERO), budget) as problem:
             return _Models(TEXT.conditions(problem.answer().consistent_when), problem.example())
     except InconsistentTheory:
         return None
 
 
-def symbolic_consistency(theory: Theory, deadline: Deadline) -> Consistency:
+def symbolic_consistency(theory: Theory, budget: Budget) -> Consistency:
     """Consistent means that some values of the parameters give it a model."""
     try:
-        found = _models(theory, (), deadline)
+        found = _models(theory, (), budget)
     except InputError as refusal:
         place = f"{refusal.span}: " if refusal.span else ""
         return Consistency(None, notes=(f"{place}{refusal.message}", "give the parameters values with --set"))
@@ -50,16 +50,16 @@ def symbolic_consistency(theory: Theory, deadline: Deadline) -> Consistency:
     return Consistency(True, notes=(f"it has a model {where}",))
 
 
-def symbolic_verdict(theory: Theory, query: Query, deadline: Deadline) -> Answer:
+def symbolic_verdict(theory: Theory, query: Query, budget: Budget) -> Answer:
     """Under `hard`. The claim holds if it does in every model, whatever the values."""
     claim = query.target
     if not isinstance(claim, Comparison | Fact):
         remedy = "give the parameters values with --set"
         raise InputError("an independence is not decided while a param has no value", query.span, remedy)
     needs = has_value(claim)
-    meaningful = _models(theory, needs, deadline)
+    meaningful = _models(theory, needs, budget)
     if meaningful is None:
-        if (checked := symbolic_consistency(theory, deadline)).consistent is False:
+        if (checked := symbolic_consistency(theory, budget)).consistent is False:
             raise InconsistentTheory(checked)
         return Answer(query, "hard", Status.UNDEFINED)
     settled = meaningful.example is not None
@@ -67,7 +67,7 @@ def symbolic_verdict(theory: Theory, query: Query, deadline: Deadline) -> Answer
         ((left, relation, right),) = way.links
         # Set against a lone `P(...)`, a parameter would be taken to lie in [0, 1].
         failing = Comparison((Sum((left, Negation(right))), Number(ZERO)), (relation,))
-        found = _models(theory, [*needs, failing], deadline)
+        found = _models(theory, [*needs, failing], budget)
         if found and found.example is not None:
             values = [f"{name_text(name)} = {number_text(value)}" for name, value in found.example.items()]
             note = f"some model has {way}" + (f" where {found.conditions}" if found.conditions else "")

@@ -27,7 +27,7 @@ def eliminate(rows: Sequence[Row], region: SignRegion, guard: Guard = ()) -> Ite
     """Rows with no unknowns that hold just where, within the region and guard, the rows have a solution."""
     rows = list(rows)
     while True:
-        region.reals.deadline.check()
+        region.reals.budget.check()
         pivots = [
             (length(entry), sum([not e.is_zero() for e in row.entries]), place, unknown)
             for place, row in enumerate(rows)
@@ -91,7 +91,7 @@ def _inequalities(rows: Sequence[Row], region: SignRegion, guard: Guard) -> Iter
                 sides[sign].append(row._replace(entries=tuple(entries), guard=case))
         pending = sides[NULL]
         for low in sides[POSITIVE]:
-            region.reals.deadline.check()
+            region.reals.budget.check()
             for high in sides[NEGATIVE]:
                 origins = low.origins | high.origins
                 # Chernikov's rule: a sum of more rows than this is implied by smaller sums.
@@ -118,7 +118,7 @@ def _tidied(rows: Sequence[Row], region: SignRegion) -> list[Row]:
     """Divides out common factors, and drops each row that a copy with less behind it makes needless."""
     groups: dict[tuple[str, int], list[Row]] = {}
     for row in sorted(rows, key=lambda row: (row.origins.bit_count(), len(row.guard))):
-        region.reals.deadline.check()
+        region.reals.budget.check()
         for plain in _divided(row, region):
             copies = groups.setdefault((str(plain.entries), plain.signs), [])
             if not any(

@@ -11,7 +11,7 @@ parameters' values imply nothing that would change the classes or their order.
 
 from dataclasses import replace
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.parts import Compiled, Part
 from plg.prover.queries.mci.classes import Inheritance
 from plg.prover.queries.symbolic.answer import Bound, SymbolicBounds
@@ -30,7 +30,7 @@ from plg.semantics.language.statements import Comparison, Default, Relation, Sta
 from plg.semantics.language.theory import Theory
 
 
-def inherited(theory: Theory, problem: SymbolicProblem, deadline: Deadline) -> SymbolicBounds:
+def inherited(theory: Theory, problem: SymbolicProblem, budget: Budget) -> SymbolicBounds:
     hard, term = problem.answer(), problem.expression
     if hard.lower_bound is None or _point(problem, term):
         return hard  # every extension lies within the hard bounds
@@ -38,7 +38,7 @@ def inherited(theory: Theory, problem: SymbolicProblem, deadline: Deadline) -> S
         raise _refusal("covers no declared defaults", declared)
     if not isinstance(term, Probability):
         raise _refusal("needs a query that is one `P(...)`")
-    decisive, before = _classes(theory, problem, term, deadline)
+    decisive, before = _classes(theory, problem, term, budget)
     if not decisive:
         raise _refusal("needs a reference class in which the statements fix the probability")
     clauses = [c for value in decisive.values() for c in _adoptable(problem, term, before, value)]
@@ -68,11 +68,11 @@ def _refusal(lack: str, statement: Statement | None = None) -> InputError:
 
 
 def _classes(
-    theory: Theory, problem: SymbolicProblem, term: Probability, deadline: Deadline
+    theory: Theory, problem: SymbolicProblem, term: Probability, budget: Budget
 ) -> tuple[dict[Formula, Piece], list[Formula]]:
     """The most specific decisive classes with their values, and the classes that can come before them."""
     part = Part(map(_without_numbers, problem.statements), Compiled())
-    inheritance = Inheritance(term, theory, part, (), deadline)
+    inheritance = Inheritance(term, theory, part, (), budget)
     decisive, before, later = {}, [term.condition], set()
     for default in inheritance.inherited:
         reference = default.shown.reference_class

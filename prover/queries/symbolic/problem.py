@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Deadline
-from plg.prover.core.junction import TooWide, connected_parts
+from plg.prover.budget import Budget
+from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Compiled
 from plg.prover.queries.applicability import in_force, without_vacuous
 from plg.prover.queries.symbolic import tuning
@@ -34,7 +34,7 @@ from plg.prover.queries.symbolic.signs import (
 )
 from plg.prover.queries.symbolic.wording import SignWording
 from plg.semantics.checker.premises import needed_conditions
-from plg.semantics.errors import InputError
+from plg.semantics.errors import InputError, TooWide
 from plg.semantics.evidence.answers import Consistency, InconsistentTheory
 from plg.semantics.language.affine import ONE, NotLinear
 from plg.semantics.language.expressions import Expression, Number, Probability, Sum, probabilities
@@ -47,10 +47,10 @@ _LINEAR = "use sums of probabilities that share one condition, or give the param
 _UNCHECKED = "some statements that share no atom with the query were too many to check for consistency"
 
 
-def _in_force(statements: list[Statement], deadline: Deadline) -> list[Statement]:
+def _in_force(statements: list[Statement], budget: Budget) -> list[Statement]:
     """Drop the optional statements whose conditions are ruled out, whatever the parameters' values."""
     try:
-        statements = without_vacuous(statements, deadline)
+        statements = without_vacuous(statements, budget)
     except TooWide:
         raise tuning.TooComplex("its facts link too many atoms") from None
     # Each optional statement is stood in for by one that says only that its conditions are possible.
@@ -67,16 +67,16 @@ def _in_force(statements: list[Statement], deadline: Deadline) -> list[Statement
         for place, statement in enumerate(statements)
         if place in stand_ins or not parameters_of([statement])
     ]
-    dropped = set(map(id, in_force(numeric, Compiled(), deadline)[1].dropped))
+    dropped = set(map(id, in_force(numeric, Compiled(), budget)[1].dropped))
     return [each for place, each in enumerate(statements) if id(stand_ins.get(place)) not in dropped]
 
 
 class SymbolicProblem:
     """`region` holds the parameter values at which the theory has a model and the query a value."""
 
-    def __init__(self, theory: Theory, expression: Expression, deadline: Deadline) -> None:
-        self.expression, self._deadline = expression, deadline
-        statements = _in_force(hard_statements(theory), deadline)
+    def __init__(self, theory: Theory, expression: Expression, budget: Budget) -> None:
+        self.expression, self._budget = expression, budget
+        statements = _in_force(hard_statements(theory), budget)
         self.parameters = parameters_of(statements, [expression], theory.parameters)
         self.ring = Ring(len(self.parameters))
         self._linearizer = Linearizer(self.ring, self.parameters, statements)
@@ -106,7 +106,7 @@ class SymbolicProblem:
     def _requirements(self, statements: Iterable[Statement]) -> list[Requirement]:
         found: list[Requirement] = []
         for statement in statements:
-            self._deadline.check()
+            self._budget.check()
             try:
                 found += self._linearizer.requirements(statement.claim, self._divisors)
             except NotLinear:
@@ -116,7 +116,7 @@ class SymbolicProblem:
         return found
 
     def _assumptions(self) -> SignRegion:
-        space, clauses = SignRegion(Reals(self.ring, self._deadline)), self._nonzero(self._divisors)
+        space, clauses = SignRegion(Reals(self.ring, self._budget)), self._nonzero(self._divisors)
         for parameter, symbol in zip(self.parameters, self.ring.variables, strict=False):
             for end, side in ((parameter.lower, POSITIVE), (parameter.upper, NEGATIVE)):
                 clauses += [] if end is None else space.requiring(symbol - rational(end), side | NULL)
@@ -152,7 +152,7 @@ class SymbolicProblem:
         that no fact rules out."""
         one = self.ring.one
         rows = eliminate(
-            project(requirements, [({condition: one}, one)], self.ring, self._deadline, full), region
+            project(requirements, [({condition: one}, one)], self.ring, self._budget, full), region
         )
         return [clause for row in rows for clause in region.requiring(row.entries[-1], row.signs, row.guard)]
 
@@ -160,7 +160,7 @@ class SymbolicProblem:
         """The lower and upper bound of an expression that has a value throughout the region."""
         (form, condition, total), one = self._linearizer.ratio(expression), self.ring.one
         values = [({condition: one}, one), (form, total.denominator * self.ring.variables[-1])]
-        rows = list(eliminate(project(self.requirements, values, self.ring, self._deadline), self.region))
+        rows = list(eliminate(project(self.requirements, values, self.ring, self._budget), self.region))
         sides = [Envelope(self.region, side) for side in (POSITIVE, NEGATIVE)]
         return [(envelope, envelope.pieces(rows)) for envelope in sides]
 

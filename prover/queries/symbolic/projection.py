@@ -10,7 +10,7 @@ from math import lcm
 
 from flint import fmpq
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.polyhedra import PolyhedralCone, Vector, hull, reduced, unit
 from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.elimination import Row
@@ -26,7 +26,7 @@ def project(
     requirements: Sequence[Requirement],
     values: Sequence[tuple[Form, Polynomial]],
     ring: Ring,
-    deadline: Deadline,
+    budget: Budget,
     full: bool = False,
 ) -> list[Row]:
     """Rows that have a solution just when a measure meets the requirements and gives the forms these values.
@@ -35,7 +35,7 @@ def project(
     measure plus a positive multiple of the uniform one, which joins the worlds as one more generator.
     """
     forms = [requirement.form for requirement in requirements] + [form for form, _ in values]
-    space = _Space([event for form in forms for event in form], requirements, ring, deadline)
+    space = _Space([event for form in forms for event in form], requirements, ring, budget)
     cuts, slack = [], []
     pending: list[tuple[Weighted, Polynomial, int]] = []
     for requirement in requirements:
@@ -59,12 +59,12 @@ def project(
         pending.append(({size - 1: ring.one}, ring.zero, POSITIVE))
     cone = PolyhedralCone([], worlds)
     for coordinate, weight, signs in sorted(cuts, key=lambda cut: cut[2] != NULL):
-        cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), deadline, equal=signs == NULL)
+        cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), budget, equal=signs == NULL)
     rays = cone.rays
     pending = [row for row in pending if not _always_positive(row[0], row[2], rays)]
     used = sorted({coordinate for weights, _, _ in pending for coordinate in weights})
     generators = rays + [unit(size, coordinate, -1) for coordinate in slack]
-    equations, facets = hull([reduced([ray[c] for c in used]) for ray in generators], len(used), deadline)
+    equations, facets = hull([reduced([ray[c] for c in used]) for ray in generators], len(used), budget)
     rows = [
         Row((*(weights.get(c, ring.zero) for c in used), rest), signs) for weights, rest, signs in pending
     ]
@@ -85,7 +85,7 @@ class _Space:
     """The classes of worlds that the formulas tell apart, and the features that serve as coordinates."""
 
     def __init__(
-        self, formulas: Sequence[Formula], requirements: Sequence[Requirement], ring: Ring, deadline: Deadline
+        self, formulas: Sequence[Formula], requirements: Sequence[Requirement], ring: Ring, budget: Budget
     ) -> None:
         scope, self._ring = variables_of(formulas), ring
         if cell_count(scope) > tuning.WORLDS:
@@ -97,7 +97,7 @@ class _Space:
                 possible &= ~truth(next(iter(requirement.form)))
         tables, regions = {formula: truth(formula) for formula in formulas}, [possible] if possible else []
         for table in dict.fromkeys(tables.values()):
-            deadline.check()
+            budget.check()
             regions = [part for region in regions for part in (region & table, region & ~table) if part]
             if len(regions) > tuning.WORLD_CLASSES:
                 raise tuning.TooComplex(
@@ -106,7 +106,7 @@ class _Space:
         self.classes = len(regions)
         self._holds = {}
         for formula, table in tables.items():
-            deadline.check()
+            budget.check()
             self._holds[formula] = [place for place, region in enumerate(regions) if region & table]
         self.features: list[Vector] = []
         self._coordinates: dict[Vector, int] = {}

@@ -14,7 +14,7 @@ from operator import and_
 
 from flint import fmpq
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import Budget
 from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.cells import Inseparable, curved_cells, straight_cells
 from plg.prover.queries.symbolic.signs import ANY, NULL, SIGNS, Clause, Polynomial, Ring, sign_of
@@ -27,8 +27,8 @@ class _Unknown(Exception):
 
 
 class Reals:
-    def __init__(self, ring: Ring, deadline: Deadline) -> None:
-        self.ring, self.deadline = ring, deadline
+    def __init__(self, ring: Ring, budget: Budget) -> None:
+        self.ring, self.budget = ring, budget
         self._coefficients: dict[tuple[int, int], list[Polynomial]] = {}
         self._degrees: dict[int, dict[int, int]] = {}
         self._failures = 0
@@ -89,7 +89,7 @@ class _SignSearch:
     def run(self) -> bool:
         level = conflicts = 0
         while level < len(self._order):
-            self._reals.deadline.check()
+            self._reals.budget.check()
             lemma = self._assign(level)
             if lemma is None:
                 level += 1
