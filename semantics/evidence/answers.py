@@ -66,6 +66,7 @@ class Answer:
     extensions: tuple[Extension, ...] = ()
     notes: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    checked: bool = False  # the exact checker accepted evidence for all that it claims
 
 
 @dataclass(frozen=True)
