@@ -21,12 +21,12 @@ from plg.reports.plain import counted, exact_ends, value_text
 from plg.semantics.checker.claims import value_of
 from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.encoding.dag import Dag, ancestry
-from plg.semantics.encoding.separation import IndependenceProof
-from plg.semantics.encoding.sherali_adams import PairRefutation
 from plg.semantics.evidence.answers import Answer, Evidence, Status
+from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness
 from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation, Split
+from plg.semantics.evidence.sherali_adams import PairRefutation
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum, probabilities
 from plg.semantics.language.formulas import TRUE

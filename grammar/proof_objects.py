@@ -16,12 +16,10 @@ from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from plg.semantics.checker.evidence import READERS
 from plg.semantics.checker.frames import require
-from plg.semantics.encoding.program import Auxiliary
-from plg.semantics.encoding.sequential_counters import CounterVariable
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proof_file import Applicability, as_fact, hard_forms
-from plg.semantics.evidence.proofs import Branch, Split
+from plg.semantics.evidence.proofs import Auxiliary, Branch, CounterVariable, Split
 from plg.semantics.language import expressions as e
 from plg.semantics.language import formulas as f
 from plg.semantics.language import statements as s

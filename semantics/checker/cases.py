@@ -1,15 +1,21 @@
 """Checks a bound that is proved by cases."""
 
 from collections import deque
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import compress, pairwise
+from operator import and_, or_
+from typing import NamedTuple
 
-from plg.semantics.encoding.linear import Ratio, linear_part
+from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator, linear_part
 from plg.semantics.errors import InvalidProof
-from plg.semantics.evidence.cases import UNSET, CaseBound, CaseTables, margin
+from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.mixtures import WorldTables
-from plg.semantics.language.formulas import variables_of
+from plg.semantics.evidence.proofs import Multipliers
+from plg.semantics.language.formulas import And, Count, Formula, Implies, Not, Or, fold, variables_of
 from plg.semantics.language.statements import Relation
+from plg.semantics.language.worlds import TruthTables
 from plg.semantics.limits import CASE_WORK
 
 
@@ -64,3 +70,58 @@ def _undivided(proof: CaseBound) -> Iterator[tuple[int, ...]]:
         if not waiting:
             return
     raise InvalidProof("some cases are missing")
+
+
+def margin(
+    constraints: Sequence[Constraint], ratio: Ratio, multipliers: Multipliers, bound: Fraction
+) -> Feature:
+    """The function that is nowhere negative when the multipliers prove the bound."""
+    bets = [(-multiplier, constraints[index].feature) for index, multiplier in multipliers]
+    return Feature.sum((Fraction(1), ratio.numerator), (-bound, indicator(ratio.condition)), *bets)
+
+
+class Known(NamedTuple):
+    """Truth tables over the cases. Each may say too little, but never too much."""
+
+    true: int
+    false: int
+
+
+class CaseTables:
+    """Three-valued truth (Kleene's), from two-valued tables whose cells are the cases."""
+
+    def __init__(self, tables: TruthTables) -> None:
+        self._tables, self._seen = tables, dict[Formula, Known]()
+
+    def __call__(self, formula: Formula) -> Known:
+        return fold(formula, self._known, self._seen)
+
+    def _known(self, node: Formula, below: list[Known]) -> Known:
+        tables, true, false = self._tables, [k.true for k in below], [k.false for k in below]
+        everywhere = tables.everywhere
+        match node:
+            case Not():
+                return Known(false[0], true[0])
+            case And():
+                return Known(reduce(and_, true, everywhere), reduce(or_, false, 0))
+            case Or():
+                return Known(reduce(or_, true, 0), reduce(and_, false, everywhere))
+            case Implies():
+                return Known(false[0] | true[1], true[0] & false[1])
+            case Count():
+                true, false, count = self._at_least(true), self._at_least(false), len(below)
+                least, most = min(max(node.least, 0), count + 1), min(max(node.most, -1), count)
+                return Known(true[least] & false[count - most], true[most + 1] | false[count + 1 - least])
+        # Any other formula is settled just where all its parts are.
+        settled = reduce(and_, map(or_, true, false, strict=True), everywhere)
+        for variable in () if below else node.variables:
+            settled &= ~tables.outcome(variable, UNSET)
+        holds = tables.table(node, true)
+        return Known(settled & holds, settled & ~holds)
+
+    def _at_least(self, tables: list[int]) -> list[int]:
+        """Where at least 0, 1, ... of the tables hold, up to one more than their number."""
+        counts = [self._tables.everywhere, 0]
+        for table in tables:
+            counts = [counts[0], *[same | fewer & table for fewer, same in pairwise(counts)], 0]
+        return counts

@@ -16,16 +16,16 @@ from plg.semantics.checker.premises import Premises
 from plg.semantics.checker.sherali_adams import check_pair_refutation
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Ratio, ratio
-from plg.semantics.encoding.separation import IndependenceProof
-from plg.semantics.encoding.sherali_adams import PairRefutation
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkBounds, NetworkCountermodel, NetworkModel, NetworkWitness
 from plg.semantics.evidence.proofs import BranchedBound, LinearBound, Model, Refutation, Subquery
+from plg.semantics.evidence.sherali_adams import PairRefutation
 from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import has_value

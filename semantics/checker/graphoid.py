@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.separation import (
     IndependenceClaim,
-    IndependenceProof,
-    Separation,
-    SeparationStep,
     factorises,
     halves,
     is_trivial,
@@ -15,6 +12,7 @@ from plg.semantics.encoding.separation import (
     weakens,
 )
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.graphoid import IndependenceProof, Separation, SeparationStep
 from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
 from plg.semantics.language.statements import Network, Statement
 

@@ -3,6 +3,8 @@
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
+from math import prod
 
 from plg.semantics.checker.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
@@ -12,16 +14,16 @@ from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.tables import Row, Tables, untimed
 from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.graphoid import Items, Separation
 from plg.semantics.evidence.networks import (
     NetworkBounds,
     NetworkCountermodel,
     NetworkModel,
     NetworkWitness,
-    independent_in,
 )
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Probability
-from plg.semantics.language.formulas import conjoin, negate
+from plg.semantics.language.formulas import Formula, conjoin, negate
 from plg.semantics.language.statements import (
     Comparison,
     Default,
@@ -35,6 +37,7 @@ from plg.semantics.language.statements import (
     mentioned,
 )
 
+_MOST_CELLS = 1 << 12  # joint values of one side of an independence
 _RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
 
@@ -215,3 +218,22 @@ def _ends(reading: RowReading, node: int, row: int) -> tuple[Row, Row]:
     spare, excess = ONE - sum(lows), sum(highs) - ONE
     pairs = list(zip(lows, highs, strict=True))
     return tuple([max(lo, hi - excess) for lo, hi in pairs]), tuple([min(hi, lo + spare) for lo, hi in pairs])
+
+
+def independent_in(tables: Tables, part: Separation, tick: Tick) -> bool:
+    """Whether the two sides are independent in this one distribution."""
+    left, right, given = (_cells(items) for items in (*part.groups, part.given))
+    for state in given:
+        condition = conjoin(state, part.condition)
+        for first, second in product(left[1:], right[1:]):  # the equations for the first cells follow
+            neither, second_only, first_only, both = tables.joint((first, second), condition, tick)
+            if both * neither != first_only * second_only:
+                return False
+    return True
+
+
+def _cells(items: Items) -> list[Formula]:
+    outcomes = [(negate(item), item) if isinstance(item, Formula) else item.outcomes for item in items]
+    if prod(map(len, outcomes)) > _MOST_CELLS:
+        raise TooWide
+    return [conjoin(*cell) for cell in product(*outcomes)]

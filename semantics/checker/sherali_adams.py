@@ -1,8 +1,9 @@
 """Checks a refutation by pairs of worlds."""
 
 from plg.semantics.checker.linear import PossibleWorlds
-from plg.semantics.encoding.sherali_adams import PairRefutation, paired
+from plg.semantics.encoding.sherali_adams import paired
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.sherali_adams import PairRefutation
 from plg.semantics.language.formulas import TRUE, negate
 from plg.semantics.language.hard import is_possible
 from plg.semantics.language.statements import Fact

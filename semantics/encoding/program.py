@@ -14,6 +14,7 @@ from typing import NamedTuple, cast
 
 from plg.semantics.encoding.background import Background, Conjuncts, conjunct_set
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator
+from plg.semantics.evidence.proofs import Auxiliary
 from plg.semantics.language.affine import ONE
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Atom, Formula, conjoin, conjuncts, negate
@@ -22,10 +23,6 @@ from plg.semantics.limits import ODDS_RELATIONS
 
 type Interval = tuple[Fraction, Fraction]
 UNBOUNDED = cast(Fraction, inf)  # only an objective has such an end, and no arithmetic touches it
-
-
-class Auxiliary(Atom):
-    """Its class keeps it apart from any atom of the user's."""
 
 
 class Bilinear(NamedTuple):

@@ -6,45 +6,17 @@ itself: independence given `z` says nothing given `not z`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 from plg.semantics.encoding.dag import Dag, pinned, truth
-from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.graphoid import Item, Separation
 from plg.semantics.language.formulas import TRUE, Formula, Not, RandomVariable, Variable, conjuncts
 from plg.semantics.language.markov import markov_statements
-from plg.semantics.language.statements import Claim, Independence, Network, SetIndependence, Statement
+from plg.semantics.language.statements import Claim, Independence, Network, SetIndependence
 
-type Item = Variable | Formula
-type Items = tuple[Item, ...]
 IndependenceClaim = Independence | SetIndependence
 
 _SIDED_CONJUNCTS = 6  # each way of giving this many compound conjuncts to the two sides is tried
-
-
-@dataclass(frozen=True)
-class Separation:
-    """The groups are mutually independent, given the condition and each value of `given`."""
-
-    groups: tuple[Items, ...]
-    given: Items = ()
-    condition: Formula = TRUE
-
-
-@dataclass(frozen=True)
-class SeparationStep:
-    rule: str  # stated, d-separation, graph, trivial, weakening, contraction or cases
-    conclusion: Separation
-    premises: tuple[int, ...] = ()  # earlier steps, counted from 0
-    sources: tuple[Statement, ...] = ()
-    graph: Network | None = None  # for `graph`: one whose Markov condition the sources state
-
-
-@dataclass(frozen=True)
-class IndependenceProof(Evidence):
-    claim: IndependenceClaim
-    steps: tuple[SeparationStep, ...]
-    conclusions: tuple[int, ...]  # the step for each of the claim's `halves`
 
 
 def item_of(event: Formula) -> Item:

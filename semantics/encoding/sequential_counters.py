@@ -6,9 +6,10 @@ the atoms settle every tally, worlds correspond one to one, and so do models and
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, impossible
+from plg.semantics.evidence.proofs import CounterVariable
 from plg.semantics.language.formulas import (
     FALSE,
     TRUE,
@@ -19,7 +20,6 @@ from plg.semantics.language.formulas import (
     Implies,
     Not,
     Or,
-    Variable,
     Xor,
     conjoin,
     disjoin,
@@ -27,11 +27,6 @@ from plg.semantics.language.formulas import (
 )
 
 _OPERAND_VARIABLES = 3  # an operand this narrow needs no tally of its own
-
-
-@dataclass(frozen=True, eq=False)
-class CounterVariable(Variable):
-    """Its class keeps it apart from any variable of the user's."""
 
 
 class SequentialCounters:

@@ -7,14 +7,11 @@ inequality that fails by nothing along a whole curve.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement
 
 from plg.semantics.encoding.linear import Constraint, Feature, linear_part
-from plg.semantics.evidence.answers import Evidence
-from plg.semantics.evidence.proofs import Exclusion
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Leaf, Number, Probability, evaluate
 from plg.semantics.language.formulas import Equals, Formula, Variable, conjoin, disjoin
@@ -22,20 +19,6 @@ from plg.semantics.language.independence import mutuals
 from plg.semantics.language.statements import Claim, Comparison, Relation, Statement, mentioned
 from plg.semantics.language.worlds import TruthTables, cell_count
 from plg.semantics.limits import PAIR_WORLDS
-
-
-@dataclass(frozen=True)
-class PairRefutation(Evidence):
-    """No model meets both the statements and the assumed claims.
-
-    Positions refer to `paired` of them all. Each lemma rules out a formula, by refuting the pairs once it
-    is said to be possible; its negation is then a fact for what follows.
-    """
-
-    statements: tuple[Statement, ...]
-    assumed: tuple[Claim, ...]
-    lemmas: tuple[tuple[Formula, Exclusion], ...]
-    exclusion: Exclusion
 
 
 class _NotQuadratic(Exception):

@@ -5,11 +5,20 @@ from fractions import Fraction
 
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.formulas import Formula, Scope
+from plg.semantics.language.formulas import Atom, Formula, Scope, Variable
 from plg.semantics.language.statements import Claim, Statement
 
 # Pairs of a constraint's position and its multiplier.
 type Multipliers = tuple[tuple[int, Fraction], ...]
+
+
+class Auxiliary(Atom):
+    """Its probability carries the value of a subexpression. Its class keeps it apart from a user's atom."""
+
+
+@dataclass(frozen=True, eq=False)
+class CounterVariable(Variable):
+    """It counts the true operands of a wide formula. Its class keeps it apart from a user's variable."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from circumscription import Unknown
 from nonlinear_trials import arithmetic, claim_trial, hard_trial, independence
 from random_theories import ask
 
-from plg.semantics.encoding.separation import IndependenceProof
 from plg.semantics.evidence.answers import InconsistentTheory, Status
+from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.evidence.proofs import Model
 
 RATIO = "P(h) = 0.1\nP(e | h) >= 8 * P(e | not h)"

@@ -12,8 +12,8 @@ from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.graphoid import derivation_lines, derive
 from plg.semantics.checker.graphoid import check_independence_proof
 from plg.semantics.checker.networks import check_network_evidence
-from plg.semantics.encoding.separation import Separation
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.graphoid import Separation
 
 CONTRACTION = "indep({a}, {b})\nindep({a}, {c} | {b})"
 LONG = "\n".join(

@@ -14,10 +14,10 @@ from plg.prover.core import parts
 from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation import certificates, pool
 from plg.prover.queries import hard
-from plg.semantics.checker.cases import check_cases
+from plg.semantics.checker.cases import CaseTables, check_cases
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.errors import InvalidProof, TooWide
-from plg.semantics.evidence.cases import UNSET, CaseBound, CaseTables
+from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.mixtures import WorldTables
 from plg.semantics.language.formulas import And, Atom, Count, Equals, Iff, Implies, Not, Or, Variable, Xor
 

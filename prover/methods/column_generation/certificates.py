@@ -19,11 +19,11 @@ from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.pool import Pool
 from plg.prover.methods.column_generation.splitting import divided
 from plg.prover.methods.column_generation.trees import TreeSearch
-from plg.semantics.checker.cases import check_cases
+from plg.semantics.checker.cases import check_cases, margin
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.encoding.linear import Ratio
 from plg.semantics.errors import InvalidProof, TooWide
-from plg.semantics.evidence.cases import UNSET, CaseBound, margin
+from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.proofs import Certificate, Exclusion, LinearBound
 from plg.semantics.language.formulas import variables_of
 

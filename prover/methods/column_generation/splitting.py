@@ -12,9 +12,10 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Indices, Mask
 from plg.prover.methods.column_generation.listing import ListedTables, unpacked
+from plg.semantics.checker.cases import CaseTables
 from plg.semantics.encoding.linear import Feature
 from plg.semantics.errors import TooWide
-from plg.semantics.evidence.cases import UNSET, CaseTables
+from plg.semantics.evidence.cases import UNSET
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.limits import CASE_WORK
 

@@ -26,8 +26,8 @@ from plg.prover.methods.nonlinear.space import Space
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.linear import Constraint, Feature, indicator
-from plg.semantics.encoding.program import Auxiliary
 from plg.semantics.encoding.regions import Region
+from plg.semantics.evidence.proofs import Auxiliary
 from plg.semantics.language.affine import ONE
 from plg.semantics.language.expressions import Expression, Negation, Probability, Product, Sum
 from plg.semantics.language.formulas import TRUE, Formula

@@ -18,11 +18,6 @@ from plg.semantics.checker.graphoid import check_independence_proof
 from plg.semantics.encoding.dag import Dag, pinned
 from plg.semantics.encoding.separation import (
     IndependenceClaim,
-    IndependenceProof,
-    Item,
-    Items,
-    Separation,
-    SeparationStep,
     d_separation,
     factorises,
     halves,
@@ -32,6 +27,7 @@ from plg.semantics.encoding.separation import (
     settled,
     weakens,
 )
+from plg.semantics.evidence.graphoid import IndependenceProof, Item, Items, Separation, SeparationStep
 from plg.semantics.language.formulas import TRUE, Formula, Variable, conjoin, conjuncts, negate
 from plg.semantics.language.notation import NO_NAMES, Names, claim_text, event_text, formula_text, name_text
 from plg.semantics.language.statements import Network, Statement

@@ -13,9 +13,10 @@ from plg.prover.core.equations import in_doubles
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, scattered
 from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.encoding.linear import Feature, indicator
-from plg.semantics.encoding.program import Auxiliary, Bilinear, Program
+from plg.semantics.encoding.program import Bilinear, Program
 from plg.semantics.encoding.regions import Region
 from plg.semantics.errors import TooWide
+from plg.semantics.evidence.proofs import Auxiliary
 
 
 class Space:

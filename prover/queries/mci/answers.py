@@ -13,9 +13,10 @@ from plg.prover.queries.mci.defaults import declared_defaults, merged
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch, Memory
 from plg.prover.queries.mci.implication import Implications
 from plg.prover.queries.mci.wording import described
-from plg.semantics.encoding.separation import IndependenceClaim, IndependenceProof
+from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Status
+from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.hard import failures, has_value, is_possible
 from plg.semantics.language.statements import Claim, Comparison, Target, expressions_in, mentioned
