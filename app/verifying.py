@@ -104,7 +104,7 @@ def verify(theory: Theory, content: str | bytes, seconds: float) -> Verification
     def timer() -> Callable[[], None]:
         end = monotonic() + seconds
 
-        def tick() -> None:
+        def tick(work: float = 0) -> None:
             if monotonic() > end:
                 raise InvalidProof("the time limit was reached")
 

@@ -39,7 +39,7 @@ class Cone:
     def of(constraints: Sequence[Constraint], asked: Iterable[Formula], budget: Budget) -> Cone:
         """A cone in which the asked formulas have probabilities too."""
         for counters, narrow, tree in narrowings(constraints, list(asked), budget):
-            budget.check()
+            budget.check(300 + 20 * (len(narrow) + len(tree.bags)))
             with suppress(TooWide):
                 return Cone(System(narrow, Bags(tree)), counters, budget)
         raise TooWide
@@ -53,6 +53,7 @@ class Cone:
         """The cone with more constraints, over formulas that it covers. Its cells are numbered as here."""
         if not (narrow := [self.counters.constraint(constraint) for constraint in more]):
             return self
+        budget.check(200 + 15 * len(narrow) + len(self.system.matrix.rows) / 20)
         system = self.system.extended(narrow)
         start = np.zeros(system.width)
         start[: self.system.width] = self.support.interior

@@ -49,6 +49,7 @@ def solve(
     used = np.flatnonzero(np.bincount(unknowns, minlength=len(freedom)))
     tiny = len(coefficients) <= _TINY
     if not tiny and len(totals) * len(used) <= max(5000, 12 * len(coefficients)):
+        budget.check(len(totals) * len(used) / 4 + min(len(totals), len(used)) ** 3 / 100)
         used = used[np.argsort(-freedom[used], kind="stable")]
         place = np.zeros(len(freedom), np.intp)
         place[used] = np.arange(len(used))
@@ -76,7 +77,7 @@ def solve(
 
 def _require_affordable(number: Any, count: int, budget: Budget) -> None:
     """Over a common denominator, every unknown is as long as the longest."""
-    budget.check()
+    budget.check(5 + number.numerator.bit_length() / 200)
     if number.numerator.bit_length() * count > EXACT_BITS:
         raise TooLong
 
@@ -154,7 +155,7 @@ def _sparse(
         pivots.append((pivot, lead, index))
         _require_affordable(totals[index], len(freedom), budget)
         for other in holders[pivot]:
-            budget.check()
+            budget.check(2 + len(row))
             target = rows[other]
             factor = target.pop(pivot) / lead
             totals[other] -= factor * totals[index]

@@ -24,8 +24,9 @@ class Equations(ABC):
 
     noise = 1e-15  # the relative error of a reduced cost
 
-    def __init__(self, matrix: Matrix) -> None:
-        self.matrix = matrix
+    def __init__(self, matrix: Matrix, work: float) -> None:
+        """`work` is the cost of one step, in the units of a budget."""
+        self.matrix, self.work = matrix, work
         self.totals = np.zeros(matrix.height)
         self.reset(np.zeros(matrix.width))
 
@@ -71,10 +72,10 @@ class Equations(ABC):
 
 
 class Dense(Equations):
-    def __init__(self, matrix: Matrix) -> None:
+    def __init__(self, matrix: Matrix, work: float) -> None:
         self._columns = np.zeros((matrix.width, matrix.height))
         self._columns[matrix.columns, matrix.rows] = matrix.approximate
-        super().__init__(matrix)
+        super().__init__(matrix, work)
 
     def reset(self, background: Floats) -> None:
         super().reset(background)
@@ -115,7 +116,7 @@ class Dense(Equations):
 class Sparse(Equations):
     """The pattern of `A W Aᵀ` follows the junction tree, so its factors stay sparse."""
 
-    def __init__(self, matrix: Matrix) -> None:
+    def __init__(self, matrix: Matrix, work: float) -> None:
         from scipy import sparse
 
         height = matrix.height
@@ -139,7 +140,7 @@ class Sparse(Equations):
         starts = ends[columns.indptr].astype(np.int32)
         self._pairs = sparse.csc_array((products, keys, starts), (len(places), matrix.width))
         self._factors: Any = None
-        super().__init__(matrix)
+        super().__init__(matrix, work)
 
     def _times(self, values: Floats) -> Floats:
         return np.asarray(self._rows @ values)
@@ -197,7 +198,10 @@ def in_doubles(matrix: Matrix) -> Equations:
         sparse += (np.bincount(bags[starts]).astype(float) ** 3).sum() / 12
     if min(dense, sparse) > tuning.STEP_NANOSECONDS:
         raise TooWide
-    return Dense(matrix) if dense < max(tuning.DENSE_NANOSECONDS, sparse) else Sparse(matrix)
+    work = 100 + width / 20
+    if dense < max(tuning.DENSE_NANOSECONDS, sparse):
+        return Dense(matrix, work + dense / 1000)
+    return Sparse(matrix, work + height / 3 + sparse / 2000)
 
 
 def in_long_floats(matrix: Matrix) -> Equations | None:

@@ -31,6 +31,7 @@ def junction_tree(
         return JunctionTree((variables,), (-1,))
     if any(len(scope) > WIDEST for scope in scopes):
         raise TooWide
+    budget.check(2 * len(scopes) + 4 * len(variables))
     number = {variable: index for index, variable in enumerate(variables)}
     neighbours: list[set[int]] = [set() for _ in variables]
     for scope in scopes:
@@ -78,8 +79,8 @@ def _eliminate(neighbours: list[set[int]], sizes: list[int], by_fill: bool, budg
         index = -entry[-1]
         if scores.get(index) != entry:
             continue
-        budget.check()
         near = neighbours[index]
+        budget.check(10 + 2 * len(near) ** 2)
         if len(near) >= WIDEST:
             raise TooWide
         del scores[index]

@@ -25,7 +25,7 @@ class Precise(Equations):
         for row, column, value in self._entries:
             self._rows[row, column] = value
         self._columns = self._rows.transpose()
-        super().__init__(matrix)
+        super().__init__(matrix, 100 + len(values) + matrix.width * (10 + matrix.height**2 / 50))
 
     def step(self, weights: Floats, flow: Floats, rate: float = 1.0) -> Floats:
         with precision(tuning.LONG_FLOAT_BITS):

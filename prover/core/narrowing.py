@@ -28,11 +28,11 @@ def narrowings(
     constraints: Sequence[Constraint], asked: Sequence[Formula], budget: Budget, merged: bool = True
 ) -> Iterator[Narrowed]:
     """Each way that fits, the likeliest first. The trees hold the asked formulas too."""
-    budget.check()
     formulas = [formula for constraint in constraints for formula, _ in constraint.feature.terms] + [*asked]
     widest = max([len(formula.variables) for formula in formulas], default=0)
     few = widest <= 8 or len(variables_of(formulas)) <= 12
     for width in dict.fromkeys(min(w, widest) for w in ((ANY_WIDTH, 3) if few else (8, 3, ANY_WIDTH))):
+        budget.check(20 + 2 * sum([len(formula.variables) for formula in formulas]))
         counters = SequentialCounters(width if width < widest else ANY_WIDTH)
         narrow = counters.rewritten(constraints, asked)
         scopes = [formula.variables for constraint in narrow for formula, _ in constraint.feature.terms]

@@ -15,7 +15,7 @@ def neighbourhood(
     part: Part, centre: Scope, cells: int, budget: Budget, worth: Mapping[int, float] | None = None
 ) -> Part:
     """The linear statements that fit in so many cells: those of most worth, then the nearest."""
-    budget.check()
+    budget.check(20 * len(part.statements))
     nonlinear = set(map(id, part.nonlinear))
     ranked = by_nearness([s for s in part.statements if id(s) not in nonlinear], centre)
     if worth:

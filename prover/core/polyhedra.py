@@ -46,6 +46,7 @@ class PolyhedralCone:
         def height(vector: Vector) -> int:
             return sum(map(mul, normal, vector, strict=True))
 
+        budget.check(5 + len(self.lines) * len(normal) / 4 + len(self._rays))
         bit, self._cuts = 1 << self._cuts, self._cuts + 1
         if line := next((line for line in self.lines if height(line)), None):
             self.lines.remove(line)
@@ -64,13 +65,13 @@ class PolyhedralCone:
                 shared = high_on & low_on
                 if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, budget):
                     kept.append((_mix(up, low, -down, high), shared | bit))
-            budget.check()
+            budget.check(1 + len(below) / 8)
             if len(kept) > tuning.RAYS:
                 raise tuning.TooComplex(f"its polytope has more than {tuning.RAYS:,} corners or faces")
         self._rays = kept
 
     def _is_edge(self, shared: int, budget: Budget) -> bool:
-        budget.check()
+        budget.check(2 + len(self._rays) / 20)
         holders = (on for _, on in self._rays if on & shared == shared)
         return next(islice(holders, 2, None), None) is None
 

@@ -25,6 +25,7 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
 
     A slack that is in no danger of turning negative comes back as 1, whatever its value.
     """
+    budget.check(200 + len(matrix.rows) / 10)
     terms = abs(matrix.approximate) * point[matrix.columns]
     row_sizes = np.bincount(matrix.rows, terms, matrix.height)
     roomy = np.flatnonzero(matrix.is_slack[matrix.columns] & (terms > 1e-11 * row_sizes[matrix.rows]))
@@ -44,6 +45,7 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
             equations.rows[kept], equations.columns[kept], equations.exact[kept], -residual, freedom, budget
         )
         if found:
+            budget.check(300 + 2 * matrix.width + len(matrix.rows) / 5)  # This also pays for checking it.
             exact = rounded * found[1] + found[0]
             exact[loose_slacks] = np.sign(matrix.times(exact)[loose_rows])
             return exact if (exact >= 0).all() else None
@@ -67,6 +69,7 @@ def exact_prices(
 
     With `feasible`, no reduced cost is negative. Rows whose price is 0 keep it where they can.
     """
+    budget.check(400 + 2 * matrix.width + len(matrix.rows) / 4)
     finest = max(matrix.scales, default=1).bit_length() + 53
     rounded, denominator = whole_numbers(prices)
     rounded, denominator = (rounded << finest) // matrix.scales, denominator << finest

@@ -39,7 +39,7 @@ class Sat:
         self.budget = budget or Deadline()
         self._solver = Minisat22()
         self._frames = [_Frame([ALWAYS], [])]  # the lasting one, then each open scratch block
-        self._top = ALWAYS
+        self._top, self._propagations = ALWAYS, 0
         self._spent: list[int] = []
         self._free: list[int] = []
         self._literals: dict[f.Formula, int] = {}
@@ -77,9 +77,9 @@ class Sat:
     def literal(self, formula: f.Formula) -> int:
         """A literal equivalent to the formula. It outlives any scratch block."""
         if formula not in self._literals:
+            self.budget.check(10 + 5 * len(formula.variables))
             frames, self._frames = self._frames, self._frames[:1]
             try:
-                self.budget.check()
                 f.fold(formula, self._encode, self._literals)
             finally:
                 self._frames = frames
@@ -90,7 +90,10 @@ class Sat:
             self._rebuild()
         verdict: bool | None = None
         while verdict is None:
-            self.budget.check()
+            # What a call costs is known only afterwards, so each one pays for the one before it.
+            done = self._solver.accum_stats()["propagations"]
+            work, self._propagations = done - self._propagations, done
+            self.budget.check(20 + len(assumptions) / 2 + (self._top + work) / 8)
             self._solver.prop_budget(SLICE_PROPAGATIONS + self._top)
             # Without `expect_interrupt`, python-sat takes over SIGINT and jumps out of the solver.
             verdict = self._solver.solve_limited(assumptions, expect_interrupt=True)
@@ -123,6 +126,7 @@ class Sat:
         for clause in chain.from_iterable(frame.clauses for frame in self._frames):
             solver.add_clause(clause)
         self._solver, self._free, self._spent = solver, self._free + self._spent, []
+        self._propagations = 0
 
     def _encode(self, node: f.Formula, below: list[int]) -> int:
         match node:

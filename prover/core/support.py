@@ -59,6 +59,7 @@ def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int
 
     Returns those rows with their multipliers, round by round.
     """
+    budget.check(100 + len(matrix.rows) / 10)
     live = alive[matrix.columns]
     positive = matrix.positive
     counts = np.bincount(2 * matrix.rows[live] + positive[live], minlength=2 * matrix.height).reshape(-1, 2)
@@ -66,7 +67,7 @@ def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int
     cells_left = np.bincount(matrix.depths[cells], alive[cells])
     rows, rounds = np.arange(matrix.height), []
     while cells_left.all() and len(rows := rows[(counts[rows, 0] == 0) != (counts[rows, 1] == 0)]):
-        budget.check()
+        budget.check(100 + len(rows))
         rounds.append(dict(zip(rows.tolist(), np.where(counts[rows, 1] == 0, 1, -1).tolist(), strict=True)))
         columns = np.unique(matrix.columns[matrix.entries_in_rows(rows)])
         columns = columns[alive[columns]]
@@ -125,7 +126,7 @@ def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tu
     """Newton steps. Yields the point, the step's prices and the falling columns when they look settled."""
     rest, failures, next_guess = np.inf, 0, 0
     for step in range(tuning.SUPPORT_STEPS):
-        budget.check()
+        budget.check(equations.work)
         point = np.maximum(point / point.max(), 1e-280)
         equations.reset(np.zeros(len(point)))
         change = equations.step(point, point)

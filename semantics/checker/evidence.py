@@ -41,7 +41,7 @@ class Established:
 
     premises: Premises
     target: Target | None  # None for the question whether there is a model
-    tick: Callable[[], None]
+    tick: Callable[..., None]
     ends: dict[tuple[Expression, bool], list[Fraction]] = field(default_factory=dict)  # True: upper ones
     values: dict[Expression, list[Fraction]] = field(default_factory=dict)  # that models give, or tend to
     models: list[Measure] = field(default_factory=list)  # of every part that the target touches

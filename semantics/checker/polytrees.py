@@ -47,7 +47,7 @@ def polytree_range(
                 route += [(other, member) for other in families[member] if other != family]
 
     for family, towards in reversed(route):
-        tick()
+        tick(20 + 4 ** (len(circuit.parents[family]) + 1))
         if family in circuit.outputs:
             scale, rows = 1, [(output, output) for output in circuit.outputs[family]]
         else:

@@ -21,7 +21,7 @@ from plg.semantics.language.statements import Claim, Comparison, Relation, Rule,
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import search_gap
 
-type Tick = Callable[[], None]  # called between steps; it raises `InvalidProof` to stop the work
+type Tick = Callable[..., None]  # called between steps; it raises `InvalidProof` to stop the work
 
 
 class CheckStatus(StrEnum):

@@ -1,20 +1,26 @@
 """Sums of products of whole-number tables, by variable elimination in min-fill order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from math import prod
 from operator import add, mul
+from typing import Protocol
 
 from plg.semantics.errors import TooWide
 
 # A table has its variables, and a number for each cell. The last variable changes fastest.
 type Table = tuple[tuple[int, ...], list[int]]
-type Tick = Callable[[], None]  # called between steps; it raises to stop the work
 
 ELIMINATION_CELLS = 1 << 22
 _CACHED_CELLS = 256
 _HUB_DEGREE = 24
+
+
+class Tick(Protocol):
+    """A callback that is told about how many microseconds the next step takes. It raises to stop the work."""
+
+    def __call__(self, work: float = ..., /) -> None: ...
 
 
 def sum_product(
@@ -29,7 +35,6 @@ def sum_product(
     for table in tables:
         buckets[min(map(place.__getitem__, table[0]), default=last)].append(table)
     for variable, bucket in zip(order, buckets, strict=False):
-        tick()
         rest = tuple({other: None for scope, _ in bucket for other in scope if other != variable})
         cells = _product(bucket, (variable, *rest), sizes, tick)
         bucket.clear()
@@ -41,16 +46,15 @@ def sum_product(
     return _product(buckets[last], keep, sizes, tick)
 
 
-def _product(tables: Iterable[Table], scope: tuple[int, ...], sizes: Sequence[int], tick: Tick) -> list[int]:
+def _product(tables: Sequence[Table], scope: tuple[int, ...], sizes: Sequence[int], tick: Tick) -> list[int]:
     shape = tuple([sizes[variable] for variable in scope])
     count = prod(shape)
     if count > ELIMINATION_CELLS:
         raise TooWide
+    tick(10 + len(tables) * (3 + count / 4))
     cells = None
     for part, values in tables:
         if part != scope:
-            if count > _CACHED_CELLS:
-                tick()
             find = _cached_cells if count <= _CACHED_CELLS else _cells
             values = [values[cell] for cell in find(shape, tuple(map(scope.index, part)))]
         cells = values if cells is None else list(map(mul, cells, values, strict=True))
@@ -96,7 +100,7 @@ def _order(
         value, variable = heappop(queue)
         if costs.get(variable) != value:
             continue
-        tick()
+        tick(5 + 2 * len(near[variable]) ** 2)
         if value[1] > ELIMINATION_CELLS:
             raise TooWide
         del costs[variable]

@@ -20,7 +20,7 @@ type Row = tuple[Fraction, ...]  # a probability for each value of a node
 type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
 
 
-def untimed() -> None:
+def untimed(work: float = 0) -> None:
     """The tick of work that has no time limit."""
 
 

@@ -50,7 +50,7 @@ class ChainSearch:
         for value, (tables, steps) in zip(values, self._uses, strict=True):
             cells[tables] += steps[:, None] * value
         for heat in heats:
-            budget.check()
+            budget.check(20 * len(self._scope) + len(worlds) * (len(self._scope) + len(cells)) / 20)
             for variable, value, (tables, steps) in zip(self._scope, values, self._uses, strict=True):
                 first = cells[tables] - steps[:, None] * value
                 options = np.array(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.core import tuning
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
@@ -48,7 +48,7 @@ class Descent:
         pool.worlds = pool.worlds[:safe]
         if bias is not None:
             pool.add_samples(8 * bias, budget)
-        checked_at = budget.remaining
+        start, due = budget.spent, float(SECOND)
         while True:
             value, prices, weights = self._roughly(known, budget)
             multipliers = self._multipliers(prices)
@@ -57,9 +57,9 @@ class Descent:
                 pool.scores(multipliers, fresh).max(initial=0) < tuning.ROUGH_GAP
                 or value - known < tuning.ROUGH_GAP
             )
-            if settled or budget.remaining < 0.6 * checked_at:
+            if settled or budget.spent - start > due:
                 found, more = self._exactly(found, known, settled, budget)
-                checked_at = budget.remaining
+                due = 2 * (budget.spent - start)
                 fresh = np.concatenate([more, fresh])
             yield found
             if len(weights) > safe + 2 * pool.size:
@@ -80,7 +80,7 @@ class Descent:
 
     def _roughly(self, known: Fraction, budget: Budget) -> tuple[float, Floats, Floats]:
         """The value, prices and weights of a tilt cut short. Its prices are central, and so point further."""
-        cone, cost, condition = self._split(self._pool.matrix())
+        cone, cost, condition = self._split(self._pool.matrix(budget))
         costs = cost.flat()
         start = self._mixer.start()
         start /= condition.approximate @ start[condition.columns]

@@ -20,7 +20,7 @@ class Mixer:
         self._slacks: Floats = np.zeros(0)
 
     def solved(self, budget: Budget) -> tuple[Matrix, Support]:
-        matrix = self.pool.matrix()
+        matrix = self.pool.matrix(budget)
         cone = matrix.part(np.arange(matrix.height) < len(self.pool.rows))
         with np.errstate(all="ignore"):
             return matrix, find_support(cone, budget, self.start() if len(self.interior) else None)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plg.prover.budget import Budget, Deadline, OutOfBudget
+from plg.prover.budget import SECOND, Budget, OutOfBudget
 from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix
 from plg.prover.methods.column_generation.chains import ChainSearch
@@ -55,8 +55,9 @@ class Pool(Features):
     def holds(self, formulas: Sequence[Formula], worlds: Indices) -> Mask:
         return holding(formulas, self.scope, worlds)
 
-    def matrix(self) -> Matrix:
+    def matrix(self, budget: Budget) -> Matrix:
         """A row for each feature, over the pool's worlds and then the slack of each inequality."""
+        budget.check(len(self.terms) * (10 + len(self.worlds) / 10))
         count, holds = len(self.worlds), self.holds(self.formulas, self.worlds)
         table = np.zeros((len(self.features), count + len(self.loose)), object)
         for place, number, weight in self.terms:
@@ -90,7 +91,7 @@ class Pool(Features):
             found = self._polished(np.concatenate([best, found]), multipliers, budget)
         if not self.has_tree and not (self.scores(multipliers, found) > enough).any():
             with suppress(OutOfBudget):
-                found = self.solver.best(self.formulas, gains, Deadline(min(2.0, budget.remaining / 10)))
+                found = self.solver.best(self.formulas, gains, budget.at_most(SECOND))
         return np.asarray(found[self.scores(multipliers, found) > enough])
 
     def _polished(self, worlds: Indices, multipliers: Floats, budget: Budget) -> Indices:
@@ -102,7 +103,7 @@ class Pool(Features):
         best, most, here = starts.copy(), np.full(len(starts), -np.inf), starts
         last_changed = np.full((len(starts), len(self.scope)), -np.inf)
         for step in range(tuning.WALK_STEPS):
-            budget.check()
+            budget.check(len(self.formulas) * (10 + tuning.WALKS * tuning.WALK_MOVES / 200))
             moves = self._random.permutation(len(places))[: tuning.WALK_MOVES]
             near, changed = np.repeat(here[:, None], len(moves), axis=1), places[moves]
             near[:, np.arange(len(moves)), changed] = (here[:, changed] + shifts[moves]) % sizes[changed]
@@ -125,6 +126,7 @@ class Pool(Features):
             starts = self.solver.near(starts, budget) if self.banned else starts
         chains = self._random.choice(starts, tuning.CHAINS)
         for step in reversed(range(tuning.MOMENT_ROUNDS)):
+            budget.check(10 * (len(self.formulas) + len(self.scope)))
             chains = self.search.sample(self.gains(multipliers), chains, budget)
             means, sizes = self.means(self.holds(self.formulas, chains).mean(axis=1))
             multipliers[:count] -= means / (sizes + 0.02)

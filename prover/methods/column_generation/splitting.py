@@ -42,7 +42,7 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budg
     sizes = np.array([variable.size for variable in scope])
     cases, splits = np.full((1, len(scope)), UNSET, np.intp), list[int]()
     while len(cases):
-        budget.check()
+        budget.check((len(formulas) + len(pieces)) * (5 + len(cases) / 30))
         if (len(splits) + len(cases)) * (len(scope) + len(formulas) + len(pieces)) > CASE_WORK:
             raise TooWide
         true, false = _truth([*formulas, *pieces], scope, cases)

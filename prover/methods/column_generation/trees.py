@@ -79,6 +79,8 @@ class TreeSearch:
         homes: list[dict[int, Formula]] = [{} for _ in parents]
         for owner, formula in enumerate(narrow):
             homes[bags.holding(formula.variables)][owner] = formula
+        self._work = 80 * len(parents) + sum(map(cell_count, found.tree.bags)) / 20
+        budget.check(self._work + 50 * len(narrow))
         self._tables = [
             _Table(separator, tuple(v for v in bag if v not in separator), home)
             for bag, separator, home in zip(found.tree.bags, bags.separators, homes, strict=True)
@@ -95,11 +97,11 @@ class TreeSearch:
     def conditionals(self, gains: Floats, budget: Budget) -> tuple[list[Floats], float]:
         """Each bag's probabilities given its separator, and the logarithm of the sum of `exp(score)`."""
         gains = np.append(gains, self._bans)
+        budget.check(self._work)
         tables = [
             table.scores(gains) + barred for table, barred in zip(self._tables, self._barred, strict=True)
         ]
         for bag in reversed(range(len(tables))):
-            budget.check()
             top = np.maximum(tables[bag].max(axis=1, keepdims=True), -1e300)
             weights = np.exp(tables[bag] - top)
             totals = weights.sum(axis=1, keepdims=True)

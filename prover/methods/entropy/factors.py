@@ -90,7 +90,9 @@ class FactorModel:
     def _step(self, free: Mask, damping: float, budget: Budget) -> Floats:
         features, count = self._features, int(free.sum())
         most = tuning.DENSE_ENTRIES // (len(self._search.tree.bags) + len(self._scope) + count)
-        worlds = self._search.draw(self._conditionals, min(4000 + tuning.FACTOR_SAMPLES * count, most))
+        samples = min(4000 + tuning.FACTOR_SAMPLES * count, most)
+        budget.check(samples * (len(self._scope) / 10 + len(features.terms) / 300))
+        worlds = self._search.draw(self._conditionals, samples)
         holds, values = (
             holding(features.formulas, self._scope, worlds),
             np.zeros((count, len(worlds)), np.float32),
@@ -100,14 +102,14 @@ class FactorModel:
             if place in row_of:
                 row_of[place] += np.float32(weight) * holds[formula]
         values -= values.mean(axis=1, keepdims=True)
-        budget.check()
+        budget.check(samples * count**2 / 50_000)
         curvature = (values @ values.T).astype(float) / len(worlds)
         # A row that no sample touches needs its exact size to hold it back.
         sizes, spreads = self._sizes[free], curvature.diagonal()
         curvature[np.diag_indices(count)] += sizes * (damping + (spreads == 0)) + 1e-300
         factors, slope, moving = self._factors[free], self._slope[free], np.ones(count, bool)
         for _ in range(tuning.FACTOR_RELEASES):
-            budget.check()
+            budget.check(50 + count**2 / 50 + count**3 / 40_000)
             step = np.where(moving, 0, -factors)
             step[moving] = -np.linalg.solve(
                 curvature[np.ix_(moving, moving)], (slope + curvature @ step)[moving]

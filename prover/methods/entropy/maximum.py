@@ -75,7 +75,7 @@ class MaximumEntropy:
             target[slacks] = logs[slacks] - stiffness[slacks] * pressure
             logs[slacks] = toward(logs[slacks], np.maximum(target[slacks], floor[slacks]))
             for _ in range(tuning.ENTROPY_STEPS):
-                budget.check()
+                budget.check(100 + equations.work)
                 weights, gaps = np.exp(logs), np.maximum(target, floor) - logs
                 gaps[slacks] = np.maximum(gaps[slacks], -tuning.LARGEST_FALL)
                 target = target + stiffness * equations.step(stiffness * weights, weights * (1 + gaps))

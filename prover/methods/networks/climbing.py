@@ -32,7 +32,7 @@ def climb(problem: RowProblem, start: Array, sign: int, tick: Tick) -> Array:
     def measured(unknowns: Array) -> tuple[Array, Array]:
         """Each function's value and gradient."""
         if (key := unknowns.tobytes()) not in last:
-            tick()
+            tick(3 * diagram.work(len(problem.functions)) + len(rows) ** 3 / 1000)
             entries = entries_at(problem, weights_at(unknowns))
             (terms,), flows = diagram.measure(entries)
             gradients = (diagram.slopes(entries, flows, problem.functions)[:, rows] * offsets).sum(axis=2)

@@ -105,7 +105,7 @@ class CoupledSearch:
             if self.models.best is None:
                 self.models.propose(uniform(self.problem), budget.check)
             while not self.finished:
-                budget.check()
+                budget.check(500 + 6 * self.diagram.work(_INHERITED))
                 priority, parts = self._explore(self._queue[0][2], budget)
                 heappop(self._queue)
                 for box in parts:
@@ -169,7 +169,7 @@ class CoupledSearch:
         terms = diagram.measure(entries_of(vertices, columns))[0]
         weights, multipliers = np.ones(len(columns)), np.zeros(len(problem.constraints))
         for _ in range(_ROUNDS):
-            budget.check()
+            budget.check(1000 + 2 * diagram.work(len(columns)))
             values = problem.functions @ terms.T
             mixture = best_mixture(head @ values[:2], values[2:], problem.equations)
             multipliers, feasible = mixture.multipliers, mixture.weights is not None

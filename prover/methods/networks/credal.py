@@ -51,7 +51,7 @@ class CredalNetwork:
             self._add_side(statement, tick)
 
     def _table(self, node: int, tick: Tick) -> tuple[Row, ...]:
-        tick()
+        tick(10 * self.dag.row_counts[node] * self.dag.sizes[node])
         size, reading = self.dag.sizes[node], self.reading
         table: list[tuple[Row, ...]] = []
         inside, vacuous = [], None

@@ -65,7 +65,7 @@ def _cells(part: Separation) -> int:
 
 
 def _models(solver: Solver, free: list[int], budget: Budget) -> Iterator[NetworkModel]:
-    base, credal, random = solver.model(budget.share(0.5)), solver.credal, Random(0)
+    base, credal, random = solver.model(budget), solver.credal, Random(0)
     if base is None:
         return
     yield base

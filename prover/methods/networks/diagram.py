@@ -87,6 +87,10 @@ class Diagram:
             raise TooWide
         self.vertices = self.vertex_array(floating, float)
 
+    def work(self, batch: int = 1, exact: bool = False) -> float:
+        """Return the cost of one pass over the layers, in the units of a budget."""
+        return 20 * len(self.layers) + batch * self.cells / (2 if exact else 100)
+
     def vertex_array(self, convert: Any, kind: type) -> Array:
         """[row, point, value]. A row with fewer points repeats its first."""
         array: Array = np.zeros((len(self.places), self.counts.max(), self.width), dtype=kind)
@@ -119,7 +123,7 @@ class Diagram:
         reached: dict[tuple[int, ...], int] = {}
         rows, successors, hits = [], [], []
         for state in states:
-            tick()
+            tick(size * (3 + len(gates) + len(settled)))
             values = dict(zip(before, state, strict=True))
             row = row_of(node)
             rows.append(numbers.setdefault(row, first + len(numbers)))
@@ -225,6 +229,6 @@ def _plan(dag: Dag, order: list[int], terms: Sequence[Formula], tick: Tick) -> _
     last_use = {p: step for step, nodes in enumerate(steps) for node in nodes for p in circuit.parents[node]}
     frontiers: list[list[int]] = [[]]
     for step, nodes in enumerate(steps):
-        tick()
+        tick(60)
         frontiers.append([node for node in (*frontiers[-1], *nodes) if last_use.get(node, -1) > step])
     return _Plan(circuit, steps, frontiers[1:], settled)

@@ -184,7 +184,7 @@ class _Climb:
 
     def _best_rows(self, gains: Array, layer: Layer, rows: Array | slice) -> Array:
         """Entropy plus gain is greatest where the entries go as `exp(gain)`, cut off at their ends."""
-        self._tick()
+        self._tick((60 + gains.size / 10) * (1 if layer.size == 2 else _BISECTIONS / 2))
         lows, highs = self._lows[rows, : layer.size], self._highs[rows, : layer.size]
         if layer.size == 2:
             leads = gains - gains[:, ::-1]

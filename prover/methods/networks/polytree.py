@@ -44,7 +44,7 @@ def polytree_extremes(
         return None
     cones: dict[int, list[Ray]] = {node: [(int(a), int(b), -1, (), ())] for node, (a, b) in allowed.items()}
     for family, receiver in reversed(route):
-        tick()
+        tick(20 + 4 ** len(circuit.parents[family]))
         rays = _outermost(list(_messages(credal, circuit, cones, family, receiver)))
         if receiver in cones:
             pairs = product(rays, cones[receiver])

@@ -65,7 +65,7 @@ def implied_graph(statements: Sequence[Statement], tick: Tick = untimed) -> Dag:
 
     left, peeled = (1 << len(variables)) - 1, []
     while left:
-        tick()
+        tick(left.bit_count() + len(splits))
         splits = [
             s for s in splits if s.given & left == s.given and sum(bool(g & left) for g in s.groups) > 1
         ]
@@ -154,7 +154,7 @@ def stronger_graph(statements: Sequence[Statement], complete: Dag, tick: Tick) -
     if not all(shows(dag, claim) for claim in claims):
         return None
     for edge in sorted(complete.network.edges, key=lambda edge: frozenset(edge) not in wanted):
-        tick()
+        tick(20 * len(dag.nodes) * len(claims))
         denser = Dag(Network(dag.nodes, (*dag.network.edges, edge)))
         if all(shows(denser, claim) for claim in claims):
             dag = denser

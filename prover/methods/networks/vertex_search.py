@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Budget
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.methods.networks.diagram import Array, Diagram
 from plg.prover.methods.networks.tuning import BATCH_CELLS
 
@@ -57,7 +57,12 @@ def maximise(
     found, values = pending[:0], bounds[:0]
     closed: list[Any] = []
     spent, exact = 0, vertices.dtype != float
-    while len(pending) and not (spent and (values[0] > enough or spent > work or budget.exhausted)):
+    while len(pending) and not (spent and (values[0] > enough or spent > work)):
+        try:
+            budget.check(3 * diagram.work(min(batch, len(pending)), exact))
+        except OutOfBudget:
+            if spent:  # The first pass runs regardless, since there is no bound without it.
+                break
         partial, pending, bounds = pending[-batch:], pending[:-batch], bounds[:-batch]
         spent += len(partial) * diagram.cells
         uppers, picks, flows, conflicts = _relax(diagram, vertices, weights[None], partial)

@@ -44,6 +44,7 @@ class ModelSearch:
         if self._central is None:
             central = project(problem, uniform(problem), tick)
             self._central = self._masses(uniform(problem) if central is None else central)
+        tick(4 * problem.diagram.work())
         # Mix in a little of a central model, as distributions: it then fills the rows that are not reached.
         condition = problem.functions[1] @ problem.diagram.measure(entries_at(problem, weights))[0][0]
         blend = float(search_gap(before or ZERO)) / 100 * min(max(condition, 1e-40), 1)
@@ -93,7 +94,7 @@ def project(problem: RowProblem, weights: Array, tick: Tick, margin: float = MAR
     aims = problem.constraints - np.where(equations, 0, margin)[:, None] * abs(problem.constraints)
     worst, stalls = np.inf, 0
     for _ in range(_STEPS):
-        tick()
+        tick(200 + 3 * diagram.work(len(aims)))
         entries = entries_at(problem, weights)
         (terms,), flows = diagram.measure(entries)
         values, sizes = aims @ terms, abs(aims) @ terms
@@ -147,6 +148,7 @@ def _pushes(response: Array, values: Array, equations: Array) -> Array:
 
 def exact_rows(problem: RowProblem, weights: Array, tick: Tick) -> Iterator[Changes]:
     """Rational rows near the weights, simplest first. The caller checks each."""
+    tick(20 * weights.size)
     yield problem.changes(_rows(problem, [_simple(row) for row in weights.tolist()]))
     # A certainty is met only by weights that are exactly 0, but a rare condition needs its tiny ones.
     for least in (0, _NEGLIGIBLE) if ((weights > 0) & (weights < _NEGLIGIBLE)).any() else (0,):
@@ -198,8 +200,8 @@ def _solve_equations(problem: RowProblem, weights: Array, shares: list[list[Frac
     exact = problem.function_array(rational, object)[2:][problem.equations]
     vertices = diagram.vertex_array(rational, object)
     for owner in sorted(set(owners.tolist()) - {-1}):
-        tick()
         span, own = layers[owner].span, np.flatnonzero(owners == owner)
+        tick(diagram.work(8 * len(own) + 8, exact=True) + 10 * weights.size)
         best = np.argsort(-leverage[own, span].max(axis=0), axis=None, kind="stable")[: 8 * len(own) + 8]
         places = [
             (span.start + place // weights.shape[1], place % weights.shape[1]) for place in best.tolist()

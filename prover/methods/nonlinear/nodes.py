@@ -63,7 +63,7 @@ class Node:
         found, limits = [], []
         reached: list[Floats] = []
         for number, upper in ends:
-            budget.check()
+            budget.check(100)
             ratio, known = self.space.program.quantities[number].ratio, self.region.box[number][upper]
             if any(abs(values[number] - known) <= 1e-13 * abs(values[number]) for values in reached):
                 continue

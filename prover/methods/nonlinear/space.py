@@ -99,7 +99,7 @@ class Space:
 
     def spreads(self, cone: Cone, budget: Budget) -> Floats:
         """How much each quantity differs between the cone's interior point and a random one near it."""
-        budget.check()
+        budget.check(500 + len(cone.live_matrix.rows) / 2)
         alive = cone.support.alive
         point = cone.support.interior[alive]
         other = point * np.random.default_rng(0).uniform(0.8, 1.2, len(point))

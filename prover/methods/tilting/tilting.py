@@ -42,7 +42,7 @@ def tilt(
         logs = toward(logs, np.maximum(target, floor))
         point = np.exp(logs)
         for _ in range(tuning.STEPS_A_STAGE):
-            budget.check()
+            budget.check(equations.work)
             target = target + equations.step(point, flow(logs, np.maximum(target, floor)), 1 / beta)
             logs = toward(logs, np.maximum(target, floor))
             before, point = point, np.exp(logs)
