@@ -51,10 +51,9 @@ class Reasoner:
         split = self.split(theory)
         if split.is_symbolic(query.target):
             return symbolic_answer(theory, query, under, budget)
-        notes = split.provisos(budget.share(0.5))
         with self._prover(split.numbers) as prover:
             found = prover.answer(query, under, budget)
-        return replace(found, notes=found.notes + notes)
+        return replace(found, notes=found.notes + split.provisos(budget))
 
     def priorities(
         self, theory: Theory, query: Query, budget: Budget
@@ -64,10 +63,9 @@ class Reasoner:
 
     def ranks(self, theory: Theory, formulas: Sequence[Formula], most: int, budget: Budget) -> Ranks:
         split = self.split(theory)
-        notes = split.provisos(budget.share(0.5))
         with self._prover(split.numbers) as prover:
             found = prover.ranks(budget, formulas, most)
-        return replace(found, notes=found.notes + notes)
+        return replace(found, notes=found.notes + split.provisos(budget))
 
     def answer(self, theory: Theory, query: Query, under: str, seconds: float) -> Answer:
         found = self.ask(theory, query, under, Deadline(seconds))

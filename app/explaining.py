@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from plg.prover.budget import Budget, Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.verdicts import Outcome
 from plg.prover.explain import arguments as explaining
 from plg.prover.explain.proof_files import parts_in_force
@@ -45,12 +45,12 @@ from plg.semantics.language.statements import (
 )
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
-from plg.settings import DERIVATION_STEPS, MODEL_SECONDS, NETWORK_STEPS, SIMPLE_DENOMINATOR
+from plg.settings import DERIVATION_STEPS, NETWORK_STEPS, SIMPLE_DENOMINATOR
 
 
 class HardExplainer:
     def __init__(self, theory: Theory, target: Target, budget: Budget) -> None:
-        self._part = parts_in_force(theory, budget.share(0.2)).touching(mentioned(target))
+        self._part = parts_in_force(theory, budget).touching(mentioned(target))
         self._statements, self._budget, self._cite = self._part.statements, budget, Citer(theory)
 
     def sections(self, answer: Answer) -> Iterator[Section]:
@@ -184,20 +184,20 @@ class HardExplainer:
             yield Section("The models that attain this are too large to list; `plg run --proof` writes them.")
 
     def _sought(self, claim: Claim) -> Outcome:
-        return existence(self._part, [claim], self._time()) if self._is_small([claim]) else Outcome(None)
+        return existence(self._part, [claim], self._step()) if self._is_small([claim]) else Outcome(None)
 
-    def _time(self) -> Budget:
-        return Deadline(min(self._budget.remaining / 3, MODEL_SECONDS))
+    def _step(self) -> Budget:
+        return self._budget.at_most(explaining.STEP_WORK)
 
     def _is_small(self, claims: Sequence[Claim]) -> bool:
         said = [*claims, *(statement.claim for statement in self._statements)]
         return len({variable for claim in said for variable in mentioned(claim)}) <= MOST_VARIABLES
 
     def _small(self, claims: Sequence[Claim], evidence: Sequence[Evidence]) -> Mixture | None:
-        return small_model(self._statements, claims, evidence, self._time())
+        return small_model(self._statements, claims, evidence, self._step())
 
     def _countermodel(self, claim: Claim, evidence: Sequence[Evidence]) -> Section:
-        if found := explaining.network_countermodel(self._statements, claim, evidence, self._time()):
+        if found := explaining.network_countermodel(self._statements, claim, evidence, self._step()):
             lines = row_lines(found.model, mentioned(claim), self._cite)
             return Section(
                 f"A countermodel, by its tables, in which {self._values(found.values)}:", tuple(lines)
@@ -241,7 +241,7 @@ class HardExplainer:
 
     def _link(self, subject: Expression, relation: Relation, limit: Fraction) -> list[Section]:
         """The argument for one comparison, if bounds on its subject give it."""
-        found = explaining.hard_answer(self._statements, subject, self._budget.share(0.3))
+        found = explaining.hard_answer(self._statements, subject, self._step())
         strict, sections = relation in (Relation.LESS, Relation.GREATER), []
         if relation is Relation.EQUAL and (
             both := self._by_rules(subject, Range(limit, limit), "Derivation")

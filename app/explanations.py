@@ -7,6 +7,7 @@ from plg.answering import Reasoner
 from plg.explaining import HardExplainer
 from plg.explaining_defaults import mci_sections, me_sections, rule_sections, value_sections
 from plg.prover.budget import Budget
+from plg.prover.explain.arguments import STEP_WORK
 from plg.reports.explanation import Section
 from plg.reports.results import Result
 from plg.semantics.errors import InputError
@@ -25,7 +26,7 @@ def sections(result: Result, theory: Theory, reasoner: Reasoner, budget: Budget)
     elif result.under == "hard":
         yield from HardExplainer(theory, target, budget).sections(result)
     elif result.status is Status.UNDEFINED:
-        hard = reasoner.ask(theory, result.query, "hard", budget.share(0.5))
+        hard = reasoner.ask(theory, result.query, "hard", budget)
         if hard.status is Status.UNDEFINED:
             yield from HardExplainer(theory, target, budget).sections(hard)
         else:
@@ -35,7 +36,7 @@ def sections(result: Result, theory: Theory, reasoner: Reasoner, budget: Budget)
     else:
         if isinstance(target, Claim):
             yield from value_sections(
-                target, theory, lambda query: reasoner.ask(theory, query, result.under, budget.share(0.2))
+                target, theory, lambda query: reasoner.ask(theory, query, result.under, budget)
             )
         if result.under == "me":
             yield from me_sections(result, theory, budget)
@@ -49,7 +50,10 @@ def _under_mci(result: Result, theory: Theory, reasoner: Reasoner, budget: Budge
         return
     priorities = []
     with suppress(InputError):  # out of time: they are then shown in the order in which they were taken
-        priorities = reasoner.priorities(theory, result.query, budget.share(0.5))
+        priorities = reasoner.priorities(theory, result.query, budget.at_most(STEP_WORK))
     yield from mci_sections(
-        result, theory, priorities, lambda query: reasoner.ask(theory, query, "hard", budget.share(0.1))
+        result,
+        theory,
+        priorities,
+        lambda query: reasoner.ask(theory, query, "hard", budget.at_most(STEP_WORK)),
     )

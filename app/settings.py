@@ -41,7 +41,6 @@ REPEATED_LINES = 5  # a longer part is not shown twice
 DERIVATION_STEPS = 30  # a longer one gives way to bets, unless it reads that many statements too
 NETWORK_STEPS = 16  # a longer one gives way to the tables of a network
 WHOLE_STAKES = 10_000  # bets are scaled to whole numbers up to this
-MODEL_SECONDS = 4.0  # for making one model small
 SIMPLE_DENOMINATOR = 1000  # an inexact bound near such a fraction is shown by a model at that fraction
 OUTCOMES_SPELT = 7  # with more variables, a world shows only what is true in it
 TABLE_WORLDS = 32  # of a maximum-entropy model that is shown

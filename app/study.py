@@ -15,7 +15,7 @@ from math import prod
 
 from plg.answering import Reasoner
 from plg.presumptions import defaults_of
-from plg.prover.budget import Deadline
+from plg.prover.budget import SECOND, Deadline
 from plg.questions import answered_under, compared_under
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
@@ -25,6 +25,8 @@ from plg.semantics.language.statements import Claim, Independence, Query, SetInd
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
 from plg.settings import MEASURED_VALUES, WIDE_DEFAULTS
+
+TERM_WORK = 10 * SECOND  # for one term or one default, in the ME model
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
     def in_me(target: Target) -> Answer:
         if budget.exhausted or answers["me"].status is Status.OPEN:
             return Answer(Query(target), "me", Status.OPEN)
-        return reasoner.ask(theory, Query(target), "me", budget.share(0.2))
+        return reasoner.ask(theory, Query(target), "me", budget.at_most(TERM_WORK))
 
     extensions = answers["mci"].extensions
     numeric = isinstance(query.target, Expression) and answers["me"].status is not Status.UNDEFINED

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
 from plg.semantics.language.expressions import Expression, Parameter, leaves
@@ -12,6 +12,8 @@ from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
     from plg.prover.queries.symbolic import answer
+
+PROVISO_WORK = 5 * SECOND  # for showing that some values of the params give a model
 
 type SymbolicBounds = answer.SymbolicBounds  # `inspect.signature` can show an alias without loading sympy
 
@@ -74,7 +76,7 @@ class ParamSplit:
         """Notes for an answer that no param bears on. Raises `InconsistentTheory` if no values will do."""
         if not self.tied.statements:
             return ()
-        checked = self._checked or self.consistency(budget)
+        checked = self._checked or self.consistency(budget.grace.at_most(PROVISO_WORK))
         if checked.consistent is False:
             raise InconsistentTheory(checked)
         doubt = "" if checked.consistent else "; it is not settled that any do"

@@ -59,7 +59,7 @@ class Prover:
         if self._first_rule is None:
             return self._numeric.consistency(budget)
         only_rules = all(certainty(statement.claim) for statement in hard_statements(self.theory))
-        rules = self.rules.consistency(budget if only_rules else budget.share(0.5))
+        rules = self.rules.consistency(budget)
         if rules.consistent is False or only_rules:
             return rules
         numeric = self._numeric.consistency(budget)
@@ -86,20 +86,20 @@ class Prover:
         """Why the statements that rules do not read are not known to have a model. Raises if they clash."""
         if self._rules_read_all:
             return ()
-        found = self.consistency(budget.share(0.5))
+        found = self.consistency(budget)
         if found.consistent is False:
             raise InconsistentTheory(found)
         return () if found.consistent else found.notes or ("consistency is not settled",)
 
     def ranks(self, budget: Budget, formulas: Sequence[Formula], most: int) -> Ranks:
         doubts = self._doubts(budget)
-        found = self.rules.ranks(budget, formulas, most)
+        found = self.rules.ranks(budget.grace if doubts else budget, formulas, most)
         return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts)))
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):
             doubts = self._doubts(budget)
-            found = self.rules.answer(query, under, budget)
+            found = self.rules.answer(query, under, budget.grace if doubts else budget)
             if doubts and found.holds is not None:
                 doubts += (f"if the theory is consistent, this {'holds' if found.holds else 'fails'}",)
                 return Answer(query, under, Status.OPEN, notes=doubts)

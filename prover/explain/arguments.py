@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from plg.prover.budget import Budget, Deadline
+from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.engine import Prover
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
@@ -33,8 +33,8 @@ from plg.semantics.language.statements import Claim, Query, Statement, Target
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
 
-DERIVING_SECONDS = 3.0  # for the interval rules, on one bound
-SHRINKING_SECONDS = 6.0  # for cutting down the statements behind one bound
+STEP_WORK = 3 * SECOND  # for one step that an explanation can do without: a derivation, a model or a bound
+SHRINKING_WORK = 6 * SECOND  # for cutting down the statements behind one bound
 SHRUNK_STATEMENTS = 60  # more are not cut down
 
 
@@ -55,8 +55,9 @@ def derivation(
     statements: Sequence[Statement], expression: Expression, wanted: Range, budget: Budget
 ) -> Derivation | None:
     """Steps of the interval rules that keep the expression within the range, if they can."""
-    time = Deadline(min(budget.remaining / 4, DERIVING_SECONDS))
-    (found,) = IntervalEngine(statements).bounds(expression, time, THOROUGH, wanted).evidence
+    (found,) = (
+        IntervalEngine(statements).bounds(expression, budget.at_most(STEP_WORK), THOROUGH, wanted).evidence
+    )
     assert isinstance(found, Derivation)
     return found if not found.undefined and Range(found.lower, found.upper).within(wanted) else None
 
@@ -164,12 +165,13 @@ def _shrunk(
 ) -> Basis:
     if len(statements) > SHRUNK_STATEMENTS:
         return Basis(tuple(statements), answer.evidence, minimal=False)
-    time, minimal = Deadline(min(budget.remaining / 2, SHRINKING_SECONDS)), True
+    budget, minimal = budget.at_most(SHRINKING_WORK), True
+    target = answer.query.target
     proofs: dict[tuple[Statement, ...], tuple[Evidence, ...]] = {}
 
     def suffices(some: Sequence[Statement]) -> bool:
         nonlocal minimal
-        found = hard_answer(some, answer.query.target, time.share(0.3)) if time.remaining else None
+        found = None if budget.exhausted else hard_answer(some, target, budget.at_most(STEP_WORK))
         if found and gives(found):
             proofs[tuple(some)] = found.evidence
             return True

@@ -6,14 +6,14 @@ aside, with one more for each clash that remains, and each is put back just wide
 Other first choices are tried while they might cost less. No repair is offered that has not been checked.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.engine import Prover
 from plg.prover.explain.arguments import constraints_of
 from plg.semantics.checker.claims import RELATIONS
@@ -41,6 +41,8 @@ from plg.semantics.language.statements import (
 from plg.semantics.language.theory import Theory
 
 CANDIDATES = 12  # statements of one clash that are measured
+MEASURING_WORK = 3 * SECOND  # for each step in measuring a statement against its clash
+RESTORING_WORK = 15 * SECOND  # for each step in putting a statement back into the whole theory
 ROUNDS = 50  # statements that one repair may set aside
 SHORT_DENOMINATOR = 10**4  # a longer fraction is rounded to a decimal
 ROUNDING = Fraction(1, 100)  # of the widening, that rounding may add
@@ -104,7 +106,7 @@ def repair(theory: Theory, found: Consistency, budget: Budget) -> Repair:
         if edits := search.mended(first):
             best = min(best, edits, key=_cost) if best else edits
         thorough &= bool(edits)
-    thorough &= not search.hurried and bool(budget.remaining)
+    thorough &= not any(step.exhausted for step in search.steps)
     return Repair(tuple([option.shortfall for option in options]), best, thorough)
 
 
@@ -122,7 +124,7 @@ def edited(theory: Theory, edits: Iterable[Edit]) -> Theory:
 class _RepairSearch:
     def __init__(self, theory: Theory, budget: Budget) -> None:
         self._theory, self._budget, self._prover = theory, budget, Prover(theory)
-        self.hurried = False  # some statement may have gone unmeasured
+        self.steps = [budget]  # if one of these is exhausted, a statement may have gone unmeasured
         forms = hard_forms(theory)
         self._positions: dict[object, int] = {}
         for position, statement in enumerate(theory.statements):
@@ -137,14 +139,20 @@ class _RepairSearch:
         self._prover = self._prover.revised(edited(self._theory, edits.values()))
         return self._prover
 
+    def _measuring(self) -> Budget:
+        self.steps.append(self._budget.at_most(MEASURING_WORK))
+        return self.steps[-1]
+
+    def _restoring(self) -> Budget:
+        return self._budget.at_most(RESTORING_WORK)
+
     def options(self, found: Consistency) -> list[_Widening]:
         """How each statement would have to widen to meet the rest of its clash, the least first."""
-        options, time = [], self._budget.share(0.4)
+        options = []
         for statement in _heaviest_first(found)[:CANDIDATES]:
-            others = Theory(tuple([other for other in found.clash if other is not statement]))
-            if time.remaining and (option := _widened(statement, Prover(others), time.share(0.5))):
+            others = Prover(Theory(tuple([other for other in found.clash if other is not statement])))
+            if not self._budget.exhausted and (option := _widened(statement, others, self._measuring)):
                 options.append(option)
-        self.hurried |= not time.remaining
         return sorted(
             options, key=lambda o: (o.shortfall.gap, o.amount, -self._position(o.shortfall.statement))
         )
@@ -152,10 +160,10 @@ class _RepairSearch:
     def mended(self, first: Statement) -> tuple[Edit, ...]:
         """Nothing, if a check was not settled."""
         aside, edits = [first], dict[int, Edit]()
-        while len(aside) <= ROUNDS and self._budget.remaining:
+        while len(aside) <= ROUNDS and not self._budget.exhausted:
             position = self._position(aside[-1])
             edits[position] = Edit(position, self._theory.statements[position], (), None)
-            found = self._with(edits).consistency(self._budget.share(0.5))
+            found = self._with(edits).consistency(self._budget)
             if found.consistent:
                 for statement in reversed(aside):
                     edits = self._put_back(statement, edits, known_to_clash=statement is aside[-1])
@@ -174,9 +182,9 @@ class _RepairSearch:
         unchanged = {other: edit for other, edit in edits.items() if other != position}
         if not known_to_clash:
             others = self._with(edits)
-            if self._with(unchanged).consistency(self._budget.share(0.3)).consistent:
+            if self._with(unchanged).consistency(self._restoring()).consistent:
                 return unchanged
-        if wider := _widened(statement, others, self._budget.share(0.6)):
+        if wider := _widened(statement, others, self._restoring):
             edit = replace(edits[position], claims=wider.claims, widening=wider.amount)
         else:
             edit = replace(edits[position], claims=_given_up([statement])[1])
@@ -211,7 +219,7 @@ def _given_up(clash: Sequence[Statement]) -> tuple[Statement, tuple[Claim, ...]]
     return clash[-1], ()
 
 
-def _widened(statement: Statement, others: Prover, budget: Budget) -> _Widening | None:
+def _widened(statement: Statement, others: Prover, step: Callable[[], Budget]) -> _Widening | None:
     """The least widening that gives the statement a model together with the others, which have one."""
     theory = others.theory
     if theory.epsilon is None and any(isinstance(other.claim, Rule) for other in theory.statements):
@@ -224,7 +232,7 @@ def _widened(statement: Statement, others: Prover, budget: Budget) -> _Widening 
         subject = left if plain else Sum((left, Negation(right)))
         stated = right.value if isinstance(right, Number) else ZERO
         if subject not in ranges:
-            ranges[subject] = asked.answer(Query(subject), "hard", budget.share(0.5))
+            ranges[subject] = asked.answer(Query(subject), "hard", step())
         if not (found := ranges[subject]).attained:
             continue
         above = relation in (Relation.LESS, Relation.AT_MOST)
@@ -241,7 +249,7 @@ def _widened(statement: Statement, others: Prover, budget: Budget) -> _Widening 
             wider = left, Relation.AT_MOST if above else Relation.AT_LEAST, moved
             claims = _claims([*links[:place], wider, *links[place + 1 :]])
             mended = replace(others.theory, statements=(*others.theory.statements, *map(Statement, claims)))
-            if others.revised(mended).consistency(budget.share(0.5)).consistent:
+            if others.revised(mended).consistency(step()).consistent:
                 shortfall = replace(shortfall, strictly=bool(shift) and not shortfall.gap)
                 return _Widening(shortfall, tuple(filterfalse(_says_nothing, claims)), abs(shift))
     return None

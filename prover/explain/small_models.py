@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from plg.prover.budget import Budget
+from plg.prover.budget import Budget, OutOfBudget
 from plg.semantics.checker.claims import Measure
 from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.encoding.linear import Constraint, Feature, linear_part, possible
@@ -153,7 +153,10 @@ def _reductions(
         rows.append(_WorldRow(values, floor, constraint.relation is Relation.EQUAL or not rows))
     random, order = Random(0), sorted(range(len(listed)), key=lambda n: -sum(listed[n]))
     for _ in range(min(ATTEMPTS, 1 + ATTEMPT_WORK // (len(listed) * len(rows)))):
-        found = _vertex(rows, {place: weights[place] for place in order}, random, budget)
+        try:
+            found = _vertex(rows, {place: weights[place] for place in order}, random, budget)
+        except OutOfBudget:
+            return
         yield {listed[place]: Fraction(int(weight.p), int(weight.q)) for place, weight in found.items()}
         random.shuffle(order)
 
@@ -178,7 +181,8 @@ def _vertex(
     rows: list[_WorldRow], weights: dict[int, fmpq], random: Random, budget: Budget
 ) -> dict[int, fmpq]:
     slacks = [_dot([row.values[n] for n in weights], list(weights.values())) - row.floor for row in rows]
-    while budget.remaining:
+    while not budget.exhausted:
+        budget.check(len(rows) * min(len(rows), len(weights)), finishing=True)
         binding = [row for row, slack in zip(rows, slacks, strict=True) if row.equal or not slack]
         places = list(weights)[: len(binding) + 1]
         reduced, rank = fmpq_mat([[row.values[place] for place in places] for row in binding]).rref()

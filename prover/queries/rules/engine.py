@@ -105,7 +105,7 @@ class RuleBase:
                 part = self._part([number], budget)
                 try:
                     cores.append(part.entropy.exponents().minimal_core)
-                    part.sat.budget = budget.share(0.8 if formulas else 1)
+                    part.sat.budget = budget.at_most(tuning.SOLVING_WORK) if formulas else budget
                     part.entropy.refine()
                 except OutOfBudget:
                     notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline, OutOfBudget
+from plg.prover.budget import OutOfBudget
 from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.exponents import Exponents
 from plg.prover.queries.rules.inequalities import Rational
@@ -91,10 +91,10 @@ class Entropy:
 
     def _by_solutions(self, rule: Rule, query: Conditional, so_far: Entailment) -> Entailment:
         exponents, sat = self.exponents(), self._rules.sat
-        whole_time = sat.budget
+        budget = sat.budget
         countable = cell_count(self._scope_with(rule)) <= tuning.COUNTED_WORLDS
         try:
-            sat.budget = whole_time.share(0.5 if countable else 1)
+            sat.budget = budget.at_most(tuning.SOLVING_WORK) if countable else budget
             top = min(exponents.rank_bounds(event)[1] for event in (query.verified, query.falsified))
             good, bad = exponents.costs(query.verified, top), exponents.costs(query.falsified, top)
             note = "me is exact: every solution of equation 9 agrees"
@@ -102,15 +102,15 @@ class Entropy:
                 return _settled(so_far, True, False, note)
             if exponents.solution(Demand(good, bad, strict=True)) is None:
                 so_far = _settled(so_far, False, False, note)
-                sat.budget = Deadline(min(sat.budget.remaining, tuning.SPARE_SECONDS))
+                sat.budget = budget.at_most(tuning.SPARE_WORK)
                 return _settled(so_far, False, exponents.solution(Demand(good, bad)) is None, note)
             return so_far._replace(notes=(_UNSETTLED,))
         except OutOfBudget:
             if so_far.holds is None:
-                whole_time.check()
+                budget.check()
             return so_far
         finally:
-            sat.budget = whole_time
+            sat.budget = budget
 
     def _by_path(self, rule: Rule, query: Conditional, so_far: Entailment) -> Entailment:
         census = self._census(rule, tuning.COUNTED_WORLDS)

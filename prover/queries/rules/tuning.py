@@ -1,5 +1,7 @@
 """The limits and tolerances of the rule engine."""
 
+from plg.prover.budget import SECOND
+
 PARTS_KEPT = 32  # solvers kept for later queries
 NAMES_SHOWN = 5  # statements that a note lists
 GROUPS_SHOWN_TOGETHER = 3  # past so many unconnected groups of rules, `c` and `me` set aside what they can
@@ -8,7 +10,8 @@ GROUPS_SHOWN_TOGETHER = 3  # past so many unconnected groups of rules, `c` and `
 EAGER_EXPONENT_RULES = 150
 # `ranks` solves equation 9 case by case when no more exponents than this are unsettled.
 REFINED_EXPONENTS = 24
-SPARE_SECONDS = 1.0  # to show that a query known to fail has the limit 0
+SOLVING_WORK = 15 * SECOND  # for solving equation 9 case by case, where other steps wait their turn
+SPARE_WORK = SECOND  # to show that a query known to fail has the limit 0
 FAILURES_BEFORE_RESTART = 12  # in the search for weights; it grows by half each time
 
 # The worlds of the connected statements are counted up to this many, and followed to small ε when
