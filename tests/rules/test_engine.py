@@ -89,13 +89,10 @@ class Countdown(Deadline):
         super().__init__()
         self.checks = checks
 
-    def check(self):
+    def check(self, work=0, finishing=False):
         self.checks -= 1
         if self.checks < 0:
             raise OutOfTime
-
-    def share(self, fraction):
-        return self
 
 
 @pytest.mark.parametrize("under", RULE_SEMANTICS)

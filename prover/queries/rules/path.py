@@ -123,7 +123,7 @@ class Path:
             pull, hessian = arb_mat(self._size, 1), arb_mat(self._size, self._size)
             mass = _weigher(theta, k)
             for batch in batches:
-                budget.check()
+                budget.check(2 * len(batch.kinds) * self._size)
                 masses = list(map(mass, batch.kinds))
                 pull += batch.across * _column(masses)
                 hessian += batch.curvature(masses)
@@ -223,7 +223,7 @@ def _bounded_step(hessian: Any, pull: list[Any], theta: list[Any], noise: Any, b
     rules = range(len(theta))
     step, free = [arb(0) for _ in rules], [rule for rule in rules if theta[rule] > 0]
     for _ in range(20 * len(theta)):
-        budget.check()
+        budget.check(4 * len(theta) ** 2)
         if free:
             bent = (hessian * _column(step)).entries()
             block = arb_mat([[hessian[row, column] for column in free] for row in free])

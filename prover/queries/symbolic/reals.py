@@ -89,7 +89,7 @@ class _SignSearch:
     def run(self) -> bool:
         level = conflicts = 0
         while level < len(self._order):
-            self._reals.budget.check()
+            self._reals.budget.check(40 + len(self._clauses[level]))
             lemma = self._assign(level)
             if lemma is None:
                 level += 1
