@@ -12,14 +12,12 @@ from typing import Any
 import numpy as np
 
 from plg.prover.budget import Budget
+from plg.prover.core import tuning
 from plg.prover.core.matrix import Exacts, Floats, Indices
 from plg.semantics.errors import GaveUp
 from plg.semantics.limits import EXACT_BITS
 
-_PIVOT_SLACK_BITS = 5  # a sparser pivot may be this much smaller than the best
-_TINY = 40  # entries; a system this small does not repay importing flint
 _PRIME = 1_152_921_504_606_846_883
-_CARRIED = 4  # spare unknowns that a pivot's row hands on, for each row that it changes
 
 
 class TooLong(GaveUp):
@@ -47,7 +45,7 @@ def solve(
     if not (totals != 0).any():
         return numerators, 1
     used = np.flatnonzero(np.bincount(unknowns, minlength=len(freedom)))
-    tiny = len(coefficients) <= _TINY
+    tiny = len(coefficients) <= tuning.TINY_ENTRIES
     if not tiny and len(totals) * len(used) <= max(5000, 12 * len(coefficients)):
         budget.check(len(totals) * len(used) / 4 + min(len(totals), len(used)) ** 3 / 100)
         used = used[np.argsort(-freedom[used], kind="stable")]
@@ -60,7 +58,9 @@ def solve(
         entries = list(zip(equations.tolist(), unknowns.tolist(), coefficients, strict=True))
         rational = Fraction if tiny else _flint().fmpq
         try:
-            values = _sparse(entries, totals.tolist(), freedom.tolist(), _CARRIED, rational, budget)
+            values = _sparse(
+                entries, totals.tolist(), freedom.tolist(), tuning.CARRIED_UNKNOWNS, rational, budget
+            )
         except _CarriedTooFew:
             values = _sparse(entries, totals.tolist(), freedom.tolist(), len(freedom), rational, budget)
     if values is None:
@@ -141,7 +141,7 @@ def _sparse(
         sizes = {
             u: v.numerator.bit_length() - v.denominator.bit_length() + freedom[u] for u, v in row.items()
         }
-        enough = max(sizes.values()) - _PIVOT_SLACK_BITS
+        enough = max(sizes.values()) - tuning.PIVOT_SLACK_BITS
         fewest, _, pivot = min([(len(holders[u]), -size, u) for u, size in sizes.items() if size >= enough])
         if fewest > 1 and len(row) > carried * fewest:
             spare = sorted([u for u in row if first_row[u] > index and u != pivot], key=sizes.__getitem__)

@@ -16,11 +16,9 @@ from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices, Matrix
 from plg.semantics.errors import TooWide
 
-SMALLEST = 1e-300
-
 
 class Equations(ABC):
-    """Holds the prices `y`, one for each row, in its own precision."""
+    """Holds the multipliers `y`, one for each row, in its own precision."""
 
     noise = 1e-15  # the relative error of a reduced cost
 
@@ -31,22 +29,22 @@ class Equations(ABC):
         self.reset(np.zeros(matrix.width))
 
     def reset(self, background: Floats) -> None:
-        """Forget the prices. `background` is added to the weights of every later step, which damps it."""
+        """Forget the multipliers. The `background` is added to all later weights, which damps the steps."""
         self.background = background
-        self._prices: Any = np.zeros(self.matrix.height)
+        self._multipliers: Any = np.zeros(self.matrix.height)
 
     @property
-    def prices(self) -> Floats:
-        return np.array(self._prices, float)
+    def multipliers(self) -> Floats:
+        return np.array(self._multipliers, float)
 
     def step(self, weights: Floats, flow: Floats, rate: float = 1.0) -> Floats:
-        """Add `rate δ` to the prices and return `Aᵀδ`."""
+        """Add `rate δ` to the multipliers and return `Aᵀδ`."""
         change = self._solve(weights, self.totals - self._times(flow))
-        self._prices = self._prices + rate * change
+        self._multipliers = self._multipliers + rate * change
         return self._combined(change)
 
     def restored(self, point: Floats) -> Floats:
-        """A point that nearly meets the equations, moved onto them. Zeros stay, and so do the prices."""
+        """A point that nearly meets the equations, moved onto them. Zeros stay, and so do the multipliers."""
         state = self.__dict__.copy()
         self.reset(np.zeros(len(point)))
         for _ in range(4):
@@ -59,7 +57,7 @@ class Equations(ABC):
 
     def reduced(self, costs: Floats) -> Floats:
         """`costs - Aᵀy`."""
-        return costs - self._combined(self._prices)
+        return costs - self._combined(self._multipliers)
 
     @abstractmethod
     def _times(self, values: Floats) -> Floats: ...
@@ -104,7 +102,7 @@ class Dense(Equations):
         if weights.min() < 0:
             taken = self._gram(-weights, weights < 0)
             gram, sizes = gram - taken, sizes + taken.diagonal()
-        scale = 1 / np.sqrt(sizes + SMALLEST)
+        scale = 1 / np.sqrt(sizes + tuning.SMALLEST)
         gram = gram * scale * scale[:, None]
         gram.flat[:: len(scale) + 1] += tuning.RIDGE
         try:
@@ -151,7 +149,7 @@ class Sparse(Equations):
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
         self._upper.data = entries = self._pairs @ (weights + self.background)
         diagonal = entries[self._diagonal]
-        ridge = tuning.SPARSE_RIDGE * diagonal + SMALLEST
+        ridge = tuning.RIDGE * diagonal + tuning.SMALLEST
         if weights.min() < 0:
             # A row with a negative weight has a diagonal of 0. Below 0, it lets any order of pivots work.
             taken = self._rows @ np.minimum(weights, 0)

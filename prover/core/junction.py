@@ -11,13 +11,13 @@ from math import inf, prod
 from operator import itemgetter
 
 from plg.prover.budget import Budget
+from plg.prover.core import tuning
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import JunctionTree
 from plg.semantics.language.formulas import Scope
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
 
-ONE_TABLE_CELLS = 64  # up to here one table beats any tree
 WIDEST = TABLE_CELLS.bit_length()
 
 
@@ -27,7 +27,7 @@ def junction_tree(
     """With `merged`, bags are joined wherever that makes a Newton step cheaper."""
     scopes = dict.fromkeys(scopes)
     variables = tuple(dict.fromkeys([variable for scope in scopes for variable in scope]))
-    if len(variables) < WIDEST and cell_count(variables) <= ONE_TABLE_CELLS:
+    if len(variables) < WIDEST and cell_count(variables) <= tuning.ONE_TABLE_CELLS:
         return JunctionTree((variables,), (-1,))
     if any(len(scope) > WIDEST for scope in scopes):
         raise TooWide
@@ -49,7 +49,7 @@ def junction_tree(
             best = min(
                 best, (sum(prod(sizes[i] for i in bag) for bag in bags), bags, parents), key=itemgetter(0)
             )
-        if best[0] <= ONE_TABLE_CELLS * len(variables):
+        if best[0] <= tuning.ONE_TABLE_CELLS * len(variables):
             break
     cells, bags, parents = best
     if cells > most_cells:

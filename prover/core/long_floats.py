@@ -4,7 +4,7 @@ import numpy as np
 from flint import arb, arb_mat
 
 from plg.prover.core import tuning
-from plg.prover.core.equations import SMALLEST, Equations
+from plg.prover.core.equations import Equations
 from plg.prover.core.matrix import Floats, Matrix
 from plg.prover.core.precision import precision
 
@@ -51,7 +51,7 @@ class Precise(Equations):
             self.matrix.rows, self.matrix.approximate**2 * abs(weights)[self.matrix.columns], height
         )
         for row, size in enumerate(sizes.tolist()):
-            gram[row, row] += arb(self.noise) * (size + SMALLEST)
+            gram[row, row] += arb(self.noise) * (size + tuning.SMALLEST)
         return _entries(gram.solve(_column(residual), nonstop=True, algorithm="approx"))  # type: ignore[call-arg,unused-ignore]
 
 

@@ -1,15 +1,13 @@
-"""From doubles to exact points and prices: round, then correct the rounding by solving exactly."""
+"""From doubles to exact points and multipliers: round, then correct the rounding by solving exactly."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from plg.prover.budget import Budget
+from plg.prover.core import tuning
 from plg.prover.core.elimination import solve
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, Matrix
-
-_SAMPLES = 3  # columns drawn for each row, where there are too many to use them all
-_REPAIRS = 6
 
 
 def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
@@ -38,7 +36,7 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
     equations = matrix.part(binding).from_the_root()
     residual, alive = equations.times(rounded), point > 0
     freedom = np.log2(point, where=alive, out=np.zeros(len(point)))
-    for samples in (_SAMPLES, 10 * _SAMPLES, matrix.width):
+    for samples in (tuning.SAMPLED_COLUMNS, 10 * tuning.SAMPLED_COLUMNS, matrix.width):
         movable = _sample(equations, alive, point, samples)
         kept = movable[equations.columns]
         found = solve(
@@ -54,7 +52,7 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
     return None
 
 
-class Prices(NamedTuple):
+class DualSolution(NamedTuple):
     """Multipliers of the exact rows and the reduced costs that they leave, over one denominator."""
 
     multipliers: Exacts
@@ -62,22 +60,22 @@ class Prices(NamedTuple):
     denominator: int
 
 
-def exact_prices(
-    matrix: Matrix, costs: Exacts, prices: Floats, tied: Mask, budget: Budget, feasible: bool = True
-) -> Prices | None:
-    """Exact prices near the given ones, whose reduced costs are 0 on the tied columns.
+def exact_dual(
+    matrix: Matrix, costs: Exacts, multipliers: Floats, tied: Mask, budget: Budget, feasible: bool = True
+) -> DualSolution | None:
+    """Exact multipliers near the given ones, whose reduced costs are 0 on the tied columns.
 
-    With `feasible`, no reduced cost is negative. Rows whose price is 0 keep it where they can.
+    With `feasible`, no reduced cost is negative. Rows whose multiplier is 0 keep it where they can.
     """
     budget.check(400 + 2 * matrix.width + len(matrix.rows) / 4)
     finest = max(matrix.scales, default=1).bit_length() + 53
-    rounded, denominator = whole_numbers(prices)
+    rounded, denominator = whole_numbers(multipliers)
     rounded, denominator = (rounded << finest) // matrix.scales, denominator << finest
     start = costs * denominator - matrix.combined(rounded)
     freedom = -np.array([scale.bit_length() for scale in matrix.scales], float)
-    enforced = _sample(matrix, tied, np.ones(matrix.width), _SAMPLES)
-    movable = prices != 0
-    for _ in range(_REPAIRS):
+    enforced = _sample(matrix, tied, np.ones(matrix.width), tuning.SAMPLED_COLUMNS)
+    movable = multipliers != 0
+    for _ in range(tuning.REPAIRS):
         kept = enforced[matrix.columns] & movable[matrix.rows]
         touched = enforced & (start != 0)
         touched[matrix.columns[kept]] = True
@@ -101,7 +99,7 @@ def exact_prices(
         reduced = start * found[1] - matrix.combined(found[0])
         broken = np.flatnonzero((tied & (reduced != 0)) | (feasible & (reduced < 0)))
         if not len(broken):
-            return Prices(rounded * found[1] + found[0], reduced, denominator * found[1])
+            return DualSolution(rounded * found[1] + found[0], reduced, denominator * found[1])
         enforced[_spaced(broken, 2 * matrix.height)] = True
     return None
 

@@ -3,6 +3,7 @@
 Each distinct subformula gets one literal that is equivalent to it (Tseitin), so encoding a formula
 never constrains the worlds: `add` does that for good, and assumptions do it for one call.
 `minimise` is the core-guided OLL algorithm (Andres et al. 2012; Morgado et al. 2014).
+The solver is MiniSat, which stops as soon as its budget is spent; Glucose runs on to its next restart.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,16 +16,11 @@ from typing import NamedTuple
 from pysat.solvers import Minisat22
 
 from plg.prover.budget import Budget, Deadline
+from plg.prover.core import tuning
 from plg.semantics.language import formulas as f
 
 type Model = frozenset[int]  # the literals that are true
 ALWAYS, NEVER = 1, -1
-
-# The solver hands control back after this many propagations, so that deadlines and Ctrl-C are seen.
-# MiniSat stops as soon as its budget is spent. Glucose runs on to its next restart, which can take seconds.
-SLICE_PROPAGATIONS = 100_000
-# Spent scratch variables slow every call; past this many, plus half the live ones, the solver is rebuilt.
-SPENT_VARIABLES = 200
 
 
 class _Frame(NamedTuple):
@@ -86,7 +82,7 @@ class Sat:
         return self._literals[formula]
 
     def satisfiable(self, assumptions: Sequence[int] = ()) -> bool:
-        if len(self._spent) > SPENT_VARIABLES + len(self._frames[0].variables) // 2:
+        if len(self._spent) > tuning.SPENT_VARIABLES + len(self._frames[0].variables) // 2:
             self._rebuild()
         verdict: bool | None = None
         while verdict is None:
@@ -94,7 +90,7 @@ class Sat:
             done = self._solver.accum_stats()["propagations"]
             work, self._propagations = done - self._propagations, done
             self.budget.check(20 + len(assumptions) / 2 + (self._top + work) / 8)
-            self._solver.prop_budget(SLICE_PROPAGATIONS + self._top)
+            self._solver.prop_budget(tuning.SLICE_PROPAGATIONS + self._top)
             # Without `expect_interrupt`, python-sat takes over SIGINT and jumps out of the solver.
             verdict = self._solver.solve_limited(assumptions, expect_interrupt=True)
         return verdict

@@ -15,7 +15,7 @@ from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.equations import Equations, in_doubles, in_long_floats
 from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix, scattered
-from plg.prover.core.rounding import exact_point, exact_prices
+from plg.prover.core.rounding import exact_dual, exact_point
 from plg.semantics.errors import GaveUp
 
 
@@ -92,7 +92,7 @@ def _as_one(matrix: Matrix, rounds: list[dict[int, int]]) -> Exacts:
         excluded = alive[columns] & (values < 0)
         alive[columns[excluded]] = False
         effects.append((columns, values, excluded))
-    # Rounds of one size keep every margin wide, which matters where they mend other prices.
+    # Rounds of one size keep every margin wide, which matters where they mend other multipliers.
     largest = max([max(-values[excluded]) for _, values, excluded in effects], default=1)
     total, sums = np.zeros(matrix.height, object), np.zeros(matrix.width, object)
     for multipliers, (columns, values, excluded) in zip(reversed(rounds), reversed(effects), strict=True):
@@ -110,20 +110,18 @@ def _search(matrix: Matrix, start: Floats, budget: Budget) -> tuple[Floats, Exac
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)
     for make in (in_doubles, in_long_floats):
         equations = make(matrix)
-        for point, prices, falling in _guesses(equations, start, budget) if equations else ():
+        for point, multipliers, falling in _guesses(equations, start, budget) if equations else ():
             if not falling.any():
                 weights = exact_point(matrix, point, budget)
                 if weights is not None and (weights > 0).all():
                     return point, weights, nothing, falling
-            elif (found := exact_prices(matrix, costs, prices, ~falling, budget)) and (
-                found.reduced > 0
-            ).any():
-                return point, nothing, found.multipliers, found.reduced > 0
+            elif (dual := exact_dual(matrix, costs, multipliers, ~falling, budget)) and any(dual.reduced > 0):
+                return point, nothing, dual.multipliers, dual.reduced > 0
     raise Unsettled
 
 
 def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tuple[Floats, Floats, Mask]]:
-    """Newton steps. Yields the point, the step's prices and the falling columns when they look settled."""
+    """Take Newton steps, and yield the point, multipliers and falling columns whenever they look settled."""
     rest, failures, next_guess = np.inf, 0, 0
     for step in range(tuning.SUPPORT_STEPS):
         budget.check(equations.work)
@@ -138,10 +136,12 @@ def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tu
         previous, rest = rest, abs(change[~falling]).max(initial=0)
         at_rest = rest < 1e-11 or previous / 2 < rest < 1e-4
         if step >= next_guess and (at_rest or step > tuning.SUPPORT_STEPS // 5):
-            prices = equations.prices
+            multipliers = equations.multipliers
             if not at_rest or failures % 2:
                 # Beside columns that plunge, the others are as good as still, and can wait for a later round.
                 falling = change < min(-1e-2, 1e-7 * change.min())
-            yield point, prices if failures else np.where(abs(prices) > 1e3 * rest, prices, 0), falling
+            if not failures:
+                multipliers = np.where(abs(multipliers) > 1e3 * rest, multipliers, 0)
+            yield point, multipliers, falling
             failures += 1
             next_guess = step + failures

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
-from plg.prover.core.tuning import CANCELLED, ENTROPY_NOISE, JOINT_CELLS
 from plg.prover.core.verdicts import Verdict
 from plg.prover.methods.entropy.cells import cells_read
-from plg.prover.methods.entropy.maximum import TOO_RARE, MaximumEntropy
+from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.nonconvex import best_models
 from plg.prover.methods.entropy.reading import estimate, nearly_meets
 from plg.prover.methods.entropy.separation import is_separated, pairs_in
+from plg.prover.methods.entropy.tuning import CANCELLED, ENTROPY_NOISE, JOINT_CELLS, TOO_RARE
 from plg.prover.methods.networks.graphs import graph_of
 from plg.prover.queries.hard import Hard
 from plg.semantics.checker.claims import Measure

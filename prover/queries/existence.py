@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from plg.prover.budget import Budget
 from plg.prover.core.narrowing import ANY_WIDTH
 from plg.prover.core.parts import Part
-from plg.prover.core.tuning import FACTOR_MARGIN
 from plg.prover.core.verdicts import Outcome
+from plg.prover.methods.entropy.tuning import FACTOR_MARGIN
 from plg.prover.methods.networks.graphs import graph_outcome
 from plg.semantics.checker.claims import formulas_read
 from plg.semantics.errors import GaveUp

@@ -9,11 +9,12 @@ from functools import cached_property, partial
 from plg.prover.budget import Budget, Deadline, OutOfTime
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part, Parts
-from plg.prover.core.tuning import ENDLESS, GLANCES
 from plg.prover.core.verdicts import Outcome, Verdict
 from plg.prover.intervals.engine import QUICK, THOROUGH, IntervalEngine
 from plg.prover.methods.networks.graphs import graph_of, graph_outcome
+from plg.prover.methods.nonlinear.tuning import GLANCES
 from plg.prover.methods.tilting.ranges import range_on_tables
+from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.prover.queries.existence import existence
 from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.encoding.linear import Ratio, ratio

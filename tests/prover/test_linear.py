@@ -154,7 +154,7 @@ def test_a_local_clash_in_a_long_chain_is_named_alone():
 
 def test_a_model_with_too_many_digits_leaves_the_answer_open_and_sound(monkeypatch):
     monkeypatch.setattr("plg.prover.core.elimination.EXACT_BITS", 20_000)
-    monkeypatch.setattr("plg.prover.core.tuning.POOL_ROWS", 0)
+    monkeypatch.setattr("plg.prover.methods.column_generation.tuning.POOL_ROWS", 0)
     answer = plg.parse(chain(200)).query("P(x199)")
     assert answer.lower <= F(2, 3) - F(7, 10) ** 199 / 6 <= answer.upper
     assert answer.status == "open" and "too many digits" in " ".join(answer.notes)
@@ -180,7 +180,7 @@ def test_entropy_of_a_long_conjunction():
 def test_a_window_gives_the_bounds_of_the_whole(monkeypatch, query):
     theory = chain(400, "in [0.5, 0.55]", "in [0.35, 0.4]") + "\nP(x45) + P(x170) <= 0.9"
     whole = ask(theory, query)
-    monkeypatch.setattr("plg.prover.core.tuning.LEAST_WINDOW", 30)
+    monkeypatch.setattr("plg.prover.methods.tilting.tuning.LEAST_WINDOW", 30)
     monkeypatch.setattr("plg.prover.methods.tilting.ranges._conditioned", None)
     near = ask(theory, query)
     assert near.status is whole.status is Status.TIGHT

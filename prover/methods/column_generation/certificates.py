@@ -1,6 +1,6 @@
-"""Prices that suit the pool's worlds prove a bound once it is shown that they suit every world.
+"""Multipliers that suit the pool's worlds prove a bound once it is shown that they suit every world.
 
-Only the statements with a price take part, so a tree often fits although none fits the whole theory.
+Only the statements with a multiplier take part, so a tree often fits although none fits the whole theory.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.matrix import Indices
 from plg.prover.core.narrowing import frame_of, narrowings
 from plg.prover.core.parts import Part
+from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.pool import Pool
 from plg.prover.methods.column_generation.splitting import divided
@@ -34,19 +34,27 @@ class Trial(NamedTuple):
 
 
 class Certifier:
-    """A claim that a ratio is at least `bound`, with a price for each of the pool's rows."""
+    """A claim that a ratio is at least `bound`, with a multiplier for each of the pool's rows."""
 
     def __init__(
-        self, part: Part, pool: Pool, ratio: Ratio, upper: bool, prices: Sequence[Fraction], bound: Fraction
+        self,
+        part: Part,
+        pool: Pool,
+        ratio: Ratio,
+        upper: bool,
+        multipliers: Sequence[Fraction],
+        bound: Fraction,
     ) -> None:
         self._pool, self._ratio, self._upper, self._bound = pool, ratio, upper, bound
-        price_of = {id(row): price for row, price in zip(pool.rows, prices, strict=True) if price}
-        sources = {id(row.source) for row in pool.rows if id(row) in price_of}
+        multiplier_of = {
+            id(row): multiplier for row, multiplier in zip(pool.rows, multipliers, strict=True) if multiplier
+        }
+        sources = {id(row.source) for row in pool.rows if id(row) in multiplier_of}
         sources |= {id(fact.source) for fact in pool.facts}
         self._part = part.only(statement for statement in part.statements if id(statement) in sources)
         constraints = self._part.constraints
         self._multipliers = tuple(
-            [(i, price_of[id(c)]) for i, c in enumerate(constraints) if id(c) in price_of]
+            [(i, multiplier_of[id(c)]) for i, c in enumerate(constraints) if id(c) in multiplier_of]
         )
         self._gain = margin(constraints, ratio, self._multipliers, bound)
         self._banned = [formula for constraint in constraints if (formula := constraint.banned)]

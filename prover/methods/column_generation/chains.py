@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices
+from plg.prover.methods.column_generation import tuning
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.worlds import cell_count, strides, truth_values
-
-_BANNED = -1e9
 
 
 class ChainSearch:
@@ -18,7 +16,7 @@ class ChainSearch:
 
     def __init__(self, scope: Scope, formulas: Sequence[Formula], banned: Sequence[Formula]) -> None:
         self._scope, self._random = scope, np.random.default_rng(0)
-        self._bans = np.full(len(banned), _BANNED)
+        self._bans = np.full(len(banned), tuning.BANNED_GAIN)
         every = [*formulas, *banned]
         self._tabled = [
             i for i, f in enumerate(every) if len(f.variables) <= 10 and cell_count(f.variables) <= 1024

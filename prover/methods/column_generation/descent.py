@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from plg.prover.budget import SECOND, Budget
-from plg.prover.core import tuning
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
 from plg.prover.core.matrix import Exacts, Floats, Indices, Matrix, scattered
-from plg.prover.core.rounding import Prices
+from plg.prover.core.rounding import DualSolution
 from plg.prover.core.support import Support, Unsettled
+from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.certificates import Certifier
 from plg.prover.methods.column_generation.mixing import Mixer
 from plg.prover.methods.tilting.least import Conditioned, Least
@@ -50,11 +50,11 @@ class Descent:
             pool.add_samples(8 * bias, budget)
         start, due = budget.spent, float(SECOND)
         while True:
-            value, prices, weights = self._roughly(known, budget)
-            multipliers = self._multipliers(prices)
-            fresh, found = pool.gainers(multipliers, budget), Round(abs(prices[:-1]))
+            value, multipliers, weights = self._roughly(known, budget)
+            pricing = self._of_features(multipliers)
+            fresh, found = pool.gainers(pricing, budget), Round(abs(multipliers[:-1]))
             settled = bool(
-                pool.scores(multipliers, fresh).max(initial=0) < tuning.ROUGH_GAP
+                pool.scores(pricing, fresh).max(initial=0) < tuning.ROUGH_GAP
                 or value - known < tuning.ROUGH_GAP
             )
             if settled or budget.spent - start > due:
@@ -68,8 +68,8 @@ class Descent:
             if found.proof or not pool.add(fresh):
                 return
 
-    def _multipliers(self, prices: Floats) -> Floats:
-        return np.append(prices[:-1], [0, -self._sign, prices[-1]])
+    def _of_features(self, multipliers: Floats) -> Floats:
+        return np.append(multipliers[:-1], [0, -self._sign, multipliers[-1]])
 
     def _split(self, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix]:
         """The rows' cone, the cost and the condition."""
@@ -79,7 +79,10 @@ class Descent:
         return matrix.part(which < rows), cost, matrix.part(which == rows + 2)
 
     def _roughly(self, known: Fraction, budget: Budget) -> tuple[float, Floats, Floats]:
-        """The value, prices and weights of a tilt cut short. Its prices are central, and so point further."""
+        """Return the value, multipliers and weights of a tilt that is cut short.
+
+        Such multipliers are central, so they point to better worlds than exact ones would.
+        """
         cone, cost, condition = self._split(self._pool.matrix(budget))
         costs = cost.flat()
         start = self._mixer.start()
@@ -90,12 +93,12 @@ class Descent:
                 costs, start, 1e-13, budget
             ):
                 value = float(costs @ stage.point)
-                gap = abs(value - stage.prices[-1]) + np.maximum(-stage.reduced, 0) @ start
+                gap = abs(value - stage.multipliers[-1]) + np.maximum(-stage.reduced, 0) @ start
                 if min(gap, value - known) < tuning.ROUGH_GAP / 2:
                     break
         if stage is None:
             raise Unsettled
-        return value, stage.prices, stage.point[: len(self._pool.worlds)]
+        return value, stage.multipliers, stage.point[: len(self._pool.worlds)]
 
     def _exactly(self, found: Round, known: Fraction, prove: bool, budget: Budget) -> tuple[Round, Indices]:
         """The pool's best model, and a proof that no model is better or else worlds that would help."""
@@ -107,28 +110,28 @@ class Descent:
         best = conditioned.least(cost, Least(known), budget)
         if best.weights is not None:
             found = found._replace(model=self._mixer.mixture(scattered(best.weights, support.alive), True))
-        if not best.prices or (best.value is not None and closes(known, best.value)):
+        if not best.dual or (best.value is not None and closes(known, best.value)):
             return found, pool.worlds[:0]
-        whole = scattered(best.prices.multipliers, np.append(live, True))
-        exact = self._everywhere(matrix, support, best.prices._replace(multipliers=whole))
-        prices = [
-            Fraction(m * scale, best.prices.denominator) for m, scale in zip(exact, pool.scales, strict=False)
+        whole = scattered(best.dual.multipliers, np.append(live, True))
+        exact = self._everywhere(matrix, support, best.dual._replace(multipliers=whole))
+        multipliers = [
+            Fraction(m * scale, best.dual.denominator) for m, scale in zip(exact, pool.scales, strict=False)
         ]
-        more = pool.gainers(self._multipliers(np.array([*prices, best.bound], float)), budget)
+        more = pool.gainers(self._of_features(np.array([*multipliers, best.bound], float)), budget)
         if prove and not len(more):
             with suppress(TooWide):
-                bets = Certifier(self._mixer.part, pool, self._ratio, self._upper, prices, best.bound)
+                bets = Certifier(self._mixer.part, pool, self._ratio, self._upper, multipliers, best.bound)
                 proof, more = bets.tried(budget)
                 found = found._replace(proof=proof, bound=best.bound)
         return found, more
 
-    def _everywhere(self, matrix: Matrix, support: Support, prices: Prices) -> Exacts:
+    def _everywhere(self, matrix: Matrix, support: Support, dual: DualSolution) -> Exacts:
         """The rows' multipliers, with enough of the support's to suit the worlds that it excludes too."""
         cone, cost, condition = self._split(matrix)
-        multipliers, dead = prices.multipliers[:-1], ~support.alive
+        multipliers, dead = dual.multipliers[:-1], ~support.alive
         if not dead.any():
             return multipliers
-        costs = cost.combined(np.array([prices.denominator // cost.scales[0]], object))
-        shortfall = cone.above(condition).combined(prices.multipliers) - costs
+        costs = cost.combined(np.array([dual.denominator // cost.scales[0]], object))
+        shortfall = cone.above(condition).combined(dual.multipliers) - costs
         times = max(0, *(shortfall[dead] // -cone.combined(support.multipliers)[dead] + 1))
         return np.asarray(multipliers + times * support.multipliers)

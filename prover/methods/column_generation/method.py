@@ -13,13 +13,13 @@ from functools import lru_cache
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.enclosure import Enclosure, closes
 from plg.prover.core.matrix import Floats
 from plg.prover.core.neighbourhoods import neighbourhood
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.verdicts import Outcome
+from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.descent import Descent
 from plg.prover.methods.column_generation.mixing import Mixer
 from plg.prover.methods.column_generation.pool import Pool

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plg.prover.budget import SECOND, Budget, OutOfBudget
-from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix
+from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.chains import ChainSearch
 from plg.prover.methods.column_generation.features import Features
 from plg.prover.methods.column_generation.listing import holding

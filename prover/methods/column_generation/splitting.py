@@ -11,6 +11,7 @@ import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Indices, Mask
+from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.listing import ListedTables, unpacked
 from plg.semantics.checker.cases import CaseTables
 from plg.semantics.encoding.linear import Feature
@@ -18,9 +19,6 @@ from plg.semantics.errors import TooWide
 from plg.semantics.evidence.cases import UNSET
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.limits import CASE_WORK
-
-_NARROW = 4  # variables in a piece of a formula
-_ROUNDING = 1e-11
 
 
 class Division(NamedTuple):
@@ -47,10 +45,10 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budg
             raise TooWide
         true, false = _truth([*formulas, *pieces], scope, cases)
         gains, losses = np.maximum(weights, 0), np.minimum(weights, 0)
-        live = gains @ true[:count] + losses @ ~false[:count] < -_ROUNDING * size
+        live = gains @ true[:count] + losses @ ~false[:count] < -tuning.CASE_ROUNDING * size
         live &= ~true[count : len(formulas)].any(axis=0)
         cases, true, false = cases[live], true[:, live], false[:, live]
-        losing = gains @ ~false[:count] + losses @ true[:count] < -_ROUNDING * size
+        losing = gains @ ~false[:count] + losses @ true[:count] < -tuning.CASE_ROUNDING * size
         if (losing := losing & false[count : len(formulas)].all(axis=0)).any():
             return Division((), cases[losing])
         unsettled, unset = ~(true | false), (cases == UNSET).T
@@ -73,7 +71,7 @@ def _truth(formulas: Sequence[Formula], scope: Scope, cases: Indices) -> tuple[M
 def _pieces(formula: Formula) -> list[Formula]:
     found = {formula: None}
     for node in (wide := [formula]):
-        if len(node.variables) > _NARROW:
+        if len(node.variables) > tuning.PIECE_VARIABLES:
             wide += [child for child in node.children if child not in found]
             found |= dict.fromkeys(node.children)
-    return [node for node in found if len(node.variables) <= _NARROW]
+    return [node for node in found if len(node.variables) <= tuning.PIECE_VARIABLES]

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Indices, Mask
 from plg.prover.core.narrowing import narrowings
+from plg.prover.methods.column_generation import tuning
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import impossible
 from plg.semantics.errors import TooWide

@@ -14,12 +14,14 @@ from functools import cached_property
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.matrix import Floats, Mask
 from plg.prover.core.support import Unsettled
+from plg.prover.core.tuning import DENSE_ENTRIES
 from plg.prover.methods.column_generation.features import Features
 from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.trees import TreeSearch
+from plg.prover.methods.column_generation.tuning import POOL_VARIABLES
+from plg.prover.methods.entropy import tuning
 from plg.prover.methods.entropy.cells import uncancelled
 from plg.prover.methods.entropy.marginals import joint
 from plg.semantics.checker.linear import Distribution
@@ -46,7 +48,7 @@ class FactorModel:
         rows = [row if row.banned else replace(row, feature=uncancelled(row.feature)) for row in constraints]
         self._features = features = Features(rows, list(map(indicator, asked)))
         self._scope = variables_of([*features.formulas, *features.banned])
-        if len(features.rows) > tuning.FACTOR_ROWS or len(self._scope) > tuning.POOL_VARIABLES:
+        if len(features.rows) > tuning.FACTOR_ROWS or len(self._scope) > POOL_VARIABLES:
             raise TooWide
         self._search = TreeSearch(self._scope, features.formulas, features.banned, budget)
         self._loose = np.isin(np.arange(len(features.rows)), features.loose)
@@ -89,7 +91,7 @@ class FactorModel:
 
     def _step(self, free: Mask, damping: float, budget: Budget) -> Floats:
         features, count = self._features, int(free.sum())
-        most = tuning.DENSE_ENTRIES // (len(self._search.tree.bags) + len(self._scope) + count)
+        most = DENSE_ENTRIES // (len(self._search.tree.bags) + len(self._scope) + count)
         samples = min(4000 + tuning.FACTOR_SAMPLES * count, most)
         budget.check(samples * (len(self._scope) / 10 + len(features.terms) / 300))
         worlds = self._search.draw(self._conditionals, samples)

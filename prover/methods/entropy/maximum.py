@@ -14,20 +14,17 @@ from math import inf
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import Equations, in_doubles, in_long_floats
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix, scattered
 from plg.prover.core.newton import toward
 from plg.prover.core.support import Unsettled
+from plg.prover.core.tuning import LARGEST_FALL
+from plg.prover.methods.entropy import tuning
 from plg.prover.methods.entropy.marginals import joint
 from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.worlds import truth_values
-
-_ROUGHLY = 0.3  # how near a log-weight must be to its target before the next stage
-_LOWEST_LOG = -650.0
-TOO_RARE = 1e-260  # near enough to that floor to have been held up by it
 
 
 class MaximumEntropy:
@@ -46,15 +43,15 @@ class MaximumEntropy:
             for make in (in_doubles, in_long_floats):
                 if equations := make(whole):
                     equations.totals[matrix.height - 1] = 1
-                    found.append((*self._maximise(equations, interior, budget), equations.prices))
+                    found.append((*self._maximise(equations, interior, budget), equations.multipliers))
                     if found[-1][0] < tuning.ENTROPY_ERROR:
                         break
-        drift, point, prices = min(found, key=lambda each: each[0])
+        drift, point, multipliers = min(found, key=lambda each: each[0])
         if drift > tuning.ENTROPY_DRIFT:
             raise Unsettled
         self.point = scattered(point, cone.support.alive)
         # The model is proportional to exp(Σ multiplier feature), with one multiplier for each row.
-        self.multipliers = scattered(prices[: matrix.height - 1], cone.live_rows)
+        self.multipliers = scattered(multipliers[: matrix.height - 1], cone.live_rows)
 
     def _sums(self, point: Floats) -> Floats:
         rows = self._separators
@@ -68,8 +65,8 @@ class MaximumEntropy:
         slack_rows = matrix.rows[matrix.entries_in_columns(slacks)]
         stiffness = np.where(np.arange(matrix.width) < width, 1.0, -1.0)
         logs, target = np.log(np.append(point, self._sums(point))), np.zeros(matrix.width)
-        floor = np.full(matrix.width, _LOWEST_LOG)
-        pressure, tolerance, least = np.zeros(len(slacks)), _ROUGHLY, inf
+        floor = np.full(matrix.width, tuning.LOWEST_LOG)
+        pressure, tolerance, least = np.zeros(len(slacks)), tuning.ROUGHLY, inf
         for stage in range(tuning.ENTROPY_STAGES):
             stiffness[slacks] = min(tuning.ENTROPY_GROWTH**stage, 1e-2 / equations.noise)
             target[slacks] = logs[slacks] - stiffness[slacks] * pressure
@@ -77,7 +74,7 @@ class MaximumEntropy:
             for _ in range(tuning.ENTROPY_STEPS):
                 budget.check(100 + equations.work)
                 weights, gaps = np.exp(logs), np.maximum(target, floor) - logs
-                gaps[slacks] = np.maximum(gaps[slacks], -tuning.LARGEST_FALL)
+                gaps[slacks] = np.maximum(gaps[slacks], -LARGEST_FALL)
                 target = target + stiffness * equations.step(stiffness * weights, weights * (1 + gaps))
                 before, logs = logs, toward(logs, np.maximum(target, floor))
                 logs[width:] = np.log(self._sums(np.exp(logs)))
@@ -91,7 +88,7 @@ class MaximumEntropy:
                     initial=0
                 )
                 error = unmet[cells].max()
-                if not (error > tolerance or slack_error > _ROUGHLY):
+                if not (error > tolerance or slack_error > tuning.ROUGHLY):
                     break
             if not error <= tolerance:
                 break
@@ -117,7 +114,7 @@ class MaximumEntropy:
         if formula not in self._probabilities:
             mass = self._mass(self.point, formula)
             if not mass and self._mass(self.cone.support.alive.astype(float), formula):
-                mass = TOO_RARE / 2
+                mass = tuning.TOO_RARE / 2
             self._probabilities[formula] = Fraction(mass)
         return self._probabilities[formula]
 
@@ -160,9 +157,9 @@ def _drift(equations: Equations, point: Floats, width: int, slack_rows: Indices,
     weights[slacks] = np.where(binding, 0, 1e3 * sizes[slack_rows])
     excess[slack_rows] -= point[slacks]
     equations.totals = totals + equations.noise / 5 * sizes * np.sin(np.arange(1, matrix.height + 1) ** 2)
-    moves = equations.step(weights, point, rate=0)[~slacks & (point > TOO_RARE)]
+    moves = equations.step(weights, point, rate=0)[~slacks & (point > tuning.TOO_RARE)]
     equations.totals = totals
-    return float(np.max(abs(np.append(moves, (excess / sizes)[sizes > TOO_RARE]))))
+    return float(np.max(abs(np.append(moves, (excess / sizes)[sizes > tuning.TOO_RARE]))))
 
 
 def _separator_sums(cone: Cone) -> Matrix:

@@ -12,10 +12,10 @@ from fractions import Fraction
 from itertools import product
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
+from plg.prover.methods.entropy import tuning
 from plg.prover.methods.entropy.cells import cells_read, tables
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.reading import nearly_meets
@@ -32,9 +32,6 @@ from plg.semantics.language.affine import ONE
 from plg.semantics.language.expressions import Expression, Negation, Probability, Product, Sum
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.statements import Claim, Comparison, Relation
-
-# Tangents of statements that repeat each other differ by rounding, so an equation is given a little room.
-_GIVE = Fraction(1, 2**40)
 
 
 def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[list[MaximumEntropy], bool]:
@@ -173,7 +170,8 @@ def _tangent_rows(difference: Expression, relation: Relation, measure: Measure) 
     if relation is Relation.EQUAL:
         size = Feature(tuple((formula, abs(weight)) for formula, weight in feature.terms))
         return [
-            Constraint(Feature.sum((sign, feature), (_GIVE, size)), Relation.AT_LEAST) for sign in (ONE, -ONE)
+            Constraint(Feature.sum((sign, feature), (Fraction(tuning.TANGENT_ROOM), size)), Relation.AT_LEAST)
+            for sign in (ONE, -ONE)
         ]
     signed = feature if relation in (Relation.AT_LEAST, Relation.GREATER) else -feature
     return [Constraint(signed, Relation.AT_LEAST)]

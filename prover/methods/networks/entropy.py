@@ -16,9 +16,9 @@ import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.core.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.entropy.cells import cells_read, uncancelled
 from plg.prover.methods.entropy.reading import estimate, nearly_meets
+from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.diagram import Array, Layer
 from plg.prover.methods.networks.problem import RowProblem

@@ -8,13 +8,12 @@ from math import floor
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
+from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.nodes import Node, constants
 from plg.prover.methods.nonlinear.space import Space
 from plg.prover.methods.tilting.ranges import End
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.encoding.regions import Region, shortened
-
-_NUDGES = Fraction(0), Fraction(1, 10**9), Fraction(1, 10**3)  # from the best point toward the interior
 
 
 def dive(
@@ -69,7 +68,7 @@ class _Guide:
         read = self._space.within_objective
         outer = {n: self._value(read.get(n, n), best.distribution) for n in numbers} if best else {}
         while numbers:
-            for nudge in _NUDGES[: 2 + (len(numbers) == 1)] if best else ():
+            for nudge in tuning.NUDGES[: 2 + (len(numbers) == 1)] if best else ():
                 values = []
                 for number in numbers:
                     if (value := outer[number]) is None:

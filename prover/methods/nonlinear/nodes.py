@@ -8,13 +8,11 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
+from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.space import Space, as_floats
 from plg.prover.methods.tilting.ranges import End, least
 from plg.semantics.encoding.regions import Region, shortened
 from plg.semantics.evidence.proofs import Branch, Cutoff, Exclusion, Limit, Narrowing, Split
-
-_CONSTANT = 1e-11  # a quantity that moves less, for its size, is probably fixed
-_LIMIT_BITS = 40
 
 
 class Node:
@@ -73,7 +71,11 @@ class Node:
                 reached.append(self.space.values(as_floats(end.weights, cone.system.cells)))
                 if end.multipliers is not None:
                     exact = end.bound == end.value
-                    bound = shortened(end.bound, False) if exact else shortened(end.bound, False, _LIMIT_BITS)
+                    bound = (
+                        shortened(end.bound, False)
+                        if exact
+                        else shortened(end.bound, False, tuning.LIMIT_BITS)
+                    )
                     limits.append(Limit(number, upper, end.multipliers, bound))
         if limits:
             self._step(Narrowing(cone.exclusion, tuple(limits)), self.region.limited(limits))
@@ -116,5 +118,5 @@ def constants(
     """One quantity of each undecided kind that seems to have the same value all over the cone."""
     spreads = space.spreads(cone, budget) if spreads is None else spreads
     values = space.values(cone.support.interior)
-    still = spreads <= _CONSTANT * np.minimum(abs(values), abs(1 - values) + 1e-4)
+    still = spreads <= tuning.CONSTANT * np.minimum(abs(values), abs(1 - values) + 1e-4)
     return list({space.kinds[n]: n for n in reversed(undecided(space, region)) if still[n]}.values())

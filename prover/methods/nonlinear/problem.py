@@ -8,7 +8,6 @@ from itertools import product
 from math import inf
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.matrix import Exacts
@@ -16,6 +15,7 @@ from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.verdicts import Outcome
 from plg.prover.methods.entropy.reading import nearly_meets
+from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
 from plg.prover.methods.nonlinear.pairing import refuted_in_pairs

@@ -15,15 +15,16 @@ from math import inf
 import numpy as np
 
 from plg.prover.budget import Budget, OutOfBudget
-from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import closes
 from plg.prover.core.matrix import Floats
 from plg.prover.core.support import Unsettled
+from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import dive, simplest_between
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.space import as_floats, pinched
 from plg.prover.methods.tilting.ranges import End, least
+from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region, shortened
 from plg.semantics.limits import search_gap
@@ -170,7 +171,7 @@ class Extreme:
         """Search until the gap closes or stalls, or time or nodes run out."""
         self.best = UNBOUNDED if attained is None else self._signed(attained)
         review, reviewed = tuning.FIRST_REVIEW, UNBOUNDED
-        while not self.closed and self._visits < most and self.best > -tuning.ENDLESS:
+        while not self.closed and self._visits < most and self.best > -ENDLESS:
             self._visits = visits = self._visits + 1
             if visits in (review // 2, review):
                 gap = self.best - self._queue[0][0]

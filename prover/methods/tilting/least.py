@@ -1,8 +1,8 @@
-"""Turns the stages of a tilt into an exact witness and exact prices.
+"""Turns the stages of a tilt into an exact witness and exact multipliers.
 
 When the tilt has come to rest, both are solved for exactly and meet at the optimum. In a long chain it
 never quite does, and need not: a trace of the interior point makes the tilted model safely feasible, and a
-trace of the prices that exclude `P(condition) = 0` does the same for the tilted prices.
+trace of the multipliers that exclude `P(condition) = 0` does the same for the tilted multipliers.
 """
 
 from collections.abc import Iterator
@@ -14,12 +14,12 @@ from typing import Literal
 import numpy as np
 
 from plg.prover.budget import Budget, OutOfBudget
-from plg.prover.core import tuning
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles, in_long_floats
 from plg.prover.core.matrix import Exacts, Floats, Matrix
-from plg.prover.core.rounding import Prices, exact_point, exact_prices
+from plg.prover.core.rounding import DualSolution, exact_dual, exact_point
 from plg.prover.core.support import Support, Unsettled, find_support
+from plg.prover.methods.tilting import tuning
 from plg.prover.methods.tilting.tilting import ScaledTilt, Stage
 from plg.semantics.limits import search_gap
 
@@ -29,7 +29,7 @@ class Least:
     """The best that is known so far about the least value."""
 
     bound: Fraction  # may be minus infinity
-    prices: Prices | None = None
+    dual: DualSolution | None = None
     value: Fraction | None = None
     weights: Exacts | None = None
     endless: bool = False  # the value seems to fall without limit
@@ -44,9 +44,10 @@ class Least:
 
 
 class Conditioned:
-    """A cone with full support, and a condition whose mass is held at 1 by one more row.
+    """A cone with full support, with one more row that holds the mass of a condition at 1.
 
-    One that stands in for another gives `only` prices, if it is larger, or only points, if it is smaller.
+    A cone that stands in for another gives `only` multipliers if it is larger, and `only` points if it is
+    smaller.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class Conditioned:
         cone: Matrix,
         condition: Matrix,
         interior: Floats,
-        only: Literal["prices", "points", None] = None,
+        only: Literal["multipliers", "points", None] = None,
     ) -> None:
         self._cone, self._condition, self._only = cone, condition, only
         self._matrix = cone.above(condition)
@@ -119,24 +120,25 @@ class Conditioned:
             self._finish_nearly(slide, *near, cost, best, budget)
 
     def _has_done_its_part(self, value: float, gap: float, best: Least) -> bool:
-        if self._only == "prices":
+        if self._only == "multipliers":
             return best.value is None or best.value - value > gap
         return self._only == "points" and best.value is not None
 
     def _error(self, stage: Stage, costs: Floats) -> float:
         """About how far apart the bound and the witness would be."""
         shortfall = np.maximum(-stage.reduced, 0) @ self._interior
-        return float(abs(costs @ stage.point - stage.prices[-1]) + 8 * shortfall)
+        return float(abs(costs @ stage.point - stage.multipliers[-1]) + 8 * shortfall)
 
     def _finish_exactly(
         self, slide: ScaledTilt, stage: Stage, cost: Matrix, best: Least, budget: Budget
     ) -> None:
         self._offer_point(slide, stage.point * stage.standing, cost, best, budget)
         if stage.at_rest and not best.exact and self._only != "points":
-            prices = np.where(abs(stage.prices) > stage.noise, stage.prices, 0) * float(cost.scales[0])
-            self._offer_prices(
-                exact_prices(self._matrix, _dense(cost), prices, stage.standing, budget), cost, best
+            clear = np.where(abs(stage.multipliers) > stage.noise, stage.multipliers, 0)
+            dual = exact_dual(
+                self._matrix, _dense(cost), clear * float(cost.scales[0]), stage.standing, budget
             )
+            self._offer_dual(dual, cost, best)
 
     def _finish_nearly(
         self, slide: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
@@ -146,42 +148,37 @@ class Conditioned:
             self._offer_point(slide, stage.point + trace * self._interior, cost, best, budget)
         if best.tight or self._only == "points":
             return
+        matrix = self._matrix
         try:
-            vanishing = self._vanishing = self._vanishing or find_support(
-                self._matrix, budget, self._interior
-            )
+            vanishing = self._vanishing = self._vanishing or find_support(matrix, budget, self._interior)
         except Unsettled:
             return
-        prices = stage.prices * float(cost.scales[0])
-        prices[self._matrix.rows[(self._matrix.is_slack & (stage.reduced < 0))[self._matrix.columns]]] = 0
-        if found := exact_prices(self._matrix, _dense(cost), prices, vanishing.alive, budget, feasible=False):
-            self._offer_prices(self._mended(found, vanishing), cost, best)
+        multipliers = stage.multipliers * float(cost.scales[0])
+        multipliers[matrix.rows[(matrix.is_slack & (stage.reduced < 0))[matrix.columns]]] = 0
+        if found := exact_dual(matrix, _dense(cost), multipliers, vanishing.alive, budget, feasible=False):
+            self._offer_dual(self._mended(found, vanishing), cost, best)
 
-    def _mended(self, prices: Prices, vanishing: Support) -> Prices | None:
-        """Add enough of the prices that exclude a vanishing condition to cover every world's shortfall."""
+    def _mended(self, dual: DualSolution, vanishing: Support) -> DualSolution | None:
+        """Cover every world's shortfall by adding the multipliers that exclude a vanishing condition."""
         matrix, cells = self._matrix, ~self._matrix.is_slack
         margins = -matrix.combined(vanishing.multipliers)
         bags = np.flatnonzero(np.diff(matrix.depths[cells], prepend=-1))
-        shortfall = -np.minimum.reduceat(prices.reduced[cells], bags).sum()
+        shortfall = -np.minimum.reduceat(dual.reduced[cells], bags).sum()
         margin = max(np.minimum.reduceat(margins[cells], bags).sum(), min(margins[cells & ~vanishing.alive]))
-        short = matrix.is_slack & (prices.reduced < 0)
+        short = matrix.is_slack & (dual.reduced < 0)
         if not all(margins[short]):
             return None
-        times = max(
-            [
-                Fraction(max(shortfall, 0), margin),
-                *map(Fraction, -prices.reduced[short], margins[short], strict=True),
-            ]
-        )
+        ratios = map(Fraction, -dual.reduced[short], margins[short], strict=True)
+        times = max([Fraction(max(shortfall, 0), margin), *ratios])
         finer = max(margins).bit_length() + 64
         whole = (times.numerator << finer) // times.denominator + 1
-        multipliers = (prices.multipliers << finer) + whole * vanishing.multipliers
-        return Prices(multipliers, (prices.reduced << finer) + whole * margins, prices.denominator << finer)
+        multipliers = (dual.multipliers << finer) + whole * vanishing.multipliers
+        return DualSolution(multipliers, (dual.reduced << finer) + whole * margins, dual.denominator << finer)
 
     def _offer_point(
         self, slide: ScaledTilt, point: Floats, cost: Matrix, best: Least, budget: Budget
     ) -> None:
-        if self._only == "prices":
+        if self._only == "multipliers":
             return
         weights = exact_point(self._cone, slide.restored(point), budget)
         if weights is not None and (mass := self._condition.times(weights)[0]):
@@ -189,12 +186,12 @@ class Conditioned:
             if best.value is None or value < best.value:
                 best.value, best.weights = value, weights
 
-    def _offer_prices(self, prices: Prices | None, cost: Matrix, best: Least) -> None:
-        if prices:
-            prices = prices._replace(denominator=prices.denominator * cost.scales[0])
-            bound = Fraction(prices.multipliers[-1], prices.denominator)
+    def _offer_dual(self, dual: DualSolution | None, cost: Matrix, best: Least) -> None:
+        if dual:
+            dual = dual._replace(denominator=dual.denominator * cost.scales[0])
+            bound = Fraction(dual.multipliers[-1], dual.denominator)
             if bound > best.bound:
-                best.bound, best.prices = bound, prices
+                best.bound, best.dual = bound, dual
 
 
 def _dense(row: Matrix) -> Exacts:

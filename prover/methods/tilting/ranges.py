@@ -38,9 +38,9 @@ def least(cone: Cone, ratio: Ratio, known: Fraction, budget: Budget) -> End:
     if not best.tight and budget.remaining:
         _conditioned(cone, condition).least(cost, best, budget)
     multipliers = None
-    if best.prices:
+    if best.dual:
         multipliers = cone.multipliers(
-            scattered(best.prices.multipliers[:-1], cone.live_rows), best.prices.denominator
+            scattered(best.dual.multipliers[:-1], cone.live_rows), best.dual.denominator
         )
         cone.worlds.check_bound(ratio, multipliers, best.bound)
     weights = cone.support.weights if best.weights is None else scattered(best.weights, alive)

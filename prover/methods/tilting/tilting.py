@@ -2,7 +2,7 @@
 
 Hold the mass of the condition at 1, multiply the model by `exp(-β cost)`, and restore the constraints with
 the least change of entropy. Then make that the prior and do it again with a larger β. The model slides to
-one that attains the least value, and the multipliers, divided by β, tend to prices `y` with
+one that attains the least value, and the multipliers, divided by β, tend to multipliers `y` with
 `cost - Aᵀy >= 0`, which prove it. This is the entropic proximal method (Eggermont 1990).
 """
 
@@ -12,19 +12,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.equations import Equations, in_doubles
 from plg.prover.core.matrix import Floats, Mask, Matrix
 from plg.prover.core.newton import flow, toward
+from plg.prover.methods.tilting import tuning
 
 
 @dataclass(frozen=True)
 class Stage:
     point: Floats
-    prices: Floats
+    multipliers: Floats
     reduced: Floats  # the reduced costs
     standing: Mask  # the columns that are neither on their way to 0 nor too light to matter
-    noise: Floats  # for each price, the size below which it means nothing
+    noise: Floats  # for each multiplier, the size below which it means nothing
     at_rest: bool  # every standing column has a reduced cost of 0, as far as can be told
 
 
@@ -54,11 +54,11 @@ def tilt(
             failures += 1
         if not np.isfinite(error):
             return
-        reduced, prices = equations.reduced(costs), equations.prices
-        noise = 30 * equations.noise * max(1, abs(prices).max())
+        reduced, multipliers = equations.reduced(costs), equations.multipliers
+        noise = 30 * equations.noise * max(1, abs(multipliers).max())
         standing = (beta * reduced < 1) & (point > visible) | (reduced < noise) & (point > visible)
         at_rest = abs(reduced[standing]).max(initial=0) < max(noise, 1e-12 / beta)
-        yield Stage(point, prices, reduced, standing, np.full(len(prices), noise), bool(at_rest))
+        yield Stage(point, multipliers, reduced, standing, np.full(len(multipliers), noise), bool(at_rest))
         # Where nothing moves, the next thing to happen is on a much finer scale.
         moved = abs(logs - start)[standing].max(initial=0)
         beta *= max(tuning.GROWTH, min(100, 0.3 / (moved + 1e-9)))
@@ -90,8 +90,8 @@ class ScaledTilt:
     def stages(self, costs: Floats, interior: Floats, lightest: float, budget: Budget) -> Iterator[Stage]:
         units, rows = self._units, self._row_units
         for stage in tilt(self._equations, costs * units, interior / units, lightest, budget):
-            point, prices, reduced = stage.point * units, stage.prices / rows, stage.reduced / units
-            yield Stage(point, prices, reduced, stage.standing, stage.noise / rows, stage.at_rest)
+            point, multipliers, reduced = stage.point * units, stage.multipliers / rows, stage.reduced / units
+            yield Stage(point, multipliers, reduced, stage.standing, stage.noise / rows, stage.at_rest)
 
     def restored(self, point: Floats) -> Floats:
         return self._equations.restored(point / self._units) * self._units

@@ -1,7 +1,8 @@
 """The least value of a ratio in a long theory, from the bags near the query alone.
 
-Distant statements barely move a bound. Leaving them out gives prices that suit the whole. Holding all the
-distant tables at a multiple of a known model gives a point of the whole. As the window grows the two meet.
+Distant statements barely move a bound. Leaving them out gives multipliers that suit the whole. Holding all
+the distant tables at a multiple of a known model gives a point of the whole. As the window grows the two
+meet.
 """
 
 from collections.abc import Iterator
@@ -10,15 +11,15 @@ from dataclasses import replace
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core import tuning
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix, scattered
+from plg.prover.methods.tilting import tuning
 from plg.prover.methods.tilting.least import Conditioned, Least
 from plg.semantics.language.formulas import TRUE, Formula
 
 
 def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budget: Budget) -> None:
-    """Improves on `best`, whose prices and weights are those of the whole live matrix."""
+    """Improves on `best`, whose multipliers and weights are those of the whole live matrix."""
     if cone.live_matrix.width >= tuning.LEAST_WINDOW * tuning.WINDOW_SAVING:
         row = cone.live_row(condition)
         if condition == TRUE and len(cost.columns):
@@ -27,7 +28,7 @@ def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budg
             ones = np.ones(len(cells), object)
             row = replace(row, rows=0 * cells, columns=cells, exact=ones, approximate=ones.astype(float))
         for near in _windows(cone, cost, row):
-            for improve in (_point_within, _prices_within):
+            for improve in (_point_within, _dual_within):
                 improve(near, cone, cost, row, best, budget)
                 if best.tight or budget.exhausted:
                     return
@@ -89,7 +90,7 @@ def _point_within(
         best.weights[near] = found.weights[:-1] * mass
 
 
-def _prices_within(
+def _dual_within(
     near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, budget: Budget
 ) -> None:
     matrix = cone.live_matrix
@@ -100,11 +101,11 @@ def _prices_within(
         each.part(columns=near).widened(depths, matrix.is_slack[near])
         for each in (matrix.part(inside), cost, condition)
     )
-    conditioned = Conditioned(free, condition, cone.support.interior[cone.support.alive][near], "prices")
+    conditioned = Conditioned(free, condition, cone.support.interior[cone.support.alive][near], "multipliers")
     found = conditioned.least(cost, Least(best.bound, None, best.value), budget)
-    if found.prices:
-        multipliers = scattered(found.prices.multipliers, np.append(inside, True))
-        best.bound, best.prices = found.bound, found.prices._replace(multipliers=multipliers)
+    if found.dual:
+        multipliers = scattered(found.dual.multipliers, np.append(inside, True))
+        best.bound, best.dual = found.bound, found.dual._replace(multipliers=multipliers)
 
 
 def _with_slacks(matrix: Matrix, cells: Mask, rows: Mask) -> Mask:
