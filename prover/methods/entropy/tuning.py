@@ -1,0 +1,31 @@
+"""Tolerances of maximum entropy, and the constants of its searches."""
+
+# Accuracy
+ENTROPY_ERROR = 1e-10  # This is the relative error that each cell may have.
+ENTROPY_DRIFT = 1e-7  # Where long floats cannot do better, rounding may move a cell this far.
+ENTROPY_NOISE = 1e-14  # A difference this small beside its terms counts as 0.
+ENTROPY_TIE = 1e-11  # Peaks whose entropies are this close cannot be ranked.
+CANCELLED = 1e-4  # A value this small beside its terms is read again, from their joint values.
+JOINT_CELLS = 256  # A formula with so few cells is read off the model without being in the tree.
+LOWEST_LOG = -650.0  # No cell's logarithm falls below this floor.
+TOO_RARE = 1e-260  # A probability this small may have been held up by that floor.
+
+# Newton's method on a cone
+ENTROPY_GROWTH = 5.0  # The springs that hold the slacks weaken by this factor at each stage.
+ENTROPY_STAGES = 60
+ENTROPY_STEPS = 250  # These are enough for a weight to fall to the least that a double holds.
+ROUGHLY = 0.3  # A log-weight must be this near its target before the next stage.
+
+# Non-linear statements
+ENTROPY_BOXES = 15  # So many boxes are searched for the highest peak,
+ENTROPY_QUANTITIES = 12  # as long as no more than so many quantities are left to split.
+TANGENT_ROUNDS = 80
+TANGENT_ROOM = 2**-40  # Tangents that repeat each other differ by rounding, so equations get this room.
+
+# Fitting factors
+FACTOR_ROWS = 4000
+FACTOR_STEPS = 120
+FACTOR_SAMPLES = 12  # So many worlds are drawn for each factor that is free to move.
+FACTOR_RELEASES = 4  # A step is solved so many times, without the factors that it would make negative.
+FACTOR_RAREST = 1e-5  # A fitted model cannot tell a smaller probability from 0.
+FACTOR_MARGIN = 1e-5  # A model that is to be rounded meets each inequality with this much to spare.
