@@ -21,13 +21,13 @@ from plg.semantics.evidence.rankings import BestWorlds
 from plg.semantics.language.affine import certainty, stated_interval
 from plg.semantics.language.expressions import Number, Probability
 from plg.semantics.language.formulas import Atom, Variable, negate
-from plg.semantics.language.notation import claim_text
 from plg.semantics.language.statements import (
     Claim,
     Comparison,
     Independence,
     Query,
     Statement,
+    claim_text,
     expressions_in,
     mentioned,
 )

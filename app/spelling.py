@@ -1,7 +1,7 @@
 """A theory's names, and notes on those of a query that are not among them."""
 
 from plg.grammar.spelling import closest
-from plg.semantics.language.notation import variable_text
+from plg.semantics.language.formulas import variable_text
 from plg.semantics.language.statements import Query, mentioned
 from plg.semantics.language.theory import Theory
 from plg.settings import NAMES_NOTED

@@ -1,6 +1,6 @@
 """Checks a proof file against a theory, with the parser and the checker alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -12,6 +12,7 @@ from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_f
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.theory import Theory
+from plg.semantics.limits import Tick
 from plg.symbols import require_values
 
 
@@ -101,7 +102,7 @@ def proof_content(path: Path) -> bytes:
 def verify(theory: Theory, content: str | bytes, seconds: float) -> Verification:
     """`seconds` is the time for reading the file, and for each claim."""
 
-    def timer() -> Callable[[], None]:
+    def timer() -> Tick:
         end = monotonic() + seconds
 
         def tick(work: float = 0) -> None:

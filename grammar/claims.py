@@ -10,8 +10,7 @@ from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.tokens import Node
 from plg.semantics.language import statements as s
 from plg.semantics.language.expressions import Number, Probability, probabilities
-from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable
-from plg.semantics.language.notation import variable_text
+from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable, variable_text
 
 _RELATIONS = {relation.value: relation for relation in s.Relation}
 _EQUAL = (s.Relation.EQUAL,)

@@ -1,16 +1,9 @@
 """Whole theories as .plg text."""
 
-from plg.semantics.language.expressions import Expression, Number, Parameter
-from plg.semantics.language.formulas import Formula, Variable
-from plg.semantics.language.notation import (
-    Names,
-    claim_text,
-    expression_text,
-    formula_text,
-    name_text,
-    value_text,
-)
-from plg.semantics.language.statements import Query, Statement
+from plg.semantics.language.expressions import Expression, Number, Parameter, expression_text
+from plg.semantics.language.formulas import Formula, Names, Variable, formula_text
+from plg.semantics.language.notation import name_text, value_text
+from plg.semantics.language.statements import Query, Statement, claim_text
 from plg.semantics.language.theory import Theory
 
 

@@ -8,8 +8,7 @@ from typing import Any
 from plg.grammar import parse_query
 from plg.grammar.proof_objects import ObjectReader, ObjectWriter
 from plg.semantics.checker.evidence import READERS
-from plg.semantics.checker.frames import require
-from plg.semantics.errors import InputError, InvalidProof
+from plg.semantics.errors import InputError, InvalidProof, require
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query

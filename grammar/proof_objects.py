@@ -15,8 +15,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from plg.semantics.checker.evidence import READERS
-from plg.semantics.checker.frames import require
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proof_file import Applicability, as_fact, hard_forms
 from plg.semantics.evidence.proofs import Auxiliary, Branch, CounterVariable, Split

@@ -82,3 +82,9 @@ class TooWide(GaveUp):
 
 class InvalidProof(PlgError):
     """The checker refuses a proof, for the reason given."""
+
+
+def require(holds: object, fault: str) -> None:
+    """Refuse the proof, for this fault, unless the condition holds."""
+    if not holds:
+        raise InvalidProof(fault)

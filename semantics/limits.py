@@ -1,6 +1,7 @@
-"""Every limit and tolerance that a user can meet."""
+"""This module holds the limits and tolerances that a user can meet, and the callback that limits work."""
 
 from fractions import Fraction
+from typing import Protocol
 
 # Input past one of these is refused.
 FILE_BYTES = 20_000_000
@@ -35,6 +36,16 @@ EXTENSIONS = 4096  # of one MCI answer
 SEARCHED_EVIDENCE = 8  # pieces in one MCI query that takes a search, and not just their odds
 UNCERTAIN_EVIDENCE = 8  # pieces in one MCI query, whose truth assignments each make a reference class
 RESPELT_VALUES = 1 << 10  # joint values of a formula that is rewritten to find its reference classes
+
+
+class Tick(Protocol):
+    """A callback that is told about how many microseconds the next step takes. It raises to stop the work."""
+
+    def __call__(self, work: float = ..., /) -> None: ...
+
+
+def untimed(work: float = 0) -> None:
+    """The tick of work that has no time limit."""
 
 
 def tight_gap(bound: Fraction) -> Fraction:

@@ -11,7 +11,8 @@ from plg.library import library
 from plg.questions import SEMANTICS
 from plg.repl.commands import COMMANDS
 from plg.repl.session import Session
-from plg.semantics.language.notation import name_text, value_text, variable_text
+from plg.semantics.language.formulas import variable_text
+from plg.semantics.language.notation import name_text, value_text
 from plg.spelling import known_names
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from os.path import basename
 
-from plg.semantics.language.expressions import Expression
-from plg.semantics.language.formulas import Formula
-from plg.semantics.language.notation import claim_text, event_text, expression_text, name_text
-from plg.semantics.language.statements import Statement
+from plg.semantics.language.expressions import Expression, expression_text
+from plg.semantics.language.formulas import Formula, event_text
+from plg.semantics.language.notation import name_text
+from plg.semantics.language.statements import Statement, claim_text
 from plg.semantics.language.theory import Theory
 from plg.settings import CITED_LETTERS
 

@@ -12,7 +12,7 @@ from plg.reports.pictures import Figure
 from plg.reports.plain import default_text, fate_text, printable, query_text, why_undefined
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Status
-from plg.semantics.language.notation import variable_text
+from plg.semantics.language.formulas import variable_text
 from plg.semantics.language.statements import Default, Network
 from plg.semantics.language.theory import Theory
 

@@ -19,7 +19,6 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, firm_statements, needed_conditions, premises_of
 from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
 from plg.semantics.encoding.linear import linear_part
-from plg.semantics.encoding.tables import untimed
 from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile, as_fact
@@ -28,6 +27,7 @@ from plg.semantics.language.formulas import variables_of
 from plg.semantics.language.hard import failures, hard_statements, has_value
 from plg.semantics.language.statements import mentioned
 from plg.semantics.language.theory import Theory
+from plg.semantics.limits import untimed
 
 
 def parts_in_force(theory: Theory, budget: Budget) -> Parts:

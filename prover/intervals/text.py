@@ -6,16 +6,10 @@ from fractions import Fraction
 
 from plg.semantics.evidence.derivations import Derivation, Law, Step
 from plg.semantics.language.affine import stated_interval
-from plg.semantics.language.expressions import Probability
-from plg.semantics.language.notation import (
-    NO_NAMES,
-    Names,
-    expression_text,
-    name_text,
-    number_text,
-    statement_text,
-)
-from plg.semantics.language.statements import Statement
+from plg.semantics.language.expressions import Probability, expression_text
+from plg.semantics.language.formulas import NO_NAMES, Names
+from plg.semantics.language.notation import name_text, number_text
+from plg.semantics.language.statements import Statement, statement_text
 
 EXACT_DENOMINATOR = 10**12  # a longer number is shown rounded outward
 SHOWN_DIGITS = 9

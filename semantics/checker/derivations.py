@@ -13,7 +13,7 @@ from math import lcm
 
 from plg.semantics.encoding.irrelevance import Irrelevance, likelihood_ratio
 from plg.semantics.encoding.linear import conditions
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.derivations import Derivation, Law, Step
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine, certainty
 from plg.semantics.language.expressions import Expression, Probability, Product, Quotient, probabilities
@@ -55,9 +55,9 @@ def check_derivation(
     for position, step in enumerate(steps):
         tick()
         try:
-            _require(all(0 <= p < position for p in step.premises), "it cites a step that is not before it")
+            require(all(0 <= p < position for p in step.premises), "it cites a step that is not before it")
             cited = filter(None, (step.source, *step.support, *step.facts))
-            _require(
+            require(
                 all(id(s) in theory or s in by_value() for s in cited),
                 "it cites a statement that is not in the theory",
             )
@@ -67,10 +67,10 @@ def check_derivation(
     known = ranges(steps)
     if derivation.undefined:
         ends = [known.get(term, UNIT) for term in probabilities(derivation.expression)]
-        _require(any(map(is_empty, ends)), "the steps do not rule out a condition")
+        require(any(map(is_empty, ends)), "the steps do not rule out a condition")
     else:
         claimed = Range(derivation.lower, derivation.upper)
-        _require(range_of(derivation.expression, known).within(claimed), "the steps give wider bounds")
+        require(range_of(derivation.expression, known).within(claimed), "the steps give wider bounds")
 
 
 def ranges(steps: Iterable[Step]) -> dict[Probability, Range]:
@@ -88,7 +88,7 @@ def is_empty(ends: Range) -> bool:
 
 def check_step(step: Step, premises: Sequence[Step], reader: Reader = Irrelevance) -> None:
     """Checks one step, taking its premises and the statements that it cites as true."""
-    _require(step.law in _LAWS, f"there is no rule called {step.law!r}")
+    require(step.law in _LAWS, f"there is no rule called {step.law!r}")
     if step.law in (Law.STATED, Law.SOLVED):
         _check_solved(step, premises)
     elif step.law == Law.IRRELEVANCE:
@@ -99,11 +99,6 @@ def check_step(step: Step, premises: Sequence[Step], reader: Reader = Irrelevanc
         _check_combination(step, premises)
 
 
-def _require(holds: object, fault: str) -> None:
-    if not holds:
-        raise InvalidProof(fault)
-
-
 def _check_solved(step: Step, premises: Sequence[Step]) -> None:
     """A linear statement, solved for the step's term with every other term at its worst."""
     source = step.source
@@ -111,10 +106,10 @@ def _check_solved(step: Step, premises: Sequence[Step]) -> None:
         raise InvalidProof("it reads no statement about probabilities")
     if isinstance(source.claim, Fact):
         stated = step.term == Probability(source.claim.formula)
-        return _require(stated and (step.bound <= 1 if step.from_below else step.bound >= 1), "not stated")
+        return require(stated and (step.bound <= 1 if step.from_below else step.bound >= 1), "not stated")
     # A generated statement is dropped where a condition is impossible. Any other makes them all possible.
     in_force = not source.generated or set(conditions(source.claim)) <= {step.term.condition}
-    _require(in_force, "the statement may have been dropped")
+    require(in_force, "the statement may have been dropped")
     known, side = ranges(premises), 1 if step.from_below else -1
     for weights in inequalities(source.claim):
         own, most = weights.pop(step.term, ZERO), weights.pop(None, ZERO)
@@ -154,24 +149,24 @@ def _source_and_premise(step: Step, premises: Sequence[Step]) -> tuple[Statement
     if step.source is None or not premises:
         raise InvalidProof("it needs a statement and a premise")
     same = (premises[0].term.event, premises[0].from_below) == (step.term.event, step.from_below)
-    _require(same, "its premise bounds another event, or from the other side")
+    require(same, "its premise bounds another event, or from the other side")
     return step.source, premises[0]
 
 
 def _check_irrelevance(step: Step, premises: Sequence[Step], reader: Reader) -> None:
     source, premise = _source_and_premise(step, premises)
-    _require(
+    require(
         step.bound <= premise.bound if step.from_below else step.bound >= premise.bound, "it is too strong"
     )
     own, other = conjuncts(step.term.condition), conjuncts(premise.term.condition)
     wide, narrow = sorted((own, other), key=len)
-    _require(reader(source.claim).shows(step.term.event, wide, narrow), "the statement does not give that")
+    require(reader(source.claim).shows(step.term.event, wide, narrow), "the statement does not give that")
     if len(other) > len(own):
         # The premise says nothing unless its narrower condition is possible.
         weight = Probability(premise.term.condition, step.term.condition)
         stated = [c for s in step.support if not s.generated for c in conditions(s.claim)]
         possible = ranges(premises[1:]).get(weight, UNIT).lower
-        _require(possible or any(set(narrow) <= set(conjuncts(c)) for c in stated), "it may rest on nothing")
+        require(possible or any(set(narrow) <= set(conjuncts(c)) for c in stated), "it may rest on nothing")
 
 
 def _check_odds(step: Step, premises: Sequence[Step], reader: Reader) -> None:
@@ -203,27 +198,27 @@ type Gain = tuple[Probability, Fraction, Fraction]
 
 
 def _check_combination(step: Step, premises: Sequence[Step]) -> None:
-    _require(len(step.multipliers) == len(premises), "each premise needs one multiplier")
-    _require(all(multiplier >= 0 for multiplier in step.multipliers), "a multiplier is negative")
+    require(len(step.multipliers) == len(premises), "each premise needs one multiplier")
+    require(all(multiplier >= 0 for multiplier in step.multipliers), "a multiplier is negative")
     gains: list[Gain] = []
     for part, times in [(step, ONE), *zip(premises, [-m for m in step.multipliers], strict=True)]:
         weight = times if part.from_below else -times
         gains.append((part.term, -weight * part.bound, weight))
     holds = _holds_by_tables(gains, step) if step.whole is None else _holds_by_counting(gains, step.whole)
-    _require(holds, "its premises allow a value past its bound")
+    require(holds, "its premises allow a value past its bound")
 
 
 def _holds_by_tables(gains: list[Gain], step: Step) -> bool:
     facts = [certainty(fact.claim) for fact in step.facts]
     formulas = [f for term, _, _ in gains for f in (term.event, term.condition)] + [f for f in facts if f]
-    _require(all(facts), "it takes for granted a statement that is not certain")
+    require(all(facts), "it takes for granted a statement that is not certain")
     if step.opaque:
         # No name with a backtick can be written, and what holds for any atom holds for a formula.
         seen: dict[Formula, Formula] = {f: Atom("`", (str(n),)) for n, f in enumerate(step.opaque)}
-        _require(not set(seen.values()) & set(variables_of(formulas)), "an atom's name is not allowed")
+        require(not set(seen.values()) & set(variables_of(formulas)), "an atom's name is not allowed")
         formulas = [_replaced(formula, seen) for formula in formulas]
     scope = variables_of(formulas)
-    _require(cell_count(scope) <= STEP_CELLS, "it is too wide to check")
+    require(cell_count(scope) <= STEP_CELLS, "it is too wide to check")
     truth = TruthTables(scope)
     tables, worlds = [truth(formula) for formula in formulas], truth.everywhere
     for table in tables[2 * len(gains) :]:
@@ -238,7 +233,7 @@ def _holds_by_tables(gains: list[Gain], step: Step) -> bool:
             for case, gain in cases:
                 if part := region & case:
                     totals[total + gain] = totals.get(total + gain, 0) | part
-        _require(len(totals) * max(truth.cells, 1 << 12) <= STEP_TABLE_BITS, "it is too wide to check")
+        require(len(totals) * max(truth.cells, 1 << 12) <= STEP_TABLE_BITS, "it is too wide to check")
     return min(totals, default=0) >= 0
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from plg.semantics.checker.cases import check_cases
 from plg.semantics.checker.claims import Measure, value_of
 from plg.semantics.checker.derivations import check_derivation
-from plg.semantics.checker.frames import require, require_affordable
+from plg.semantics.checker.frames import require_affordable
 from plg.semantics.checker.graphoid import check_independence_proof
 from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.checker.premises import Premises
@@ -17,7 +17,7 @@ from plg.semantics.checker.sherali_adams import check_pair_refutation
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Ratio, ratio
 from plg.semantics.encoding.tables import Tables
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.cases import CaseBound
 from plg.semantics.evidence.derivations import Derivation

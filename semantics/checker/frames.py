@@ -12,7 +12,7 @@ from plg.semantics.encoding.background import Background
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.linear import Ratio, linear_part
 from plg.semantics.encoding.sequential_counters import SequentialCounters
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import (
     Branch,
     Certificate,
@@ -31,11 +31,6 @@ from plg.semantics.limits import TABLE_CELLS
 
 SUM_WORDS = 1 << 26  # of 64 bits, that the sums over one tree's cells may take
 WORK = 1 << 31  # additions of such words, for one piece of evidence
-
-
-def require(holds: object, fault: str) -> None:
-    if not holds:
-        raise InvalidProof(fault)
 
 
 class Framed:

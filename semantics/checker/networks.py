@@ -10,9 +10,8 @@ from plg.semantics.checker.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
 from plg.semantics.encoding.separation import factorises, separation, shows
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row, Tables, untimed
-from plg.semantics.errors import InvalidProof, TooWide
+from plg.semantics.encoding.tables import Tables
+from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.graphoid import Items, Separation
 from plg.semantics.evidence.networks import (
@@ -20,6 +19,7 @@ from plg.semantics.evidence.networks import (
     NetworkCountermodel,
     NetworkModel,
     NetworkWitness,
+    Row,
 )
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Probability
@@ -36,6 +36,7 @@ from plg.semantics.language.statements import (
     Statement,
     mentioned,
 )
+from plg.semantics.limits import Tick, untimed
 
 _MOST_CELLS = 1 << 12  # joint values of one side of an independence
 _RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -49,11 +50,6 @@ def check_network_evidence(statements: Sequence[Statement], evidence: Evidence) 
         raise InvalidProof("the network is too entangled to evaluate") from None
     except (KeyError, ValueError, IndexError, TypeError) as error:
         raise InvalidProof(f"the network does not fit the theory: {error}") from None
-
-
-def _require(condition: object, reason: str) -> None:
-    if not condition:
-        raise InvalidProof(reason)
 
 
 class NetworkChecker:
@@ -92,10 +88,10 @@ class NetworkChecker:
             return self._checked[1]
         reading = self.reading(model.network, tick)
         dag = reading.dag
-        _require(list(map(len, model.rows)) == dag.row_counts, "a table has the wrong number of rows")
+        require(list(map(len, model.rows)) == dag.row_counts, "a table has the wrong number of rows")
         for table, size in zip(model.rows, dag.sizes, strict=True):
             tick()
-            _require(all(_is_distribution(row, size) for row in table), "a row is not a distribution")
+            require(all(_is_distribution(row, size) for row in table), "a row is not a distribution")
         for claim in self._independences:
             known = isinstance(claim, Network | Independence | SetIndependence)
             if not (known and shows(dag, claim)):
@@ -109,9 +105,9 @@ class NetworkChecker:
                 if not (possible and stated.holds(model.rows[node][row])):
                     raise InvalidProof(f"the model breaks {stated.source}")
         for (node, row), values in reading.forbidden.items():
-            _require(not any(model.rows[node][row][v] for v in values), "a row breaks a certain statement")
+            require(not any(model.rows[node][row][v] for v in values), "a row breaks a certain statement")
         broken = reading.loose and tables.probability(negate(conjoin(*reading.loose)), tick)
-        _require(not broken, "the model breaks a certain statement")
+        require(not broken, "the model breaks a certain statement")
         for statement in reading.others:
             if not holds_in(tables, statement, tick):
                 raise InvalidProof(f"the model breaks {statement}")
@@ -122,40 +118,40 @@ class NetworkChecker:
         tables = self._model(witness.model, tick)
         if witness.limit is not None:
             tables = self._limit(tables, witness, tick)
-        _require(tables.value(witness.expression, tick) == witness.value, "the witness has another value")
+        require(tables.value(witness.expression, tick) == witness.value, "the witness has another value")
 
     def _limit(self, start: Tables, witness: NetworkWitness, tick: Tick) -> Tables:
         """Short of its end, the straight path to the limit keeps the same zeros, and consists of models."""
         reading, limit = self.reading(witness.model.network), witness.limit or ()
         dag, moved = reading.dag, set()
-        _require(list(map(len, limit)) == dag.row_counts, "a table has the wrong number of rows")
+        require(list(map(len, limit)) == dag.row_counts, "a table has the wrong number of rows")
         for node, (before, after) in enumerate(zip(start.rows, limit, strict=True)):
             for row, (old, new) in enumerate(zip(before, after, strict=True)):
                 if new is old or new == old:
                     continue
                 moved.add(node)
-                _require(_is_distribution(new, dag.sizes[node]), "a row is not a distribution")
+                require(_is_distribution(new, dag.sizes[node]), "a row is not a distribution")
                 kept = all(old) or all(was or not now for was, now in zip(old, new, strict=True))
-                _require(kept, "the limit is positive where the model is 0")
+                require(kept, "the limit is positive where the model is 0")
                 for stated in reading.claims.get((node, row), ()):
                     if not stated.holds(new, weakly=True):
                         raise InvalidProof(f"the limit breaks {stated.source}")
         for statement in reading.others:
-            _require(
+            require(
                 moved.isdisjoint(reading.requisite(statement)), "the limit moves a row that others rest on"
             )
         return Tables(dag, limit)
 
     def _countermodel(self, evidence: NetworkCountermodel, tick: Tick) -> None:
         tables, whole, part = self._model(evidence.model, tick), separation(evidence.claim), evidence.part
-        _require((part.given, part.condition) == (whole.given, whole.condition), "the condition differs")
+        require((part.given, part.condition) == (whole.given, whole.condition), "the condition differs")
         left, right = part.groups
         fits = any(
             set(right) <= set(group) and set(left) <= {x for other in whole.groups[:place] for x in other}
             for place, group in enumerate(whole.groups)
         )
-        _require(fits, "the refuted independence is no part of the claim")
-        _require(not independent_in(tables, part, tick), "the independence holds in the model")
+        require(fits, "the refuted independence is no part of the claim")
+        require(not independent_in(tables, part, tick), "the independence holds in the model")
 
     def _bounds(self, bounds: NetworkBounds, tick: Tick) -> None:
         reading = self.reading(bounds.network, tick)
@@ -165,7 +161,7 @@ class NetworkChecker:
             rows = range(dag.row_counts[node])
             return all(len(reading.forbidden.get((node, row), ())) == dag.sizes[node] - 1 for row in rows)
 
-        _require(factorises(self._independences, dag, determined), "the statements do not give this graph")
+        require(factorises(self._independences, dag, determined), "the statements do not give this graph")
         relevant = ancestry(dag.parents, dag.numbers(mentioned(bounds.expression)))
         ends = {node: [_ends(reading, node, row) for row in range(dag.row_counts[node])] for node in relevant}
         if all(low == high for table in ends.values() for low, high in table):
@@ -176,9 +172,7 @@ class NetworkChecker:
             found = polytree_range(dag, ends, bounds.expression, tick)
         else:
             raise InvalidProof("the rows are not points, and the expression is not one probability")
-        _require(
-            found and bounds.lower <= found[0] and found[1] <= bounds.upper, "the rows give wider bounds"
-        )
+        require(found and bounds.lower <= found[0] and found[1] <= bounds.upper, "the rows give wider bounds")
 
 
 def holds_in(tables: Tables, statement: Statement, tick: Tick) -> bool:

@@ -11,11 +11,11 @@ from math import lcm, prod
 
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row
 from plg.semantics.errors import InvalidProof
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import conjuncts
+from plg.semantics.limits import Tick
 
 type Pair = tuple[int, int]
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from plg.semantics.checker.frames import Framed, require
+from plg.semantics.checker.frames import Framed
 from plg.semantics.checker.networks import NetworkChecker
 from plg.semantics.encoding.linear import Feature, Ratio, conditions
+from plg.semantics.errors import require
 from plg.semantics.evidence.proof_file import Applicability, as_fact
 from plg.semantics.evidence.proofs import Certificate, Frame
 from plg.semantics.language.affine import ONE, ZERO

@@ -8,9 +8,8 @@ from fractions import Fraction
 
 from plg.semantics.checker.claims import RELATIONS, meets
 from plg.semantics.checker.evidence import Established
-from plg.semantics.checker.frames import require
 from plg.semantics.checker.premises import Premises, premises_of
-from plg.semantics.errors import InvalidProof, TooWide
+from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Answer, Consistency, Status
 from plg.semantics.evidence.proof_file import ProofFile
 from plg.semantics.language.affine import ZERO, NotLinear
@@ -19,9 +18,7 @@ from plg.semantics.language.hard import failures, has_value
 from plg.semantics.language.independence import TooManyProducts
 from plg.semantics.language.statements import Claim, Comparison, Relation, Rule, mirrored
 from plg.semantics.language.theory import Theory
-from plg.semantics.limits import search_gap
-
-type Tick = Callable[..., None]  # called between steps; it raises `InvalidProof` to stop the work
+from plg.semantics.limits import Tick, search_gap
 
 
 class CheckStatus(StrEnum):

@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 from plg.semantics.encoding.dag import Dag, pinned, truth
 from plg.semantics.encoding.linear import conditions
-from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.support import Literals
-from plg.semantics.encoding.tables import Row, Tables, untimed
+from plg.semantics.encoding.tables import Tables
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine, certainty
 from plg.semantics.language.expressions import Number, Probability, probabilities
 from plg.semantics.language.formulas import Formula, conjoin, conjuncts, negate, variables_of
 from plg.semantics.language.statements import Comparison, Fact, Network, Relation, Statement
 from plg.semantics.language.worlds import TruthTables
+from plg.semantics.limits import Tick, untimed
 
 
 class RowClaim(NamedTuple):

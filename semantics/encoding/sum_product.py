@@ -5,9 +5,9 @@ from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from math import prod
 from operator import add, mul
-from typing import Protocol
 
 from plg.semantics.errors import TooWide
+from plg.semantics.limits import Tick
 
 # A table has its variables, and a number for each cell. The last variable changes fastest.
 type Table = tuple[tuple[int, ...], list[int]]
@@ -15,12 +15,6 @@ type Table = tuple[tuple[int, ...], list[int]]
 ELIMINATION_CELLS = 1 << 22
 _CACHED_CELLS = 256
 _HUB_DEGREE = 24
-
-
-class Tick(Protocol):
-    """A callback that is told about how many microseconds the next step takes. It raises to stop the work."""
-
-    def __call__(self, work: float = ..., /) -> None: ...
 
 
 def sum_product(

@@ -11,8 +11,9 @@ from itertools import product
 from math import prod
 
 from plg.semantics.encoding.dag import Dag, ancestry
-from plg.semantics.encoding.sum_product import Tick, sum_product
+from plg.semantics.encoding.sum_product import sum_product
 from plg.semantics.language.statements import Network
+from plg.semantics.limits import Tick
 
 type Literals = tuple[tuple[int, int], ...]  # nodes with their values, in the network's order
 type Pattern = tuple[tuple[tuple[bool, ...], ...], ...]  # for each node and row, the positive entries

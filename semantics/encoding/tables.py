@@ -11,17 +11,12 @@ from math import lcm, prod
 
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit
-from plg.semantics.encoding.sum_product import Table, Tick, sum_product
+from plg.semantics.encoding.sum_product import Table, sum_product
 from plg.semantics.encoding.support import Literals, TableSupport, support_of
+from plg.semantics.evidence.networks import Rows
 from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
 from plg.semantics.language.formulas import Formula, conjuncts
-
-type Row = tuple[Fraction, ...]  # a probability for each value of a node
-type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
-
-
-def untimed(work: float = 0) -> None:
-    """The tick of work that has no time limit."""
+from plg.semantics.limits import Tick, untimed
 
 
 class Tables:

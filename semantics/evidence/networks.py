@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from plg.semantics.encoding.separation import IndependenceClaim
-from plg.semantics.encoding.tables import Rows
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.graphoid import Separation
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.statements import Network
+from plg.semantics.language.statements import Independence, Network, SetIndependence
+
+type Row = tuple[Fraction, ...]  # a probability for each value of a node
+type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state of its parents
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,6 @@ class NetworkBounds(Evidence):
 class NetworkCountermodel(Evidence):
     """The claim fails in the model, because `part` does: it takes some of the claim's items as two sides."""
 
-    claim: IndependenceClaim
+    claim: Independence | SetIndependence
     part: Separation
     model: NetworkModel

@@ -7,14 +7,13 @@ from functools import reduce
 from operator import add, mul
 from typing import Any
 
-from plg.semantics.language.formulas import TRUE, Formula, negate
+from plg.semantics.language.formulas import NO_NAMES, TRUE, Formula, Names, condition_text, event_text, negate
+from plg.semantics.language.notation import name_text, number_text
 
 
 @dataclass(frozen=True)
 class Expression:
     def __str__(self) -> str:
-        from plg.semantics.language.notation import expression_text
-
         return expression_text(self)
 
 
@@ -115,3 +114,26 @@ def substitute(expression: Expression, replacement: Callable[[Leaf], Expression]
     parts = tuple(substitute(operand, replacement) for operand in operands(expression))
     kind: Callable[..., Expression] = type(expression)
     return kind(parts) if isinstance(expression, Sum | Product) else kind(*parts)
+
+
+def expression_text(expression: Expression, names: Names = NO_NAMES, binding: int = 0) -> str:
+    """`binding` is 1 for an operand of `+` or `-`, 2 for one of `*` or `/`."""
+    match expression:
+        case Probability(event, condition):
+            return f"P({event_text(event, names)}{condition_text(condition, names)})"
+        case Parameter(name):
+            return f"`{name}`" if name.lower() == "epsilon" else name_text(name)
+        case Number(value):
+            text = number_text(value)
+            level = 0 if value < 0 else 1 if "/" in text else 2
+        case Negation(operand):
+            level, text = 0, f"-{expression_text(operand, names, 2)}"
+        case Sum((first, *rest)):
+            level, text = 0, expression_text(first, names)
+            for term in rest:
+                sign, shown = ("-", term.operand) if isinstance(term, Negation) else ("+", term)
+                text += f" {sign} {expression_text(shown, names, 1)}"
+        case _:
+            sign = " * " if isinstance(expression, Product) else " / "
+            level, text = 1, sign.join([expression_text(x, names, 2) for x in operands(expression)])
+    return f"({text})" if level < binding else text

@@ -4,10 +4,13 @@ Formulas are ground: the grammar has expanded quantifiers and `let` names. Subfo
 so a walk over one must remember what it has seen; `fold` does.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
+
+from plg.semantics.language.notation import name_text, value_text
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,6 @@ class Formula:
         return type(self), self._fields  # string hashes differ between processes
 
     def __str__(self) -> str:
-        from plg.semantics.language.notation import formula_text
-
         return formula_text(self)
 
     def __and__(self, other: Formula) -> Formula:
@@ -238,3 +239,66 @@ def fold[T](
     if formula not in seen:
         seen[formula] = visit(formula, [fold(child, visit, seen) for child in formula.children])
     return seen[formula]
+
+
+type Names = Mapping[Formula, str]  # `let` names to print in place of their formulas
+NO_NAMES: Names = MappingProxyType({})
+
+_CONNECTIVES = {Iff: (0, "<->"), Implies: (1, "->"), Or: (2, "or"), Xor: (3, "xor"), And: (4, "and")}
+_TIGHTEST = 5
+_COUNTS = ("atleast", "atmost", "exactly")
+
+
+def variable_text(variable: RandomVariable) -> str:
+    if isinstance(variable, Atom) and variable.arguments:
+        name = f"`{variable.name}`" if variable.name.lower() in _COUNTS else name_text(variable.name)
+        return f"{name}({', '.join(map(value_text, variable.arguments))})"
+    return name_text(variable.name)
+
+
+def formula_text(formula: Formula, names: Names = NO_NAMES, binding: int = 0) -> str:
+    """`binding` is how tightly the context binds; a looser formula gets brackets."""
+    if formula in names:
+        return name_text(names[formula])
+    match formula:
+        case Atom():
+            return variable_text(formula)
+        case Constant(value):
+            return "true" if value else "false"
+        case Equals(variable, value):
+            return f"{name_text(variable.name)} = {value_text(value)}"
+        case Not(Equals(variable, value)):
+            return f"{name_text(variable.name)} != {value_text(value)}"
+        case Not(operand):
+            return f"not {formula_text(operand, names, _TIGHTEST)}"
+        case Count():
+            return _count_text(formula, names)
+    level, word = _CONNECTIVES[type(formula)]
+    parts = [formula_text(child, names, level + 1) for child in formula.children]
+    text = f" {word} ".join(parts) or ("true" if isinstance(formula, And) else "false")
+    return f"({text})" if level < binding else text
+
+
+def _count_text(count: Count, names: Names) -> str:
+    operands = list_text(count.operands, names)
+    if count.least == count.most:
+        return f"exactly({count.least}, {operands})"
+    at_least, at_most = f"atleast({count.least}, {operands})", f"atmost({count.most}, {operands})"
+    if count.most >= len(count.operands):
+        return at_least
+    return at_most if count.least <= 0 else f"({at_least} and {at_most})"
+
+
+def list_text(formulas: Iterable[Formula], names: Names) -> str:
+    return ", ".join([formula_text(formula, names) for formula in formulas])
+
+
+def event_text(formula: Formula, names: Names = NO_NAMES) -> str:
+    """A formula as it stands inside `P(...)`, where a comma is `and`."""
+    if isinstance(formula, And) and formula.operands and formula not in names:
+        return list_text(formula.operands, names)
+    return formula_text(formula, names)
+
+
+def condition_text(condition: Formula, names: Names) -> str:
+    return "" if condition == TRUE else f" | {event_text(condition, names)}"

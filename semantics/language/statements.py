@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from plg.semantics.errors import Span
-from plg.semantics.language.expressions import Expression, probabilities
+from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Expression, Number, expression_text, probabilities
 from plg.semantics.language.formulas import TRUE, Formula, RandomVariable, Scope, variables_of
+from plg.semantics.language.notation import name_text
 
 
 class Relation(StrEnum):
@@ -24,8 +26,6 @@ def mirrored(relation: Relation) -> Relation:
 @dataclass(frozen=True)
 class Claim:
     def __str__(self) -> str:
-        from plg.semantics.language.notation import claim_text
-
         return claim_text(self)
 
 
@@ -106,8 +106,6 @@ class Statement:
     span: Span | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        from plg.semantics.language.notation import statement_text
-
         return statement_text(self)
 
 
@@ -158,3 +156,42 @@ def mentioned(target: Target) -> Scope:
         case Rule(antecedent, consequent):
             formulas += antecedent, consequent
     return variables_of(formulas)
+
+
+def _braces(scope: Scope) -> str:
+    return "{" + ", ".join(map(f.variable_text, scope)) + "}"
+
+
+def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
+    match claim:
+        case Comparison((Number() as low, middle, Number() as high), ("<=", "<=")):
+            return f"{expression_text(middle, names)} in [{low}, {high}]"
+        case Comparison():
+            rest = [f" {relation} {expression_text(right, names)}" for _, relation, right in claim.links]
+            return expression_text(claim.sides[0], names) + "".join(rest)
+        case Fact(formula):
+            return f"fact {f.formula_text(formula, names)}"
+        case Independence(events, condition):
+            return f"indep({f.list_text(events, names)}{f.condition_text(condition, names)})"
+        case SetIndependence(groups, given, condition):
+            after = [_braces(given)] if given else []
+            after += [f.event_text(condition, names)] if condition != TRUE else []
+            return f"indep({', '.join(map(_braces, groups))}{' | ' if after else ''}{', '.join(after)})"
+        case Network(nodes, edges):
+            linked = {node for edge in edges for node in edge}
+            paths = [*edges, *((node,) for node in nodes if node not in linked)]
+            return "network { " + ", ".join(" -> ".join(map(f.variable_text, path)) for path in paths) + " }"
+        case Evidential(hypothesis, evidence):
+            return f"evidential {f.formula_text(hypothesis, names)} from {f.list_text(evidence, names)}"
+        case Default(presumed):
+            return f"default {claim_text(presumed, names)}"
+        case Preference(labels):
+            return "prefer " + " > ".join(map(name_text, labels))
+        case Rule(antecedent, consequent):
+            return f"{f.formula_text(antecedent, names)} ~> {f.formula_text(consequent, names)}"
+    raise TypeError(f"not a claim: {claim!r}")
+
+
+def statement_text(statement: Statement, names: f.Names = f.NO_NAMES) -> str:
+    label = f"{name_text(statement.label)}: " if statement.label else ""
+    return label + claim_text(statement.claim, names)

@@ -10,7 +10,7 @@ from plg.grammar import parse, parse_formula, parse_query, theory_text
 from plg.semantics.language import formulas as f
 from plg.semantics.language import statements as s
 from plg.semantics.language.expressions import Expression, Number, evaluate
-from plg.semantics.language.notation import event_text
+from plg.semantics.language.formulas import event_text
 from plg.semantics.language.theory import Theory
 from plg.semantics.language.worlds import TruthTables
 

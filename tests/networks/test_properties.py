@@ -23,10 +23,10 @@ from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.vertex_search import maximise, padded
 from plg.semantics.checker.networks import check_network_evidence
-from plg.semantics.encoding.tables import untimed
 from plg.semantics.evidence.networks import NetworkWitness
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import Statement
+from plg.semantics.limits import untimed
 
 SEEDS = range(int(os.environ.get("PLG_SEEDS", 30)))
 

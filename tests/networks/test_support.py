@@ -9,9 +9,9 @@ from random_theories import ask
 
 from plg.semantics.encoding import support
 from plg.semantics.encoding.dag import Dag
-from plg.semantics.encoding.tables import untimed
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.formulas import Variable
+from plg.semantics.limits import untimed
 
 
 @pytest.mark.parametrize(("searches", "cells"), [(True, 100), (False, 100), (False, 0)])

@@ -15,11 +15,10 @@ from plg.grammar.proof_files import read_proof
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import premises_of
 from plg.semantics.checker.proof_file import refusing
-from plg.semantics.encoding.tables import untimed
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.expressions import Expression
-from plg.semantics.limits import search_gap
+from plg.semantics.limits import search_gap, untimed
 
 NUDGE = Fraction(1, 10**6)
 

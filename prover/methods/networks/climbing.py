@@ -5,7 +5,7 @@ import numpy as np
 from plg.prover.methods.networks.diagram import Array
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.witnesses import entries_at
-from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.limits import Tick
 
 _MOST_UNKNOWNS, _ITERATIONS = 200, 60
 

@@ -13,11 +13,12 @@ from plg.semantics.checker.networks import holds_in
 from plg.semantics.encoding.dag import ancestry
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.encoding.rows import RowReading
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row, Rows, Tables
+from plg.semantics.encoding.tables import Tables
+from plg.semantics.evidence.networks import Row, Rows
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import Scope, negate
 from plg.semantics.language.statements import Fact, Statement, mentioned
+from plg.semantics.limits import Tick
 
 type Changes = Mapping[tuple[int, int], Row]  # new rows, by node and row
 

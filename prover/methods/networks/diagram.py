@@ -14,10 +14,10 @@ import numpy as np
 from plg.prover.methods.networks.tuning import DIAGRAM_CELLS, SMALLEST_ENTRY
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit, Signal
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row
 from plg.semantics.errors import TooWide
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.formulas import Formula, variables_of
+from plg.semantics.limits import Tick
 
 type Array = np.ndarray[Any, Any]
 type Polytopes = Sequence[Sequence[Sequence[Row]]]  # the extreme points of each row of each node

@@ -25,11 +25,10 @@ from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.solver import Solver
 from plg.semantics.checker.claims import Measure
-from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, conjoin, negate
-from plg.semantics.limits import NUMERICAL_EQUALITY
+from plg.semantics.limits import NUMERICAL_EQUALITY, Tick
 
 _SWEEPS, _BISECTIONS, _NEWTON_STEPS = 500, 64, 30
 _EMPTYING = 100.0  # the multiplier of a certainty

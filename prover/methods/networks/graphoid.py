@@ -28,9 +28,20 @@ from plg.semantics.encoding.separation import (
     weakens,
 )
 from plg.semantics.evidence.graphoid import IndependenceProof, Item, Items, Separation, SeparationStep
-from plg.semantics.language.formulas import TRUE, Formula, Variable, conjoin, conjuncts, negate
-from plg.semantics.language.notation import NO_NAMES, Names, claim_text, event_text, formula_text, name_text
-from plg.semantics.language.statements import Network, Statement
+from plg.semantics.language.formulas import (
+    NO_NAMES,
+    TRUE,
+    Formula,
+    Names,
+    Variable,
+    conjoin,
+    conjuncts,
+    event_text,
+    formula_text,
+    negate,
+)
+from plg.semantics.language.notation import name_text
+from plg.semantics.language.statements import Network, Statement, claim_text
 
 type Later = Callable[[], int]  # adds the steps of a derivation, and gives the number of its last
 

@@ -10,10 +10,10 @@ from itertools import product
 
 from plg.prover.methods.networks.tuning import ROW_VERTICES
 from plg.semantics.encoding.rows import RowClaim, binary_row
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row
 from plg.semantics.errors import TooWide
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.limits import Tick
 
 
 def vertices(

@@ -16,9 +16,9 @@ from plg.prover.methods.networks.tuning import POLYTREE_PARENTS
 from plg.semantics.checker.polytrees import flatter
 from plg.semantics.encoding.dag import ancestry
 from plg.semantics.encoding.gates import Circuit
-from plg.semantics.encoding.sum_product import Tick
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import conjuncts
+from plg.semantics.limits import Tick
 
 # The two weights; a node, with the end taken in each row (0 or -1); and the rays that this came from.
 type Ray = tuple[int, int, int, Sequence[int], Sequence[Any]]

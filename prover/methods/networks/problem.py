@@ -12,12 +12,11 @@ from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Feature
 from plg.semantics.encoding.rows import binary_row
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.affine import ONE
 from plg.semantics.language.formulas import TRUE, Atom
 from plg.semantics.language.statements import Network
-from plg.semantics.limits import search_gap
+from plg.semantics.limits import Tick, search_gap
 
 
 class RowProblem:

@@ -8,7 +8,7 @@ members before them. On such elementary statements the four rules come to one: f
 from collections import deque
 from functools import cached_property
 
-from plg.semantics.encoding.sum_product import Tick
+from plg.semantics.limits import Tick
 
 type Triple = tuple[int, int, int]  # the two sides, and what is given
 

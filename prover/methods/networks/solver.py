@@ -12,9 +12,9 @@ from plg.prover.methods.networks.polytree import polytree_extremes
 from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.checker.networks import NetworkChecker
 from plg.semantics.encoding.linear import ratio
-from plg.semantics.encoding.tables import Rows, Tables
+from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp, InvalidProof, TooWide
-from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness
+from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness, Rows
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, stated_interval
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.ranges import Range, range_of

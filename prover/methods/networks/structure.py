@@ -12,14 +12,13 @@ from typing import NamedTuple
 from plg.prover.methods.networks.tuning import NETWORK_CELLS, OUTSIDER_CELLS, THINNED_PARENTS
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.separation import IndependenceClaim, separation, shows
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import untimed
 from plg.semantics.errors import TooWide
 from plg.semantics.language.expressions import probabilities
 from plg.semantics.language.formulas import TRUE, Atom, Iff, RandomVariable, Scope, conjuncts, variables_of
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import Claim, Comparison, Fact, Network, Statement
 from plg.semantics.language.worlds import cell_count
+from plg.semantics.limits import Tick, untimed
 
 
 def independences(statements: Iterable[Statement]) -> list[Statement]:

@@ -16,10 +16,9 @@ from plg.prover.methods.networks.diagram import Array
 from plg.prover.methods.networks.polytopes import mixed
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
 from plg.prover.methods.networks.tuning import MARGIN
-from plg.semantics.encoding.sum_product import Tick
-from plg.semantics.encoding.tables import Row
+from plg.semantics.evidence.networks import Row
 from plg.semantics.language.affine import ZERO
-from plg.semantics.limits import search_gap
+from plg.semantics.limits import Tick, search_gap
 
 type Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
 

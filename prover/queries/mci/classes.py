@@ -16,11 +16,11 @@ from plg.semantics.language.formulas import (
     RandomVariable,
     Scope,
     conjoin,
+    event_text,
     negate,
 )
 from plg.semantics.language.independence import Mutual, TooManyProducts, event_group
 from plg.semantics.language.markov import markov_statements
-from plg.semantics.language.notation import event_text
 from plg.semantics.language.statements import (
     Claim,
     Default,

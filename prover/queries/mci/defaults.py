@@ -9,10 +9,19 @@ from plg.prover.core.parts import Part
 from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import DefaultStatus
-from plg.semantics.language.formulas import TRUE, Atom, Formula, Not, Scope, conjoin, negate
+from plg.semantics.language.formulas import (
+    TRUE,
+    Atom,
+    Formula,
+    Not,
+    Scope,
+    conjoin,
+    event_text,
+    formula_text,
+    negate,
+)
 from plg.semantics.language.independence import Mutual, event_group, mutuals
 from plg.semantics.language.markov import markov_statements
-from plg.semantics.language.notation import claim_text, event_text, formula_text
 from plg.semantics.language.statements import (
     Claim,
     Default,
@@ -21,6 +30,7 @@ from plg.semantics.language.statements import (
     Network,
     SetIndependence,
     Statement,
+    claim_text,
     mentioned,
 )
 from plg.semantics.language.theory import Theory

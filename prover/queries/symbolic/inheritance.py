@@ -23,9 +23,8 @@ from plg.prover.queries.symbolic.signs import NULL, Clause
 from plg.prover.queries.symbolic.wording import SignWording
 from plg.semantics.errors import InputError
 from plg.semantics.language.affine import ZERO, certainty
-from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
-from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
-from plg.semantics.language.notation import event_text, expression_text
+from plg.semantics.language.expressions import Expression, Number, Probability, expression_text, probabilities
+from plg.semantics.language.formulas import TRUE, Formula, conjoin, event_text, negate
 from plg.semantics.language.statements import Comparison, Default, Relation, Statement, expressions_in
 from plg.semantics.language.theory import Theory
 

@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from plg.semantics.language import expressions as e
-from plg.semantics.language.notation import expression_text, number_text
+from plg.semantics.language.expressions import expression_text
+from plg.semantics.language.notation import number_text
 
 if TYPE_CHECKING:
     from plg.prover.queries.symbolic.answer import Bound, Case, Conditions, Inequality, SymbolicBounds
