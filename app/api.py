@@ -8,6 +8,7 @@ Fraction(1, 10)
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -28,16 +29,17 @@ from plg.reports.plain import counted
 from plg.reports.results import Result, Results
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
+from plg.semantics.language.parameters import require_values
 from plg.semantics.language.statements import Claim, Query
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
-from plg.symbols import require_values
 
 if TYPE_CHECKING:
     from concurrent import futures
 
     from plg import terms
+    from plg.prover.engine import Prover
 
 # `inspect.signature` evaluates annotations. These aliases and the names in `plg` load nothing before then.
 type Executor = futures.Executor
@@ -164,7 +166,7 @@ class KnowledgeBase:
         from plg.prover.explain.proof_files import proof_file_of
 
         require_values(self.theory, "a proof")
-        consistency = self._consistency(self.theory)
+        consistency = self.check(repair=False)
         answers = () if consistency.consistent is False else self.run() if results is None else tuple(results)
         require_values(self.theory, "a proof", *(answer.query for answer in answers))
         with progress("writing the proof"):
@@ -179,13 +181,14 @@ class KnowledgeBase:
 
     def check(self, *, repair: bool = True) -> Diagnosis:
         """Whether the theory has a model; if not, which statements clash and what would mend them."""
-        consistency = self._consistency(self.theory)
-        return _diagnosed(self._reasoner.split(self.theory).numbers, consistency, self.time_limit * repair)
+        with self._proving("checking consistency") as prover:
+            consistency = prover.consistency(Deadline(self.time_limit))
+        return _diagnosed(prover.numbers, consistency, self.time_limit * repair)
 
     def notes(self) -> tuple[Note, ...]:
         """What was suspect or changed in the input: `theory.notes`, and the statements that are dropped."""
-        with progress("checking consistency"):
-            dropped = self._reasoner.dropped(self.theory, Deadline(self.time_limit / 2))
+        with self._proving("checking consistency") as prover:
+            dropped = prover.dropped(Deadline(self.time_limit / 2))
         return (*self.theory.notes, *dropped_notes(dropped, self.theory))
 
     def explain(self, question: Question, under: str | None = None) -> plg.Explanation:
@@ -200,8 +203,8 @@ class KnowledgeBase:
         from plg.explanations import sections
         from plg.reports.explanation import Explanation
 
-        with progress("looking for a short argument"):
-            found = sections(result, self.theory, self._reasoner, Deadline(self.time_limit))
+        with self._proving("looking for a short argument") as prover:
+            found = sections(result, prover, Deadline(self.time_limit))
             return Explanation(result, tuple(found))
 
     def ranks(self, *formulas: str | plg.Event, worlds: int = WORLDS_SHOWN) -> plg.RankReport:
@@ -211,10 +214,8 @@ class KnowledgeBase:
         if worlds < 1:
             raise InputError(f"{worlds} worlds are asked for", remedy="give a positive whole number")
         parsed = [grammar.parse_formula(str(formula), self.theory) for formula in formulas]
-        with progress("ranking the rules"):
-            return RankReport(
-                **vars(self._reasoner.ranks(self.theory, parsed, worlds, Deadline(self.time_limit)))
-            )
+        with self._proving("ranking the rules") as prover:
+            return RankReport(**vars(prover.ranks(Deadline(self.time_limit), parsed, worlds)))
 
     def read_queries(self, path: str | os.PathLike[str]) -> tuple[Query, ...]:
         """The queries of an InfOCF `.clq` or `.cl` file, or of a `.plg` file, in this theory's names."""
@@ -295,11 +296,11 @@ class KnowledgeBase:
         if question is None:
             return network_graph(self.theory)
         query = replace(self._one(question), under=())
-        if self._reasoner.split(self.theory).is_symbolic(query.target):
-            require_values(self.theory, "a graph of defaults", query)
-        answer = self.query(query, "mci")
-        order = partial(self._reasoner.priorities, self.theory, answer.query, Deadline(self.time_limit))
-        return priority_graph(answer, order)
+        with self._reasoner.prover(self.theory) as prover:
+            if prover.params.is_symbolic(query.target):
+                require_values(self.theory, "a graph of defaults", query)
+            answer = self.query(query, "mci")
+            return priority_graph(answer, partial(prover.priorities, answer.query, Deadline(self.time_limit)))
 
     def queries(self, asked: Iterable[Question] = (), under: Under = ()) -> list[Query]:
         """What `run` would be asked: these queries parsed, or with none the theory's own."""
@@ -320,15 +321,17 @@ class KnowledgeBase:
         remedy = "add a `query` line, or give one such as P(a | b); on the command line, with -q"
         raise InputError(f"{self.file} has no queries", remedy=remedy)
 
-    def _consistency(self, theory: Theory) -> Consistency:
-        with progress("checking consistency"):
-            return self._reasoner.consistency(theory, Deadline(self.time_limit))
+    @contextmanager
+    def _proving(self, activity: str, theory: Theory | None = None) -> Iterator[Prover]:
+        with progress(activity), self._reasoner.prover(theory or self.theory) as prover:
+            yield prover
 
     def _refuse_clash(self, theory: Theory) -> None:
         """A statement that waits for a param's value is checked when it has one, or a query is asked."""
-        numbers = self._reasoner.split(theory).numbers
-        if (consistency := self._consistency(numbers)).consistent is False:
-            raise InconsistentTheory(_diagnosed(numbers, consistency, min(self.time_limit, REFUSAL_SECONDS)))
+        with self._proving("checking consistency", theory) as prover:
+            found = prover.numbers_consistency(Deadline(self.time_limit))
+        if found.consistent is False:
+            raise InconsistentTheory(_diagnosed(prover.numbers, found, min(self.time_limit, REFUSAL_SECONDS)))
 
     def _change(self, document: Document) -> None:
         self._earlier = [*self._earlier[1 - UNDO_STEPS :], self._document]

@@ -92,7 +92,8 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
     def in_me(target: Target) -> Answer:
         if budget.exhausted or answers["me"].status is Status.OPEN:
             return Answer(Query(target), "me", Status.OPEN)
-        return reasoner.ask(theory, Query(target), "me", budget.at_most(TERM_WORK))
+        with reasoner.prover(theory) as prover:
+            return prover.answer(Query(target), "me", budget.at_most(TERM_WORK))
 
     extensions = answers["mci"].extensions
     numeric = isinstance(query.target, Expression) and answers["me"].status is not Status.UNDEFINED

@@ -1,7 +1,7 @@
 """Checks a proof file against a theory, with the parser and the checker alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 
@@ -11,9 +11,9 @@ from plg.reports.records import Record, answer_record
 from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer
+from plg.semantics.language.parameters import require_values
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import Tick
-from plg.symbols import require_values
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +41,11 @@ class Verification:
     def as_dict(self) -> Record:
         """What `--json` prints for it."""
         claims = [
-            (answer_record(f.claim) if isinstance(f.claim, Answer) else {"consistent": f.claim.consistent})
+            (
+                answer_record(replace(f.claim, checked=f.standing is CheckStatus.VERIFIED))
+                if isinstance(f.claim, Answer)
+                else {"consistent": f.claim.consistent}
+            )
             | {"standing": str(f.standing), "reason": f.reason}
             for f in self.findings
         ]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
+from plg.prover.queries.symbolic.split import ParamSplit
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
 from plg.semantics.language.affine import certainty
@@ -17,7 +18,10 @@ from plg.semantics.language.theory import Theory
 if TYPE_CHECKING:
     from plg.prover.queries.numeric import NumericProver
     from plg.prover.queries.rules.engine import RuleBase
+    from plg.prover.queries.symbolic import answer
     from plg.semantics.evidence.rankings import Ranks
+
+type SymbolicBounds = answer.SymbolicBounds
 
 ENGINES = ("auto", "rules")
 
@@ -26,7 +30,8 @@ class Prover:
     def __init__(self, theory: Theory, engine: str = "auto") -> None:
         if engine not in ENGINES:
             raise InputError(f"there is no engine called `{engine}`", remedy=f"choose {' or '.join(ENGINES)}")
-        self.theory, self._engine = theory, engine
+        self.theory, self._engine, self.params = theory, engine, ParamSplit.of(theory)
+        self.numbers = self.params.numbers
         self._earlier: NumericProver | None = None
 
     def revised(self, theory: Theory) -> Prover:
@@ -40,25 +45,32 @@ class Prover:
         from plg.prover.queries.numeric import NumericProver
 
         earlier, self._earlier = self._earlier, None
-        return NumericProver(self.theory, self._engine == "rules", earlier)
+        return NumericProver(self.numbers, self._engine == "rules", earlier)
 
     @cached_property
     def rules(self) -> RuleBase:
         from plg.prover.queries.rules.engine import RuleBase
 
-        return RuleBase(self.theory)
+        return RuleBase(self.numbers)
 
     @cached_property
     def _first_rule(self) -> Statement | None:
         return next(
-            (statement for statement in self.theory.statements if isinstance(statement.claim, Rule)), None
+            (statement for statement in self.numbers.statements if isinstance(statement.claim, Rule)), None
         )
 
     def consistency(self, budget: Budget) -> Consistency:
+        """Decide whether the theory has a model, at some values of any params that have none."""
+        found = self.numbers_consistency(budget)
+        if found.consistent and self.params.tied.statements:
+            return replace(self.params.consistency(budget), dropped=found.dropped)
+        return found
+
+    def numbers_consistency(self, budget: Budget) -> Consistency:
         """Rules must have a tolerance partition, and the hard statements a model."""
         if self._first_rule is None:
             return self._numeric.consistency(budget)
-        only_rules = all(certainty(statement.claim) for statement in hard_statements(self.theory))
+        only_rules = all(certainty(statement.claim) for statement in hard_statements(self.numbers))
         rules = self.rules.consistency(budget)
         if rules.consistent is False or only_rules:
             return rules
@@ -66,27 +78,28 @@ class Prover:
         if not numeric.consistent:
             return numeric
         # With `epsilon`, the rules are among the hard statements.
-        dropped = rules.dropped * (self.theory.epsilon is None) + numeric.dropped
+        dropped = rules.dropped * (self.numbers.epsilon is None) + numeric.dropped
         notes = rules.notes + numeric.notes
         return replace(numeric, consistent=rules.consistent, notes=notes, dropped=dropped)
 
     @cached_property
     def _rules_read_all(self) -> bool:
         """Whether only rules and certain statements bind. A tolerance partition then serves any `epsilon`."""
-        return all(certainty(each.claim) for each in hard_statements(replace(self.theory, epsilon=None)))
+        return all(certainty(each.claim) for each in hard_statements(replace(self.numbers, epsilon=None)))
 
     def dropped(self, budget: Budget) -> tuple[Statement, ...]:
         """The optional statements that a consistent theory drops."""
-        if not any(statement.generated for statement in self.theory.statements):
+        if not any(statement.generated for statement in self.numbers.statements):
             return ()
-        found = (self.rules if self._first_rule and self._rules_read_all else self).consistency(budget)
+        by_rules = self._first_rule and self._rules_read_all
+        found = self.rules.consistency(budget) if by_rules else self.numbers_consistency(budget)
         return found.dropped if found.consistent else ()
 
     def _doubts(self, budget: Budget) -> tuple[str, ...]:
         """Why the statements that rules do not read are not known to have a model. Raises if they clash."""
         if self._rules_read_all:
             return ()
-        found = self.consistency(budget)
+        found = self.numbers_consistency(budget)
         if found.consistent is False:
             raise InconsistentTheory(found)
         return () if found.consistent else found.notes or ("consistency is not settled",)
@@ -94,9 +107,17 @@ class Prover:
     def ranks(self, budget: Budget, formulas: Sequence[Formula], most: int) -> Ranks:
         doubts = self._doubts(budget)
         found = self.rules.ranks(budget.grace if doubts else budget, formulas, most)
-        return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts)))
+        return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts + self.params.provisos(budget))))
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
+        if self.params.is_symbolic(query.target):
+            from plg.prover.queries.symbolic.engine import symbolic_answer
+
+            return symbolic_answer(self.theory, query, under, budget)
+        found = self._answer_in_numbers(query, under, budget)
+        return replace(found, notes=found.notes + self.params.provisos(budget))
+
+    def _answer_in_numbers(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):
             doubts = self._doubts(budget)
             found = self.rules.answer(query, under, budget.grace if doubts else budget)
@@ -107,7 +128,7 @@ class Prover:
         if under not in NUMERIC_SEMANTICS:
             remedy = f"choose among {', '.join(NUMERIC_SEMANTICS)}"
             raise InputError(f"`{under}` does not answer `{query}`", query.span, remedy)
-        if self._first_rule and self.theory.epsilon is None:
+        if self._first_rule and self.numbers.epsilon is None:
             remedy = "add a line such as `epsilon = 0.01`, so that `a ~> b` means P(b | a) >= 0.99"
             raise InputError(
                 "a rule has no probability until `epsilon` has a value", self._first_rule.span, remedy

@@ -19,7 +19,7 @@ from plg.reports.records import Record
 from plg.reports.results import Result
 from plg.semantics.errors import InputError, PlgError
 from plg.semantics.evidence.answers import InconsistentTheory
-from plg.symbols import require_values
+from plg.semantics.language.parameters import require_values
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

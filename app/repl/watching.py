@@ -11,7 +11,6 @@ from plg.semantics.errors import InputError, PlgError
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.language.expressions import Expression
 from plg.study import apart
-from plg.symbols import symbolic_of
 
 
 def _ends(part: Answer | Extension) -> tuple[Fraction | float, Fraction | float]:
@@ -42,7 +41,7 @@ def _implies(new: Answer, old: Answer) -> bool:
 def change_text(old: Answer, new: Answer) -> str:
     """A conclusion is withdrawn when it followed before the change and does not follow after it."""
     was = brief_text(old)
-    if symbolic_of(old) or symbolic_of(new):
+    if old.symbolic or new.symbolic:
         return "unchanged" if brief_text(new) == was else f"was: {was}"
     if Status.UNDEFINED in (old.status, new.status):
         withdrawn, same = new.status is Status.UNDEFINED, old.status is new.status

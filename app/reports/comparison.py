@@ -30,7 +30,6 @@ from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
 from plg.settings import DEFAULT_LETTERS
 from plg.study import DefaultCheck, Study
-from plg.symbols import symbolic_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -174,7 +173,7 @@ def _bar_lines(study: Study) -> Iterator[str]:
 
 
 def _study_lines(study: Study) -> Iterator[str]:
-    if isinstance(study.query.target, Expression) and not any(map(symbolic_of, study.answers)):
+    if isinstance(study.query.target, Expression) and not any(a.symbolic for a in study.answers):
         yield from _bar_lines(study)
     for answer in study.answers:
         if worlds := world_details(answer):

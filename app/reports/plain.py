@@ -12,7 +12,6 @@ from plg.semantics.language.hard import divisors
 from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Independence, Query, Rule, Statement, Target, expressions_in
 from plg.settings import SUMMARY_LETTERS
-from plg.symbols import symbolic_of
 
 _VERDICTS = {True: "holds", False: "does not hold", None: "not settled"}
 _PROOFS = {True: "proved", False: "NOT PROVED (it does not follow)", None: "NOT PROVED (not settled)"}
@@ -58,7 +57,7 @@ def value_text(answer: Answer, extension: Extension | None = None) -> str:
     part = answer if extension is None else extension
     if part.status is Status.UNDEFINED:
         return "undefined"
-    if symbolic := symbolic_of(answer):
+    if symbolic := answer.symbolic:
         return symbolic.text
     if not isinstance(answer.query.target, Expression):
         return _VERDICTS[part.holds]

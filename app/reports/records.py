@@ -9,7 +9,6 @@ from plg.semantics.errors import InputError, InputErrors, Note, PlgError, Span
 from plg.semantics.evidence.answers import Answer, Consistency, Extension, InconsistentTheory, Status
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.statements import Rule, Statement
-from plg.symbols import symbolic_of
 
 type Record = dict[str, Any]
 
@@ -31,34 +30,19 @@ def outcome_record(answer: Answer, extension: Extension | None = None) -> Record
 
 def answer_record(answer: Answer) -> Record:
     query = answer.query
-    record = {"query": str(query), "under": answer.under, **outcome_record(answer)}
+    record = {"query": str(query), "under": answer.under, **outcome_record(answer), "checked": answer.checked}
     if answer.status is Status.OPEN and answer.attained:
         record["attained"] = [as_float(end) for end in answer.attained]
     optional = {
         "numerical": answer.numerical,
         "extensions": [_extension_record(answer, extension) for extension in answer.extensions],
-        "symbolic": _symbolic_record(answer),
+        "symbolic": answer.symbolic and answer.symbolic.as_dict(),
         "worlds": _worlds_record(answer),
         "label": query.label,
         "prove": query.prove,
         "notes": list(answer.notes),
     }
     return record | {key: value for key, value in optional.items() if value}
-
-
-def _symbolic_record(answer: Answer) -> Record:
-    found = symbolic_of(answer)
-    if not found or not found.lower_bound or not found.upper_bound:
-        return {}
-    from plg.prover.queries.symbolic.printing import TEXT
-
-    conditions = {
-        name: TEXT.conditions(getattr(found, name))
-        for name in ("assumptions", "consistent_when", "defined_when", "valid_when")
-        if getattr(found, name)
-    }
-    ends = {"lower": TEXT.bound(found.lower_bound), "upper": TEXT.bound(found.upper_bound)}
-    return {"text": found.text, "latex": found.latex, **ends, **conditions}
 
 
 def _worlds_record(answer: Answer) -> Record:

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from plg.reports import pictures
 from plg.reports.pictures import Figure
-from plg.reports.records import Record, answer_record, outcome_record
+from plg.reports.records import Record, outcome_record
 from plg.reports.tables import FORMATS, MARKUPS, Table, comma_separated
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer
 from plg.settings import PLOTTED_SIZE
-from plg.symbols import symbolic_of
 
 DATA_COLUMNS = ("query", "under", "extension", "status", "lower", "upper", "holds")
 
@@ -26,13 +25,13 @@ def data_rows(answer: Answer) -> Iterator[Record]:
 
 
 def _formulas(answer: Answer) -> Record:
-    formulas = symbolic_of(answer) and answer_record(answer)["symbolic"]
+    formulas = answer.symbolic and answer.symbolic.as_dict()
     return {end: formulas[end] for end in ("lower", "upper")} if formulas else {}
 
 
 def require_numbers(answers: Iterable[Answer]) -> None:
     for answer in answers:
-        if symbolic_of(answer):
+        if answer.symbolic:
             remedy = "give each param a value with --set, or sweep it"
             raise InputError("a formula cannot be plotted", remedy=remedy)
         require_plottable(answer.lower, answer.upper)

@@ -1,17 +1,24 @@
 """Answers that know how to show themselves, at a prompt and in a notebook."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from plg.reports.plain import answers_text, details, headline, query_text
 from plg.reports.records import Record, answer_record
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.statements import Query
-from plg.symbols import SymbolicAnswer
+
+if TYPE_CHECKING:
+    from plg.prover import engine
+
+type SymbolicBounds = engine.SymbolicBounds  # `inspect.signature` can show an alias without loading it
 
 
 @dataclass(frozen=True, repr=False)
-class Result(SymbolicAnswer):
+class Result(Answer):
     """One query under one semantics. `lower` and `upper` are `Fraction`s; a claim has `holds`."""
+
+    symbolic: SymbolicBounds | None = None
 
     @staticmethod
     def of(answer: Answer, query: Query) -> Result:

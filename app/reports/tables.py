@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from plg.reports.plain import brief_text, printable
 from plg.semantics.evidence.answers import Answer
-from plg.symbols import symbolic_of
 
 
 class Math(str):
@@ -27,7 +26,7 @@ class Table(NamedTuple):
 
 
 def answer_cell(answer: Answer) -> str:
-    if symbolic := symbolic_of(answer):
+    if symbolic := answer.symbolic:
         cell = Math(symbolic.text)
         cell.latex = printable(symbolic.latex)
         return cell

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from typing import Protocol
 
 from plg.semantics.errors import PlgError
 from plg.semantics.language.formulas import Formula
@@ -46,6 +47,18 @@ class Extension:
     summary: str = ""  # "inherited from neptune, triton; neptune is overridden"
 
 
+class BoundFormulas(Protocol):
+    """Bounds that are formulas in the params can be written in these ways."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def latex(self) -> str: ...
+
+    def as_dict(self) -> dict[str, str]: ...
+
+
 @dataclass(frozen=True)
 class Answer:
     """One query under one semantics.
@@ -67,6 +80,7 @@ class Answer:
     notes: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     checked: bool = False  # the exact checker accepted evidence for all that it claims
+    symbolic: BoundFormulas | None = None  # it stands for `lower` and `upper` where a param has no value
 
 
 @dataclass(frozen=True)

@@ -126,6 +126,15 @@ class SymbolicBounds(Evidence):
         """As a sympy condition: where, under the assumptions, the bounds apply."""
         return printing.sympy_conditions(self.valid_when or self.consistent_when + self.defined_when)
 
+    def as_dict(self) -> dict[str, str]:
+        """Return what `--json` prints for it."""
+        record = {"text": self.text, "latex": self.latex}
+        for name, bound in (("lower", self.lower_bound), ("upper", self.upper_bound)):
+            record |= {name: printing.TEXT.bound(bound)} if bound else {}
+        for name in ("assumptions", "consistent_when", "defined_when", "valid_when"):
+            record |= {name: printing.TEXT.conditions(found)} if (found := getattr(self, name)) else {}
+        return record
+
     def __str__(self) -> str:
         return self.text
 

@@ -1,5 +1,6 @@
 """Limits of the symbolic engine. Past one of the first five, a problem is refused as too large."""
 
+from plg.prover.budget import SECOND
 from plg.semantics.errors import InputError
 
 WORLDS = 1 << 20  # of the atoms that statements link together
@@ -14,6 +15,8 @@ LEAST_CONFLICTS = 20
 FAILURES = 10  # so many searches that fail shorten the later ones
 DEGREE = 8
 VARIABLE_ORDERS = 3
+
+PROVISO_WORK = 5 * SECOND  # for showing that some values of the params give a model
 
 
 class TooComplex(InputError):
