@@ -3,11 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from fractions import Fraction
+from functools import cache
 
 from plg.grammar.names import Declarations, Namespace
-from plg.grammar.numbers import TOO_LONG, fits, number_value
+from plg.grammar.numbers import MARGINS, TOO_LONG, fits, number_value
+from plg.grammar.parser import Phrase, Syntax
 from plg.grammar.spelling import did_you_mean, quote
-from plg.grammar.tokens import Node
 from plg.semantics import limits
 from plg.semantics.language.expressions import (
     Expression,
@@ -27,28 +28,28 @@ _DOUBTFUL_POINT = re.compile(r"(?!0[·⋅])[0-9]+[·⋅][^%]+")
 _DOUBTFUL_PRODUCT = re.compile(r"[0-9]+[·⋅][0-9]+|0\s*[·⋅]\s*[0-9]+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _POINT_OR_STAR = "write `.` for a decimal point, or `*` for a product"
-MARGINS = "write `P(a) = 0.3 ± 0.1` for an interval, or `-` to subtract"
 
 
 class Arithmetic(ABC):
     def __init__(self, declared: Declarations, space: Namespace) -> None:
         self.declared, self.space = declared, space
+        self._number_value = cache(number_value)  # a file uses the same few numbers again and again
 
     @abstractmethod
-    def formula(self, node: Node, depth: int = 0) -> Formula: ...
+    def formula(self, node: Syntax, depth: int = 0) -> Formula: ...
 
-    def deeper(self, node: Node, depth: int, levels: int = 1) -> int:
+    def deeper(self, node: Syntax, depth: int, levels: int = 1) -> int:
         if depth + levels > limits.NESTING:
             message = f"this nests deeper than the limit of {limits.NESTING} levels"
             raise self.space.error(node, message, "flatten it: a chain of `and`, `or` or `+` is one level")
         return depth + levels
 
-    def expression(self, node: Node, depth: int = 0) -> Expression:
+    def expression(self, node: Syntax, depth: int = 0) -> Expression:
         kind, children = node.kind, node.children
         if kind == "probability":
             return Probability(*[self.formula(child, depth) for child in children])
         if kind == "NUMBER":
-            value = number_value(node.text)
+            value = self._number_value(node.text)
             if value is None:
                 raise self.space.error(node, TOO_LONG, "round it")
             if not node.text.isascii() and _DOUBTFUL_POINT.fullmatch(node.text):
@@ -61,7 +62,7 @@ class Arithmetic(ABC):
             return _negated(self.expression(children[0], depth))
         return self._sum(node, depth) if kind == "sum" else self._product(node, depth)
 
-    def margin(self, node: Node) -> tuple[Node, Expression, Expression] | None:
+    def margin(self, node: Syntax) -> tuple[Syntax, Expression, Expression] | None:
         """Read `x ± d` as the syntax of `x` and the interval's ends. Return None for any other side."""
         if node.kind != "sum" or node.children[-2].kind != "±":
             return None
@@ -71,7 +72,7 @@ class Arithmetic(ABC):
             return None
         if isinstance(radius, Number) and radius.value < 0:
             raise self.space.error(last, "a margin cannot be negative", "remove the sign")
-        middle = Node("sum", node.start, rest[-1].end, "", rest) if rest[1:] else rest[0]
+        middle = Phrase("sum", rest) if rest[1:] else rest[0]
         if (
             last.text.endswith("%") != middle.text.endswith("%")
             and last.kind == "NUMBER"
@@ -87,18 +88,18 @@ class Arithmetic(ABC):
             return middle, self._number(node, lower), self._number(node, upper)
         return middle, Sum((centre, Negation(radius))), Sum((centre, radius))
 
-    def constant(self, node: Node, role: str, depth: int = 0) -> Fraction:
+    def constant(self, node: Syntax, role: str, depth: int = 0) -> Fraction:
         value = self.expression(node, depth)
         if not isinstance(value, Number):
             remedy = "write a number, or a param that has a value, as in `param p = 0.3`"
             raise self.space.error(node, f"{role} must be a number", remedy)
         return value.value
 
-    def parameter(self, node: Node) -> Expression | None:
+    def parameter(self, node: Syntax) -> Expression | None:
         space, name, given = self.space.follow(node.text)
         return space.arguments.get(given) if given else self.declared.parameters.get(name)
 
-    def _refuse_name(self, node: Node) -> Expression:
+    def _refuse_name(self, node: Syntax) -> Expression:
         declared, name, shown = self.declared, self.space.follow(node.text)[1], name_text(node.text)
         if name in declared.variables:
             remedy = f"write `P({shown} = ...)` or `fact {shown} = ...`"
@@ -112,12 +113,12 @@ class Arithmetic(ABC):
             node, f"{quote(node.text)} stands for a number here, but is not a param", remedy
         )
 
-    def _number(self, node: Node, value: Fraction) -> Number:
+    def _number(self, node: Syntax, value: Fraction) -> Number:
         if not fits(value):
             raise self.space.error(node, TOO_LONG, "round it")
         return Number(value)
 
-    def _sum(self, node: Node, depth: int) -> Expression:
+    def _sum(self, node: Syntax, depth: int) -> Expression:
         terms = [self.expression(node.children[0], depth)]
         for sign, child in zip(node.children[1::2], node.children[2::2], strict=True):
             term = self.expression(child, depth)
@@ -131,7 +132,7 @@ class Arithmetic(ABC):
                 terms.append(term if sign.kind == "+" else Negation(term))
         return Sum(tuple(terms)) if len(terms) > 1 else terms[0]
 
-    def _check_plus_minus(self, sign: Node, left: Expression, right: Expression) -> None:
+    def _check_plus_minus(self, sign: Syntax, left: Expression, right: Expression) -> None:
         """Let a `+-` that gives no interval subtract, as it does in the sums that programs write."""
         if len(sign.text) != 2 or (isinstance(left, Number) and isinstance(right, Number)):
             message = f"{quote(sign.text)} stands only before the last number of an equation"
@@ -139,19 +140,19 @@ class Arithmetic(ABC):
         if not probabilities(right):
             self._doubt(sign, sign, "a minus sign", MARGINS)
 
-    def _check_factors(self, left: Node, sign: Node, right: Node) -> None:
+    def _check_factors(self, left: Syntax, sign: Syntax, right: Syntax) -> None:
         if sign.kind == "/" and _THOUSANDS.fullmatch(right.text):
             self._doubt(right, right, right.text[:-4], "thousands take no separator")
         elif sign.text in "·⋅" and _DOUBTFUL_PRODUCT.fullmatch(self.space.source.text, left.start, right.end):
             self._doubt(left, right, "a product", _POINT_OR_STAR)
 
-    def _doubt(self, first: Node, last: Node, reading: str, remedy: str) -> None:
+    def _doubt(self, first: Syntax, last: Syntax, reading: str, remedy: str) -> None:
         source = self.space.source
         self.declared.doubt(
             source.span(first.start, last.end), source.text[first.start : last.end], reading, remedy
         )
 
-    def _product(self, node: Node, depth: int) -> Expression:
+    def _product(self, node: Syntax, depth: int) -> Expression:
         factors = [self.expression(node.children[0], depth)]
         for left, sign, child in zip(
             node.children[::2], node.children[1::2], node.children[2::2], strict=False

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from plg.grammar.formatting import one_line
 from plg.grammar.grounding import Grounder
+from plg.grammar.parser import Syntax
 from plg.grammar.spelling import did_you_mean, listing, quote
-from plg.grammar.tokens import Node
 from plg.semantics.language import statements as s
 from plg.semantics.language.expressions import Number, Probability, probabilities
 from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable, variable_text
@@ -34,7 +34,7 @@ def ordered[T: Hashable](nodes: Iterable[T], edges: Iterable[tuple[T, T]]) -> tu
         raise Cycle(error.args[1]) from None
 
 
-def claim(node: Node, grounder: Grounder) -> s.Claim:
+def claim(node: Syntax, grounder: Grounder) -> s.Claim:
     children = node.children
     match node.kind:
         case "comparison":
@@ -56,7 +56,7 @@ def claim(node: Node, grounder: Grounder) -> s.Claim:
     return _structure(node, grounder)
 
 
-def _interval(left: Node, right: Node, grounder: Grounder) -> s.Comparison | None:
+def _interval(left: Syntax, right: Syntax, grounder: Grounder) -> s.Comparison | None:
     """Read `left = x ± d`, or the same the other way round. A probability's interval is cut to [0, 1]."""
     if not (margin := grounder.margin(right)):
         if right.kind != "probability" or not (margin := grounder.margin(left)) or probabilities(margin[1]):
@@ -69,7 +69,9 @@ def _interval(left: Node, right: Node, grounder: Grounder) -> s.Comparison | Non
     return s.Comparison((lower, subject, upper), _BETWEEN)
 
 
-def _comparison(nodes: Sequence[Node], relations: tuple[s.Relation, ...], grounder: Grounder) -> s.Comparison:
+def _comparison(
+    nodes: Sequence[Syntax], relations: tuple[s.Relation, ...], grounder: Grounder
+) -> s.Comparison:
     sides = tuple([grounder.expression(node) for node in nodes])
     for place, side in enumerate(sides):
         if not isinstance(side, Number) or 0 <= side.value.numerator <= side.value.denominator:
@@ -88,7 +90,7 @@ def _comparison(nodes: Sequence[Node], relations: tuple[s.Relation, ...], ground
 
 
 def _structure(
-    node: Node, grounder: Grounder
+    node: Syntax, grounder: Grounder
 ) -> s.Independence | s.SetIndependence | s.Network | s.Evidential:
     if node.kind == "network":
         return _network(node, grounder)
@@ -109,7 +111,7 @@ def _structure(
     return s.SetIndependence(groups, tuple(dict.fromkeys(given)), condition)
 
 
-def _group(node: Node, grounder: Grounder) -> Scope:
+def _group(node: Syntax, grounder: Grounder) -> Scope:
     """The atoms and variables in braces, or a single one without."""
     variables: dict[RandomVariable, None] = {}
     for item in grounder.each(node.children) if node.kind == "group" else (node,):
@@ -122,9 +124,9 @@ def _group(node: Node, grounder: Grounder) -> Scope:
     return tuple(variables)
 
 
-def _network(node: Node, grounder: Grounder) -> s.Network:
+def _network(node: Syntax, grounder: Grounder) -> s.Network:
     nodes: list[RandomVariable] = []
-    edges: dict[tuple[RandomVariable, RandomVariable], Node] = {}
+    edges: dict[tuple[RandomVariable, RandomVariable], Syntax] = {}
     for path in node.children:
         parents: Scope = ()
         for step in path.children:
@@ -143,7 +145,7 @@ def _network(node: Node, grounder: Grounder) -> s.Network:
         raise grounder.space.error(last, message, "remove or reverse one of these arrows") from None
 
 
-def query(node: Node, target: Node, label: str | None, grounder: Grounder) -> s.Query:
+def query(node: Syntax, target: Syntax, label: str | None, grounder: Grounder) -> s.Query:
     """One instance of a `query` or `prove`. `target` is what it asks, inside any `forall`."""
     space, prove = grounder.space, node.kind == "prove"
     asked: s.Target
@@ -161,7 +163,7 @@ def query(node: Node, target: Node, label: str | None, grounder: Grounder) -> s.
     return s.Query(asked, tuple(dict.fromkeys(under)), prove, label, text, space.span(node))
 
 
-def _semantics(token: Node, target: s.Target, grounder: Grounder) -> str:
+def _semantics(token: Syntax, target: s.Target, grounder: Grounder) -> str:
     name = "epsilon" if token.text in ("ε", "ϵ") else token.text.lower()
     is_rule = isinstance(target, s.Rule)
     allowed = s.RULE_SEMANTICS if is_rule else s.NUMERIC_SEMANTICS

@@ -5,22 +5,22 @@ from fractions import Fraction
 from math import inf
 
 from plg.grammar.grounding import Grounder
+from plg.grammar.parser import Syntax
 from plg.grammar.spelling import quote
-from plg.grammar.tokens import Node
 from plg.grammar.words import PREFIXES
 from plg.semantics.language.expressions import Expression, Number, Parameter, probabilities
 from plg.semantics.language.formulas import Variable
 from plg.semantics.language.statements import Comparison, Relation, Statement
 
 
-def _enter[T](table: dict[str, T], name: str, meaning: T, token: Node, grounder: Grounder) -> None:
+def _enter[T](table: dict[str, T], name: str, meaning: T, token: Syntax, grounder: Grounder) -> None:
     if table.setdefault(name, meaning) != meaning:
         remedy = "import this file `as` a name, or bind the name in `with`" if grounder.space.importer else ""
         message = f"{quote(name)} is already declared as something else"
         raise grounder.space.error(token, message, remedy or "use another name, or remove one declaration")
 
 
-def _check_unused(name: str, token: Node, rivals: Mapping[str, object], grounder: Grounder) -> None:
+def _check_unused(name: str, token: Syntax, rivals: Mapping[str, object], grounder: Grounder) -> None:
     """Atoms, variables and `let` share their names."""
     if name in rivals:
         raise grounder.space.error(
@@ -31,7 +31,7 @@ def _check_unused(name: str, token: Node, rivals: Mapping[str, object], grounder
         raise grounder.space.error(token, f"{quote(name)} is already in use as an atom", remedy)
 
 
-def declare_let(node: Node, grounder: Grounder) -> None:
+def declare_let(node: Syntax, grounder: Grounder) -> None:
     token, body = node.children
     declared, formula = grounder.declared, grounder.formula(body)
     name = grounder.space.resolve(token.text)
@@ -39,18 +39,18 @@ def declare_let(node: Node, grounder: Grounder) -> None:
     _enter(declared.definitions, name, formula, token, grounder)
 
 
-def declare_variable(node: Node, grounder: Grounder) -> None:
+def declare_variable(node: Syntax, grounder: Grounder) -> None:
     token, members = node.children
     name = grounder.space.resolve(token.text)
     enter_variable(Variable(name, grounder.members(members)[0]), token, grounder)
 
 
-def enter_variable(variable: Variable, place: Node, grounder: Grounder) -> None:
+def enter_variable(variable: Variable, place: Syntax, grounder: Grounder) -> None:
     _check_unused(variable.name, place, grounder.declared.definitions, grounder)
     _enter(grounder.declared.variables, variable.name, variable, place, grounder)
 
 
-def declare_domain(node: Node, grounder: Grounder) -> None:
+def declare_domain(node: Syntax, grounder: Grounder) -> None:
     token, members = node.children
     declared = grounder.declared
     if binding := grounder.space.binding(token.text):
@@ -61,12 +61,13 @@ def declare_domain(node: Node, grounder: Grounder) -> None:
     declared.domain_homes.setdefault(name, grounder.space)
 
 
-def declare_params(node: Node, grounder: Grounder, values: Mapping[str, Fraction]) -> list[Statement]:
+def declare_params(node: Syntax, grounder: Grounder, values: Mapping[str, Fraction]) -> list[Statement]:
     """A range also covers the bare names before it, as in `param p, q in [0, 1]`.
 
     Where an importer gave a symbol and not a number, the range comes back as a statement about it.
     """
-    items, shared = [], None
+    items: list[tuple[Syntax, Syntax | None, Syntax | None]] = []
+    shared = None
     for item in reversed(node.children):
         parts = {part.kind: part for part in item.children}
         if len(parts) > 1:
@@ -77,7 +78,11 @@ def declare_params(node: Node, grounder: Grounder, values: Mapping[str, Fraction
 
 
 def _declare_param(
-    token: Node, preset: Node | None, limits: Node | None, grounder: Grounder, values: Mapping[str, Fraction]
+    token: Syntax,
+    preset: Syntax | None,
+    limits: Syntax | None,
+    grounder: Grounder,
+    values: Mapping[str, Fraction],
 ) -> Statement | None:
     space, declared = grounder.space, grounder.declared
     if token.text.lower() in PREFIXES:  # `query - 1 > 0` could be read in two ways

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 
-from plg.grammar.arithmetic import MARGINS
+from plg.grammar.numbers import MARGINS
+from plg.grammar.parser import continuations
 from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, quote
-from plg.grammar.syntax import Stuck, tree
-from plg.grammar.tables import END, tables
-from plg.grammar.tokens import CLOSERS, MOST_TOKENS, WORDS, Line, Node
+from plg.grammar.tokens import CLOSERS, END, MOST_TOKENS, WORDS, Lexeme, LogicalLine
 from plg.grammar.words import COUNTING, JOINERS, OPENERS, QUANTIFIERS
 from plg.semantics import limits
 from plg.semantics.errors import InputError
@@ -77,7 +76,7 @@ _EXAMPLES = {
 }
 
 
-def diagnose(source: Source, line: Line, index: int, start: str) -> tuple[InputError, int]:
+def diagnose(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:
     """The error for a statement that is stuck at a token, and the offset at which to read on."""
     text, token = source.text, line.tokens[index]
     opened = _open_brackets(line.tokens[:index])
@@ -91,21 +90,12 @@ def diagnose(source: Source, line: Line, index: int, start: str) -> tuple[InputE
                 f"this `{bracket.kind}` is never closed", span, f"add `{CLOSERS[bracket.kind]}`"
             )
             return error, resume if token.kind == END else line_start
-    fault = _Fault(text, line, index, _states_before(line, index, start), opened)
+    fault = _Fault(text, line, index, start, opened)
     message, remedy = fault.lettering() or fault.bracketing() or fault.usage() or fault.expectation()
     return InputError(message, source.span(fault.start, fault.end), remedy), resume
 
 
-def _states_before(line: Line, index: int, start: str) -> list[int]:
-    """The parser's stack before it saw the token, which may have made it close rules too early."""
-    try:
-        tree(line._replace(tokens=[*line.tokens[:index], Node("stray", 0, 0, "")]), start)
-    except Stuck as stuck:
-        return stuck.states
-    raise AssertionError("no statement ends in a stray character")
-
-
-def _open_brackets(tokens: list[Node]) -> list[Node]:
+def _open_brackets(tokens: list[Lexeme]) -> list[Lexeme]:
     opened = []
     for token in tokens:
         if token.kind in CLOSERS:
@@ -131,27 +121,18 @@ def _reserved(shown: str) -> tuple[str, str]:
 class _Fault:
     """Each method gives a message and a remedy for one family of faults, and may move the span."""
 
-    def __init__(self, text: str, line: Line, index: int, states: list[int], opened: list[Node]) -> None:
+    def __init__(self, text: str, line: LogicalLine, index: int, rule: str, opened: list[Lexeme]) -> None:
         tokens, self.is_rule = line.tokens, line.is_rule
-        self.text, self.tokens, self.index, self.states, self.opened = text, tokens, index, states, opened
+        self.text, self.tokens, self.index, self.rule, self.opened = text, tokens, index, rule, opened
+        self.expected = continuations(tokens[:index], rule)
         self.token = tokens[index]
-        self.previous = tokens[index - 1] if index else Node("", -1, -1, "")
+        self.previous = tokens[index - 1] if index else Lexeme("", -1, -1, "")
         self.start, self.end = self.token.start, self.token.end
         self.shown = quote(text[self.start : self.end])
         self.touching = self.previous.end == self.start
         word = self.token.text.lower()
         self.kind = word if self.token.kind == "word" and word in RESERVED else self.token.kind
         self.first = tokens[2] if tokens[0].kind == "LABEL" else tokens[0]
-
-    def takes(self, terminal: str) -> bool:
-        """Whether the statement could go on with this terminal."""
-        rows, rules, ends = tables()
-        states = self.states.copy()
-        while (move := rows[states[-1]].get(terminal)) is not None and move < 0:
-            name, size, *_ = rules[~move]
-            del states[-size:]
-            states.append(rows[states[-1]][name])
-        return move is not None or (terminal == END and any(states[-1] == last for _, last in ends.values()))
 
     def lettering(self) -> tuple[str, str] | None:
         kind, spelling = self.kind, self.token.text
@@ -201,7 +182,7 @@ class _Fault:
             if CLOSERS[bracket] != self.kind:
                 strict = "; for an open interval write `0.1 < P(a) < 0.2`" if bracket == "[" else ""
                 return f"`{bracket}` is closed by `{self.kind}`", f"write `{CLOSERS[bracket]}`{strict}"
-        if self.previous.kind == "in" and self.takes("["):
+        if self.previous.kind == "in" and "[" in self.expected:
             return "an interval goes in square brackets", "write `in [0.1, 0.2]`, or `0.1 < P(a) < 0.2`"
         if self.previous.kind == "=" and self.kind == "[":
             return "an interval takes `in`, not `=`", "write `P(a) in [0.1, 0.2]`"
@@ -210,39 +191,39 @@ class _Fault:
         return None
 
     def usage(self) -> tuple[str, str] | None:
-        kind, previous = self.kind, self.previous
+        kind, previous, expected = self.kind, self.previous, self.expected
         inside = self.opened[-1].start if self.opened else len(self.text)
-        if kind == "|" and (self.takes("or") or previous.kind == "SYMBOL"):
+        if kind == "|" and ("or" in expected or previous.kind == "SYMBOL"):
             if any(token.kind == "|" and token.start > inside for token in self.tokens[: self.index]):
                 return 'a second `|`: it only ever means "given"', "write `or`, or a comma for `and`"
             return '`|` means "given", and stands only directly inside `P(...)` or `indep(...)`', "write `or`"
-        if self.token.text.lower() == "under" and self.takes(END):
+        if self.token.text.lower() == "under" and END in expected:
             return "`under` belongs after a `query` or a `prove`", "write `query P(a) under me`"
-        if kind == "~>" and self.takes("and"):
+        if kind == "~>" and "and" in expected:
             return "a rule cannot stand here", 'write `a ~> b` on a line of its own, or `->` for "implies"'
         if self.first.kind == "exists" and not self.is_rule:
             return "`exists` stands only inside a formula", f"write `{_EXAMPLES['exists']}`"
-        if self.first.kind == "import" and kind in RESERVED and (self.takes("NUMBER") or self.takes("*")):
+        if self.first.kind == "import" and kind in RESERVED and ("NUMBER" in expected or "*" in expected):
             return (
                 "`with` cannot pass a formula",
                 "name it first, as in `let well = not flu`, and pass the name",
             )
-        if kind in ("-", "number") and self.takes("not") and not self.takes("NUMBER"):
+        if kind in ("-", "number") and "not" in expected and "NUMBER" not in expected:
             remedy = "write `not`" if kind == "-" else "put a name that starts with a digit in backticks"
             return f"expected a formula, but found {self.shown}", remedy
-        if kind == "-" and self.takes("VALUE"):
+        if kind == "-" and "VALUE" in expected:
             return "a value cannot start with `-`", "put it in backticks"
         if kind in RESERVED and previous is self.first and previous.text.lower() in _DECLARING:
             return _reserved(self.shown)
-        if kind == "!=" and self.takes("<="):
+        if kind == "!=" and "<=" in expected:
             return "numbers cannot be compared with `!=`", "use `<` or `>`"
         if previous.kind == "SYMBOL" and (misspelt := self._misspelling()):
             return misspelt
-        if (kind in _CONNECTIVES and previous.kind == "SYMBOL") or (kind == END and self.takes("~>")):
-            if self.first.kind in ("query", "prove") or self.states[0] == tables().ends["asked"][0]:
+        if (kind in _CONNECTIVES and previous.kind == "SYMBOL") or (kind == END and "~>" in expected):
+            if self.first.kind in ("query", "prove") or self.rule == "asked":
                 return "a formula alone cannot be asked", "ask for `P(...)`, `fact ...` or a rule `a ~> b`"
             return _NO_CLAIM
-        if kind == END and self.takes("<=") and not self.takes(END):
+        if kind == END and "<=" in expected and END not in expected:
             if self.tokens[0].kind == "LABEL" and self.text.startswith(":-", self.tokens[1].start):
                 return "`:-` is not part of the language", _FOREIGN[":-"]
             if previous is self.first and previous.kind == "SYMBOL":
@@ -252,18 +233,18 @@ class _Fault:
                 "this is a quantity, not a statement",
                 "give it a value, as in `= 0.3`, or put `query` first",
             )
-        if kind in _CONNECTIVES and self.takes("<="):
+        if kind in _CONNECTIVES and "<=" in expected:
             return (
                 f"{self.shown} joins formulas, not numbers",
                 "put it inside `P(...)`, or use two statements",
             )
-        if kind in RESERVED and self.takes("NAME") and not self.takes("not"):
+        if kind in RESERVED and "NAME" in expected and "not" not in expected:
             return _reserved(self.shown)
         if kind == "STRING":
             return "quotation marks are only for the file of an `import`", "put a name in backticks"
-        if kind == "," and self.takes("and") and not self.opened:
+        if kind == "," and "and" in expected and not self.opened:
             return "a comma means `and` only inside `P(...)`", "write `and`"
-        if previous.kind == "NAME" and self.takes("and"):
+        if previous.kind == "NAME" and "and" in expected:
             if kind == "-" and self.touching:
                 return "a name cannot hold `-`", _BACKTICKS
             if self.token.text.lower() == "given":
@@ -272,11 +253,11 @@ class _Fault:
                 known = did_you_mean(previous.text, [*QUANTIFIERS, "not"])
                 remedy = known or f"put `and`, `or` or a comma between them; or {_BACKTICKS}"
                 return f"nothing joins {quote(previous.text)} and {self.shown}", remedy
-        if kind in WORDS and previous.kind in ("NAME", "VALUE") and self.opened and self.takes(","):
+        if kind in WORDS and previous.kind in ("NAME", "VALUE") and self.opened and "," in expected:
             return f"nothing joins {quote(previous.text)} and {self.shown}", f"add a comma; or {_BACKTICKS}"
-        if kind in _RELATIONS and self.opened and self.takes("and"):
+        if kind in _RELATIONS and self.opened and "and" in expected:
             return f"{self.shown} cannot stand in a formula", "close the bracket first, as in `P(a) >= 0.3`"
-        if previous.kind == "NUMBER" and kind in ("word", "(") and self.takes("*") and not self.takes(END):
+        if previous.kind == "NUMBER" and kind in ("word", "(") and "*" in expected and END not in expected:
             return f"nothing joins {quote(previous.text)} and {self.shown}", "write a product with `*`"
         return None
 
@@ -303,34 +284,35 @@ class _Fault:
         return message, remedy
 
     def expectation(self) -> tuple[str, str]:
-        if self.takes("LABEL"):
+        expected = self.expected
+        if "LABEL" in expected:
             return f"a statement cannot start with {self.shown}", "a line goes on only inside open brackets"
         wanted: list[str] = []
-        if self.takes("NUMBER"):
+        if "NUMBER" in expected:
             wanted += "a number", "`P(...)`"
-        if self.takes("not"):
+        if "not" in expected:
             wanted.append("a formula")
-        elif self.takes("NAME") or self.takes("VALUE"):
+        elif "NAME" in expected or "VALUE" in expected:
             wanted.append("a value" if self.previous.kind in ("=", "!=") else "a name")
         if not wanted:
-            if self.takes("<=") and not self.takes(END):
+            if "<=" in expected and END not in expected:
                 wanted.append("a comparison")
-            if self.takes("and"):
+            if "and" in expected:
                 wanted.append("a connective such as `and`")
             marks = ["indep", "network", "evidential", "from", "under", "~>", ",", ":", ")", "]", "}"]
             marks += (
-                [] if wanted or self.takes("<=") else ["=", "!=", ">", "->", "in", "with", "as", "{", "("]
+                [] if wanted or "<=" in expected else ["=", "!=", ">", "->", "in", "with", "as", "{", "("]
             )
-            wanted += [f"`{mark}`" for mark in marks if self.takes(mark)]
-            wanted += ["the end of the line"] if self.takes(END) else []
+            wanted += [f"`{mark}`" for mark in marks if mark in expected]
+            wanted += ["the end of the line"] if END in expected else []
         choices = " or ".join(filter(None, [", ".join(wanted[:-1]), *wanted[-1:]]))
         found = "the line ends" if self.kind == END else f"found {self.shown}"
-        keywords = [word for word in sorted(OPENERS | JOINERS | COUNTING) if self.takes(word)]
+        keywords = [word for word in sorted(OPENERS | JOINERS | COUNTING) if word in expected]
         remedy = did_you_mean(self.token.text, keywords) if self.kind == "word" else ""
         if not remedy and (example := _EXAMPLES.get(self.first.text.lower())):
             remedy = f"it is written like this: `{example}`"
         if not remedy and self.kind == END:
             remedy = "finish the statement; a line goes on only inside open brackets"
-        if not remedy and self.takes(END):
+        if not remedy and END in expected:
             remedy = f"write one statement a line; {_COMMENTS}"
         return f"expected {choices}, but {found}", remedy or "a statement looks like `P(a | b, not c) >= 0.3`"

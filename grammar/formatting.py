@@ -6,15 +6,16 @@ symbols. Names, numbers, brackets, comments and line breaks stay, so the meaning
 
 from itertools import groupby, islice
 
+from plg.grammar.parser import CONTENT
 from plg.grammar.source import MOST_ERRORS, Source, raise_all
 from plg.grammar.syntax import statements
-from plg.grammar.tokens import CLOSERS, Node, scan
+from plg.grammar.tokens import CLOSERS, Lexeme, scan
 from plg.grammar.words import COUNTING
 from plg.semantics.errors import InputError
 
 _INDENT = "  "
 _LONGEST_ALIGNED = 72  # a longer line does not push its neighbours' comments to the right
-_AS_WRITTEN = frozenset({"NAME", "SYMBOL", "VALUE", "LABEL", "NUMBER", "STRING", "±"})
+_AS_WRITTEN = CONTENT | {"±"}
 _CALLED = COUNTING | {"NAME", "P", "indep"}
 _ENDS_A_TERM = ("NUMBER", "SYMBOL", ")")
 
@@ -32,7 +33,7 @@ def format_text(text: str, file: str = "<text>") -> str:
     return page.finish()
 
 
-def _is_fraction(tokens: list[Node], bar: int) -> bool:
+def _is_fraction(tokens: list[Lexeme], bar: int) -> bool:
     """Whole numbers close up, as in `2/3`, but not where `x / 2/3` would mislead."""
     if tokens[bar].kind != "/" or (bar > 1 and tokens[bar - 2].kind == "/"):
         return False
@@ -48,7 +49,7 @@ class _Page:
         self._pieces: list[str] = []
         self._padded: list[bool] = []  # for each open bracket, whether a space stands inside it
 
-    def add(self, statement: list[Node]) -> None:
+    def add(self, statement: list[Lexeme]) -> None:
         tokens = [token for token in statement if token.end > token.start]  # without the implied commas
         for index, token in enumerate(tokens):
             self._skip_to(token.start)
@@ -64,12 +65,12 @@ class _Page:
             self._pieces.append(self._spelling(token))
             self._position = token.end
 
-    def _spelling(self, token: Node) -> str:
+    def _spelling(self, token: Lexeme) -> str:
         if token.kind in _AS_WRITTEN:
             return self._text[token.start : token.end]
         return "forall" if token.kind == "_FOR_EACH" else token.kind
 
-    def _is_spaced(self, tokens: list[Node], index: int, closes_padded: bool) -> bool:
+    def _is_spaced(self, tokens: list[Lexeme], index: int, closes_padded: bool) -> bool:
         left, right = tokens[index - 1].kind, tokens[index].kind
         before = tokens[index - 2].kind if index > 1 else ""
         if right in CLOSERS.values():

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from plg.grammar.arithmetic import Arithmetic
 from plg.grammar.names import Declarations, Namespace
+from plg.grammar.parser import Syntax
 from plg.grammar.source import TooLarge
 from plg.grammar.spelling import did_you_mean, listing, quote
-from plg.grammar.tokens import Node
 from plg.semantics import limits
 from plg.semantics.language import formulas as f
 from plg.semantics.language.notation import name_text, value_text
@@ -34,7 +34,7 @@ class Grounder(Arithmetic):
         self._literals: dict[f.Formula, f.Formula] = {}  # to look one up is quicker than to build it
         self._equalities: dict[str, dict[str, f.Formula]] = {}
 
-    def formula(self, node: Node, depth: int = 0) -> f.Formula:
+    def formula(self, node: Syntax, depth: int = 0) -> f.Formula:
         kind, children = node.kind, node.children
         self.declared.formula_nodes += 1
         if kind == "NAME" or kind == "atom":
@@ -57,7 +57,7 @@ class Grounder(Arithmetic):
             return equality if kind == "equals" else f.negate(equality)
         if kind == "implies":
             return f.Implies(self.formula(children[0], depth), self.formula(children[1], depth))
-        if kind == "formula":
+        if kind == "iff":
             depth = self.deeper(node, depth, len(children) - 2)
             return reduce(f.Iff, [self.formula(child, depth) for child in children])
         if kind == "count":
@@ -69,7 +69,7 @@ class Grounder(Arithmetic):
             return f.And(cases) if kind == "forall" else f.Or(cases)
         return cases[0] if cases else f.Constant(kind == "forall")
 
-    def named(self, node: Node, depth: int = 0) -> f.Formula | f.Variable:
+    def named(self, node: Syntax, depth: int = 0) -> f.Formula | f.Variable:
         """The atom, variable or `let` formula that a name, with its arguments, stands for."""
         declared = self.declared
         name = self._name(node.children[0] if node.children else node)
@@ -98,16 +98,16 @@ class Grounder(Arithmetic):
             self.check_room(node)
         return found
 
-    def _name(self, token: Node) -> str:
+    def _name(self, token: Syntax) -> str:
         if token.text in self.bound:
             value, home = self.bound[token.text]
             return home.resolve(value)
         return self.space.resolve(token.text)
 
-    def _value(self, token: Node) -> str:
+    def _value(self, token: Syntax) -> str:
         return self.bound[token.text].value if token.text in self.bound else token.text
 
-    def _equality(self, left: Node, right: Node, depth: int) -> f.Formula:
+    def _equality(self, left: Syntax, right: Syntax, depth: int) -> f.Formula:
         value, variables = self._value(right), self.declared.variables
         of_members = left.text in self.bound and self._name(left) not in variables
         if of_members and (right.text in self.bound or value.lower() not in ("true", "false")):
@@ -128,7 +128,7 @@ class Grounder(Arithmetic):
         )
         raise self.space.error(left, f"{quote(name)} is not a declared variable", remedy)
 
-    def _count(self, node: Node, depth: int) -> f.Formula:
+    def _count(self, node: Syntax, depth: int) -> f.Formula:
         word, amount, *listed = node.children
         if amount.kind == "SYMBOL" and self.parameter(amount) is None:
             message = f"`{word.kind}` takes a number first"
@@ -142,7 +142,7 @@ class Grounder(Arithmetic):
         least = 0 if word.kind == "atmost" else int(number)
         return f.Count(tuple(operands), least, len(operands) if word.kind == "atleast" else int(number))
 
-    def each(self, items: Iterable[Node]) -> Iterator[Node]:
+    def each(self, items: Iterable[Syntax]) -> Iterator[Syntax]:
         """The items of a list. `x in d: item` comes once for each member, with `x` bound meanwhile."""
         for item in items:
             if item.kind == "instances":
@@ -151,7 +151,7 @@ class Grounder(Arithmetic):
             else:
                 yield item
 
-    def members(self, node: Node) -> tuple[tuple[str, ...], Namespace]:
+    def members(self, node: Syntax) -> tuple[tuple[str, ...], Namespace]:
         """The members that braces list, or that a domain or variable has, and the file that listed them."""
         space = self.space
         if node.kind in ("NAME", "SYMBOL"):
@@ -176,7 +176,7 @@ class Grounder(Arithmetic):
             values[token.text] = None
         return tuple(values), space
 
-    def _ranges(self, quantifier: Node) -> dict[str, tuple[tuple[str, ...], Namespace]]:
+    def _ranges(self, quantifier: Syntax) -> dict[str, tuple[tuple[str, ...], Namespace]]:
         head = quantifier.children[0]
         ranges = {}
         for binder in head.children if head.kind == "binders" else (head,):
@@ -190,10 +190,10 @@ class Grounder(Arithmetic):
                 ranges[name.text] = members
         return ranges
 
-    def instance_count(self, quantifier: Node) -> int:
+    def instance_count(self, quantifier: Syntax) -> int:
         return prod([len(values) for values, _ in self._ranges(quantifier).values()])
 
-    def assignments(self, quantifier: Node) -> Iterator[None]:
+    def assignments(self, quantifier: Syntax) -> Iterator[None]:
         """Binds the quantifier's variables to each choice of members in turn."""
         outer, ranges = self.bound, self._ranges(quantifier)
         if not outer:
@@ -213,7 +213,7 @@ class Grounder(Arithmetic):
         finally:
             self.bound = outer
 
-    def _check_expansion(self, quantifier: Node) -> None:
+    def _check_expansion(self, quantifier: Syntax) -> None:
         total, pending = 0, [(quantifier, 1)]
         while pending:
             node, copies = pending.pop()
@@ -224,7 +224,7 @@ class Grounder(Arithmetic):
             elif node.kind not in ("atom", "equals", "differs"):
                 pending += [(child, copies) for child in node.children]
 
-    def check_room(self, node: Node, more: int = 0) -> None:
+    def check_room(self, node: Syntax, more: int = 0) -> None:
         if self.declared.formula_nodes + more > limits.GROUND_FORMULA_NODES:
             limit = f"{limits.GROUND_FORMULA_NODES:,} atoms and connectives"
             message = f"written out, the formulas pass the limit of {limit}"

@@ -8,8 +8,8 @@ from pygments.lexer import Lexer
 from pygments.token import Comment, Error, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 from pygments.token import _TokenType as TokenType
 
-from plg.grammar.syntax import Stuck, tree
-from plg.grammar.tokens import SYMBOLS, Node, scan
+from plg.grammar.parser import Stuck, tree
+from plg.grammar.tokens import SYMBOLS, Lexeme, logical_lines
 from plg.grammar.words import COUNTING, KEYWORDS
 
 _STYLES: dict[str, TokenType] = {
@@ -44,16 +44,15 @@ class PlgLexer(Lexer):
         yield from _between(text, position, len(text))
 
 
-def _tokens(text: str) -> Iterator[Node]:
-    position = end = 0
-    while (line := scan(text, position)).tokens:
+def _tokens(text: str) -> Iterator[Lexeme]:
+    end = 0
+    for line in logical_lines(text):
         with suppress(Stuck):  # a line that is still being typed is coloured as far as it goes
             tree(line, "statement")
         for token in line.tokens:
             if end <= token.start < token.end:
                 yield token
                 end = token.end
-        position = line.end
 
 
 def _between(text: str, start: int, end: int) -> Iterator[tuple[int, TokenType, str]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 
+from plg.grammar.parser import Syntax
 from plg.grammar.source import Source
 from plg.grammar.spelling import quote
-from plg.grammar.tokens import Node
 from plg.grammar.typos import typo_notes
 from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.language.expressions import Expression, Number, Parameter
@@ -21,7 +21,7 @@ class Usage:
     def __init__(self) -> None:
         self._places: dict[str, tuple[Namespace, int, int] | None] = {}
 
-    def add(self, name: str, space: Namespace, token: Node) -> None:
+    def add(self, name: str, space: Namespace, token: Syntax) -> None:
         """Count a use. The copies that a quantifier makes of one token count as one."""
         if name not in self._places:
             self._places[name] = space, token.start, token.end
@@ -104,15 +104,15 @@ class Namespace:
         self,
         source: Source,
         importer: Namespace | None = None,
-        bindings: Mapping[str, Node] | None = None,
+        bindings: Mapping[str, Syntax] | None = None,
         prefix: str = "",
     ) -> None:
         self.source, self.importer, self.bindings, self.prefix = source, importer, bindings or {}, prefix
         self.renames: bool = bool(bindings or prefix or (importer and importer.renames))
         self.seen: set[str] = set()  # the names that the file has used, kept only where it renames
-        self.arguments: dict[Node, Expression] = {}  # the numbers that this file gave to those it imports
+        self.arguments: dict[Syntax, Expression] = {}  # the numbers that this file gave to those it imports
 
-    def follow(self, name: str) -> tuple[Namespace, str, Node | None]:
+    def follow(self, name: str) -> tuple[Namespace, str, Syntax | None]:
         """The theory's name for one of this file's; or, if an importer gave it a value, who and what."""
         space = self
         while space.renames and space.importer:
@@ -123,7 +123,7 @@ class Namespace:
             space, name = space.importer, given.text if given else space.prefix + name
         return space, name, None
 
-    def binding(self, name: str) -> tuple[Namespace, Node] | None:
+    def binding(self, name: str) -> tuple[Namespace, Syntax] | None:
         """The nearest importer whose `with` covers the name, and what it gave."""
         if not self.renames or self.importer is None:
             return None
@@ -142,11 +142,11 @@ class Namespace:
             )
         return name
 
-    def span(self, node: Node) -> Span:
+    def span(self, node: Syntax) -> Span:
         return self.source.span(node.start, node.end)
 
-    def written(self, node: Node) -> str:
+    def written(self, node: Syntax) -> str:
         return self.source.text[node.start : node.end]
 
-    def error(self, node: Node, message: str, remedy: str = "") -> InputError:
+    def error(self, node: Syntax, message: str, remedy: str = "") -> InputError:
         return InputError(message, self.span(node), remedy)

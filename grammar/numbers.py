@@ -1,11 +1,11 @@
 """Numbers as exact rationals, within the limit on their size."""
 
 from fractions import Fraction
-from functools import lru_cache
 
 from plg.semantics import limits
 
 TOO_LONG = f"this number needs more than the limit of {limits.NUMBER_DIGITS:,} digits"
+MARGINS = "write `P(a) = 0.3 ± 0.1` for an interval, or `-` to subtract"
 _LARGEST: int = 10**limits.NUMBER_DIGITS
 # As a decimal, a fraction within the limit can take log2(10) times as many digits.
 _LONGEST_SPELLING = 4 * limits.NUMBER_DIGITS
@@ -15,7 +15,6 @@ def fits(value: Fraction) -> bool:
     return abs(value.numerator) <= _LARGEST and value.denominator <= _LARGEST
 
 
-@lru_cache(maxsize=1 << 14)
 def number_value(spelling: str) -> Fraction | None:
     """The value of a number token, or None if it is past the limit."""
     if len(spelling) > _LONGEST_SPELLING:

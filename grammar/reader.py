@@ -10,10 +10,11 @@ from pathlib import Path
 from plg.grammar import claims, declarations, formats
 from plg.grammar.grounding import Grounder
 from plg.grammar.names import Declarations, Namespace
+from plg.grammar.parser import Syntax
 from plg.grammar.source import MOST_ERRORS, Source, TooLarge, raise_all, read_text
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.grammar.syntax import only, statements
-from plg.grammar.tokens import Line, Node
+from plg.grammar.tokens import LogicalLine
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.language.expressions import Number, Parameter
@@ -89,7 +90,7 @@ class Reader:
                 grounder.bound = {}
                 self._fail(line, space.error(parsed, "this nests too deeply", "flatten it"))
 
-    def _fail(self, line: Line, error: InputError | None) -> None:
+    def _fail(self, line: LogicalLine, error: InputError | None) -> None:
         for token, following in pairwise(line.tokens):
             if token.kind == "LABEL":
                 self._spoiled.add(token.text)
@@ -101,7 +102,7 @@ class Reader:
         if error:
             self._errors.append(error)
 
-    def _statement(self, root: Node, grounder: Grounder) -> None:
+    def _statement(self, root: Syntax, grounder: Grounder) -> None:
         space, node = grounder.space, root.children[-1]
         match node.kind:
             case "let":
@@ -122,7 +123,7 @@ class Reader:
                 self._sentence(node, label, space.span(root), grounder)
         grounder.check_room(root)
 
-    def _sentence(self, node: Node, label: str | None, span: Span, grounder: Grounder) -> None:
+    def _sentence(self, node: Syntax, label: str | None, span: Span, grounder: Grounder) -> None:
         quantifiers, asking = [], None
         while node.kind in _EACH or node.kind in ("query", "prove", "asked"):
             if node.kind in _EACH:
@@ -167,7 +168,7 @@ class Reader:
         self._said.add(self._saying(statement))
         return len(self._said) > known
 
-    def _set_epsilon(self, node: Node, grounder: Grounder) -> None:
+    def _set_epsilon(self, node: Syntax, grounder: Grounder) -> None:
         """A file's own `epsilon` stands over those of its imports and of the base theory."""
         space = grounder.space
         value = grounder.constant(node.children[0], "`epsilon`")
@@ -181,7 +182,7 @@ class Reader:
         if space.importer is None or self._declared.epsilon is None:
             self._declared.epsilon, self._epsilon_set_by = value, space
 
-    def _import(self, node: Node, grounder: Grounder) -> None:
+    def _import(self, node: Syntax, grounder: Grounder) -> None:
         space, target = grounder.space, node.children[0]
         clauses = {clause.kind: clause.children for clause in node.children[1:]}
         path = self._locate(target, space)
@@ -223,7 +224,7 @@ class Reader:
                 remedy = did_you_mean(name.text, sorted(part.seen)) or f"it has {listing(sorted(part.seen))}"
                 raise space.error(name, f"{quote(target.text)} has no name {quote(name.text)}", remedy)
 
-    def _locate(self, target: Node, space: Namespace) -> Path:
+    def _locate(self, target: Syntax, space: Namespace) -> Path:
         if target.kind == "NAME":
             if path := self._resolve and self._resolve(target.text):
                 importer = Path(space.source.file)
@@ -243,7 +244,7 @@ class Reader:
             raise space.error(target, f"there is no file {quote(str(path), 200)}", remedy)
         return path
 
-    def _take_over(self, theory: Theory, place: Node, grounder: Grounder) -> None:
+    def _take_over(self, theory: Theory, place: Syntax, grounder: Grounder) -> None:
         """Adds a theory that was read from another tool's format."""
         declared = self._declared
         for variable in theory.variables:
@@ -292,7 +293,7 @@ def _root(space: Namespace) -> Namespace:
     return _root(space.importer) if space.importer else space
 
 
-def _instances(quantifiers: list[Node], grounder: Grounder) -> Iterator[None]:
+def _instances(quantifiers: list[Syntax], grounder: Grounder) -> Iterator[None]:
     for _ in grounder.assignments(quantifiers[0]):
         yield from _instances(quantifiers[1:], grounder) if quantifiers[1:] else (None,)
 

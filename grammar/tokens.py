@@ -1,11 +1,12 @@
-"""Cuts text into statements, and statements into tokens."""
+"""The lexer cuts text into statements, and statements into tokens."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
 from unicodedata import normalize
 
-from plg.grammar.tables import END
+from lark import Token
+
 from plg.semantics import limits
 
 # Each symbol of the grammar, and the other ways to type it.
@@ -35,6 +36,7 @@ _SPELLINGS = {
 }
 SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
+END = "$END"  # as lark names it
 MOST_TOKENS = 1_000_000  # in one statement
 
 _INVISIBLE = "\u200b\u2060\ufeff"
@@ -62,31 +64,37 @@ _PATTERNS = {
 _TOKEN = re.compile(_SPACE + "*+(?:" + "|".join(f"(?P<{k}>{p})" for k, p in _PATTERNS.items()) + ")")
 
 
-class Node:
-    """A token, or a piece of syntax made of other nodes. `start` and `end` are offsets in the text."""
+class Lexeme(Token):
+    """A lexeme is a token of lark's with its offsets in the text. It is also a leaf of the syntax tree.
 
-    __slots__ = ("children", "end", "kind", "start", "text")
+    `kind` is the terminal as the grammar spells it. lark's own constructor is slow, so this one replaces it.
+    """
 
-    def __init__(self, kind: str, start: int, end: int, text: str, children: Sequence[Node] = ()) -> None:
-        self.kind = kind
-        self.start = start
-        self.end = end
-        self.text = text
-        self.children = children
+    __slots__ = ("end", "kind", "start", "text")
+    kind: str
+    start: int
+    end: int
+    text: str
+    children: Sequence[Any] = ()
+
+    def __new__(cls, kind: str, start: int, end: int, text: str) -> Self:
+        self = str.__new__(cls, text)
+        self.kind, self.start, self.end, self.text = kind, start, end, text
+        return self
 
 
-class Line(NamedTuple):
-    """One statement's tokens. The last is END, or else says which limit the statement passed."""
+class LogicalLine(NamedTuple):
+    """A logical line holds one statement's tokens. The last is END, or names the limit that it passed."""
 
-    tokens: list[Node]
+    tokens: list[Lexeme]
     end: int  # where the next statement begins
     is_rule: bool
     unclosed: bool
 
 
-def scan(text: str, position: int) -> Line:
-    """The first statement at or after `position`. It has no tokens if there is none."""
-    tokens: list[Node] = []
+def scan(text: str, position: int) -> LogicalLine:
+    """Return the first statement at or after `position`. It has no tokens if there is none."""
+    tokens: list[Lexeme] = []
     brackets: list[str] = []
     is_rule, line_broke, last, end = False, False, END, len(text)
     for match in _TOKEN.finditer(text, position):
@@ -126,20 +134,28 @@ def scan(text: str, position: int) -> Line:
             continue
         if line_broke:  # in braces, a new line does for a comma
             if kind in _ITEM_STARTS:
-                tokens.append(Node(",", tokens[-1].end, tokens[-1].end, ""))
+                tokens.append(Lexeme(",", tokens[-1].end, tokens[-1].end, ""))
             line_broke = False
-        tokens.append(Node(kind, start, stop, spelling))
+        tokens.append(Lexeme(kind, start, stop, spelling))
         if len(tokens) > MOST_TOKENS:
             last = "too long"
             break
     if last != END:
-        tokens.append(Node(last, start, stop, spelling))
-        return Line(tokens, text.index("\n", start) + 1, is_rule, bool(brackets))
+        tokens.append(Lexeme(last, start, stop, spelling))
+        return LogicalLine(tokens, text.index("\n", start) + 1, is_rule, bool(brackets))
     if len(tokens) > 1 and tokens[-1].kind == ".":
         tokens.pop()
     if tokens:
-        tokens.append(Node(END, tokens[-1].end, tokens[-1].end, ""))
-    return Line(tokens, end, is_rule, bool(brackets))
+        tokens.append(Lexeme(END, tokens[-1].end, tokens[-1].end, ""))
+    return LogicalLine(tokens, end, is_rule, bool(brackets))
+
+
+def logical_lines(text: str) -> Iterator[LogicalLine]:
+    """Yield the tokens of each statement."""
+    position = 0
+    while (line := scan(text, position)).tokens:
+        yield line
+        position = line.end
 
 
 WORDS = frozenset({"word", "quoted", "number", "code"})

@@ -1,11 +1,12 @@
-"""Which terminal of the grammar a word is, given what the parser can take next.
+"""This module says which terminal of the grammar a word is, given what the parser can take next.
 
 Only the connectives and constants are reserved. Where either a keyword or a name could stand, the
 tokens that follow decide, and so does whether the statement is a rule: a rule holds no arithmetic.
 """
 
-from plg.grammar.tables import Row
-from plg.grammar.tokens import WORDS, Line, Node
+from collections.abc import Container
+
+from plg.grammar.tokens import WORDS, Lexeme, LogicalLine
 from plg.semantics.language.notation import RESERVED
 from plg.semantics.language.statements import NUMERIC_SEMANTICS
 
@@ -19,29 +20,31 @@ KEYWORDS = {word: word for word in OPENERS | COUNTING | QUANTIFIERS | JOINERS | 
 KEYWORDS |= {"p": "P", "pr": "P", "prob": "P", "ℙ": "P", "ε": "epsilon", "ϵ": "epsilon"}
 
 
-def terminal(line: Line, index: int, row: Row) -> str:
-    """The terminal for a token whose kind the row does not list."""
+def terminal(line: LogicalLine, index: int, choices: Container[str]) -> str:
+    """Return the terminal that a word or a `∀` is. `choices` holds lark's names, which are in capitals."""
     token = line.tokens[index]
     kind = token.kind
-    if kind not in WORDS:
-        return kind
-    if "VALUE" in row:
+    if kind == "forall":
+        return "_FOR_EACH" if "_FOR_EACH" in choices else kind
+    if "VALUE" in choices:
         return "VALUE"
     keyword = KEYWORDS.get(token.text.lower()) if kind == "word" else None
     if keyword in RESERVED:
         return keyword
-    if "LABEL" in row and line.tokens[index + 1].kind == ":":
+    if "LABEL" in choices and line.tokens[index + 1].kind == ":":
         return "LABEL"
     if kind == "number":
         return "NUMBER"
     if kind == "code":
         return kind
-    if keyword in row and (("NAME" not in row and "SYMBOL" not in row) or _is_keyword(keyword, line, index)):
-        return keyword
-    return "SYMBOL" if "SYMBOL" in row and not (line.is_rule and "NAME" in row) else "NAME"
+    if keyword and keyword.upper() in choices:
+        could_be_name = "NAME" in choices or "SYMBOL" in choices
+        if not could_be_name or _is_keyword(keyword, line, index):
+            return "_FOR_EACH" if keyword == "forall" and "_FOR_EACH" in choices else keyword
+    return "SYMBOL" if "SYMBOL" in choices and not (line.is_rule and "NAME" in choices) else "NAME"
 
 
-def _is_keyword(keyword: str, line: Line, index: int) -> bool:
+def _is_keyword(keyword: str, line: LogicalLine, index: int) -> bool:
     tokens = line.tokens
     following = tokens[index + 1]
     if keyword == "P" or keyword == "indep":
@@ -70,12 +73,12 @@ def _is_keyword(keyword: str, line: Line, index: int) -> bool:
     return following.kind in WORDS or following.kind in ("STRING", "not", "true", "false", *QUANTIFIERS)
 
 
-def _is_name(token: Node) -> bool:
+def _is_name(token: Lexeme) -> bool:
     return token.kind == "quoted" or (token.kind == "word" and token.text.lower() not in RESERVED)
 
 
-def _arguments_end(tokens: list[Node], bracket: int) -> int:
-    """Where the bracket closes if it holds only an atom's arguments, or else 0."""
+def _arguments_end(tokens: list[Lexeme], bracket: int) -> int:
+    """Return where the bracket closes if it holds only an atom's arguments, or else 0."""
     for index in range(bracket + 1, len(tokens) - 1, 2):
         if tokens[index].kind not in WORDS or tokens[index + 1].kind not in (",", ")"):
             break

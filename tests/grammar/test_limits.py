@@ -1,10 +1,6 @@
-import marshal
-import subprocess
-import sys
-
 import pytest
 
-from plg.grammar import parse, read, tables, theory_text
+from plg.grammar import parse, read, theory_text
 from plg.semantics import limits
 from plg.semantics.errors import InputError
 
@@ -71,31 +67,3 @@ def test_reading_stops_after_many_faults():
     with pytest.raises(InputError) as caught:
         parse("P(a = 1\n" * 5000)
     assert "stopped after 100" in caught.value.errors[-1].message
-
-
-def test_tables_are_compiled_again_when_their_cache_is_stale_damaged_or_unwritable(tmp_path, monkeypatch):
-    known, compiled = tables.tables(), []
-    (tmp_path / "file").touch()
-    folders = [tmp_path / "file" / "no folder", tmp_path / "cache"]
-    monkeypatch.setattr(tables, "_cache_folders", lambda: folders)
-    monkeypatch.setattr(tables, "_compile", lambda grammar: compiled.append(grammar) or known)
-    load = tables.tables.__wrapped__
-    assert (load(), load(), len(compiled)) == (known, known, 1)
-    (file,) = folders[1].iterdir()
-    for content in (b"", file.read_bytes()[:5000], marshal.dumps(("older grammar", [], [], {}))):
-        file.write_bytes(content)
-        assert load() == known
-    folders.pop()
-    assert (load(), len(compiled)) == (known, 5)
-
-
-def test_the_cached_tables_are_the_grammars():
-    compiled = tables._compile(tables.Path(tables.__file__).with_name("plg.lark").read_text(encoding="utf-8"))
-    assert compiled.rules == tables.tables().rules
-    assert sorted(map(sorted, compiled.rows)) == sorted(map(sorted, tables.tables().rows))
-
-
-def test_parsing_with_cached_tables_does_not_import_lark():
-    parse("fact a")
-    script = "import sys, plg.grammar; plg.grammar.parse('fact a'); sys.exit('lark' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
