@@ -1,9 +1,8 @@
 """Checks a proof file against a theory, with the parser and the checker alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
 
 from plg.grammar.proof_files import OPENING, PROOF_BYTES, read_proof
 from plg.reports.plain import counted, headline, printable, query_text
@@ -13,7 +12,7 @@ from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.parameters import require_values
 from plg.semantics.language.theory import Theory
-from plg.semantics.limits import Tick
+from plg.semantics.limits import timer
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,17 +39,8 @@ class Verification:
 
     def as_dict(self) -> Record:
         """What `--json` prints for it."""
-        claims = [
-            (
-                answer_record(replace(f.claim, checked=f.standing is CheckStatus.VERIFIED))
-                if isinstance(f.claim, Answer)
-                else {"consistent": f.claim.consistent}
-            )
-            | {"standing": str(f.standing), "reason": f.reason}
-            for f in self.findings
-        ]
         head = {"verified": self.verified, "reason": self.reason}
-        return head | {"claims": claims, "unanswered": list(self.unanswered)}
+        return head | {"claims": list(map(_record, self.findings)), "unanswered": list(self.unanswered)}
 
     def __bool__(self) -> bool:
         return self.verified
@@ -69,6 +59,13 @@ class Verification:
             rest = f"; no answer to {len(self.unanswered)} of the theory's queries" * bool(self.unanswered)
             lines.append(f"{counted(len(self.findings), 'claim')} verified{rest}")
         return printable("\n".join(lines))
+
+
+def _record(finding: Finding) -> Record:
+    claim, outcome = finding.claim, {"standing": str(finding.standing), "reason": finding.reason}
+    if isinstance(claim, Answer):
+        return answer_record(claim) | {"checked": finding.standing is CheckStatus.VERIFIED} | outcome
+    return {"consistent": claim.consistent} | outcome
 
 
 def _line(finding: Finding) -> str:
@@ -105,20 +102,10 @@ def proof_content(path: Path) -> bytes:
 
 def verify(theory: Theory, content: str | bytes, seconds: float) -> Verification:
     """`seconds` is the time for reading the file, and for each claim."""
-
-    def timer() -> Tick:
-        end = monotonic() + seconds
-
-        def tick(work: float = 0) -> None:
-            if monotonic() > end:
-                raise InvalidProof("the time limit was reached")
-
-        return tick
-
     require_values(theory, "a proof")
     try:
-        proof_file = read_proof(content, theory, timer())
-        findings = check_proof_file(theory, proof_file, timer)
+        proof_file = read_proof(content, theory, timer(seconds))
+        findings = check_proof_file(theory, proof_file, seconds)
     except InvalidProof as error:
         return Verification(fault=f"the proof file is refused: {error}")
     answered = {answer.query.target for answer in proof_file.answers}

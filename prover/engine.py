@@ -16,6 +16,7 @@ from plg.semantics.language.statements import NUMERIC_SEMANTICS, Query, Rule, St
 from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
+    from plg.prover.checking import AnswerCheck
     from plg.prover.queries.numeric import NumericProver
     from plg.prover.queries.rules.engine import RuleBase
     from plg.prover.queries.symbolic import answer
@@ -33,6 +34,7 @@ class Prover:
         self.theory, self._engine, self.params = theory, engine, ParamSplit.of(theory)
         self.numbers = self.params.numbers
         self._earlier: NumericProver | None = None
+        self._last_check: AnswerCheck | None = None
 
     def revised(self, theory: Theory) -> Prover:
         """A prover for a changed theory, which keeps the work on the statements that both have."""
@@ -133,7 +135,18 @@ class Prover:
             raise InputError(
                 "a rule has no probability until `epsilon` has a value", self._first_rule.span, remedy
             )
-        return self._numeric.answer(query, under, budget)
+        answer = self._numeric.answer(query, under, budget)
+        return replace(answer, check=self._check(budget)) if under == "hard" else answer
+
+    def _check(self, budget: Budget) -> AnswerCheck:
+        """Answers share one check, so that the theory's model is checked once."""
+        from plg.prover.checking import AnswerCheck
+
+        known, seconds = self._numeric.consistency(budget.grace), budget.deadline.seconds
+        last = self._last_check
+        if last is None or last.consistency is not known or last.seconds != seconds:
+            last = self._last_check = AnswerCheck(self.theory, known, seconds)
+        return last
 
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""

@@ -1,7 +1,10 @@
 """This module holds the limits and tolerances that a user can meet, and the callback that limits work."""
 
 from fractions import Fraction
+from time import monotonic
 from typing import Protocol
+
+from plg.semantics.errors import require
 
 # Input past one of these is refused.
 FILE_BYTES = 20_000_000
@@ -46,6 +49,12 @@ class Tick(Protocol):
 
 def untimed(work: float = 0) -> None:
     """The tick of work that has no time limit."""
+
+
+def timer(seconds: float) -> Tick:
+    """Return a tick that refuses the proof in hand once so many seconds have passed."""
+    end = monotonic() + seconds
+    return lambda work=0: require(monotonic() <= end, "the time limit was reached")
 
 
 def tight_gap(bound: Fraction) -> Fraction:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plg.prover.budget import Budget, Deadline
+from plg.prover.checking import applicability_of
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Compiled, Part, Parts
 from plg.prover.core.verdicts import Verdict
@@ -16,14 +17,12 @@ from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.applicability import in_force
 from plg.prover.queries.existence import existence
 from plg.semantics.checker.evidence import Established
-from plg.semantics.checker.premises import Premises, firm_statements, needed_conditions, premises_of
+from plg.semantics.checker.premises import Premises, needed_conditions, premises_of
 from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
-from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
-from plg.semantics.evidence.proof_file import Applicability, ProofFile, as_fact
+from plg.semantics.evidence.proof_file import ProofFile
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.formulas import variables_of
 from plg.semantics.language.hard import failures, hard_statements, has_value
 from plg.semantics.language.statements import mentioned
 from plg.semantics.language.theory import Theory
@@ -44,13 +43,13 @@ def proof_file_of(
     """`seconds` is the time for each claim that needs more evidence."""
     parts, applicability = (
         parts_in_force(theory, Deadline(seconds)),
-        _applicability(theory, consistency, Deadline(seconds)),
+        applicability_of(theory, consistency, Deadline(seconds)),
     )
     premises = premises_of(theory, applicability)
     premises = premises.without_doubt() if consistency.consistent else premises
 
     def findings(answers: tuple[Answer, ...]) -> list[Finding]:
-        return check_proof_file(theory, ProofFile(applicability, consistency, answers), lambda: untimed)
+        return check_proof_file(theory, ProofFile(applicability, consistency, answers))
 
     whole = tuple([_with_values_shown(answer, parts, consistency, Deadline(seconds)) for answer in answers])
     refused = [each.claim for each in findings(whole) if each.standing is CheckStatus.REFUSED]
@@ -130,17 +129,3 @@ def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, b
         return answer
     found = existence(parts.touching(mentioned(target)), needs, budget)
     return replace(answer, evidence=answer.evidence + (found.evidence or consistency.evidence))
-
-
-def _applicability(theory: Theory, consistency: Consistency, budget: Budget) -> Applicability | None:
-    """A model of the theory shows the rest, so the facts will do where nothing is dropped."""
-    hard = hard_statements(theory)
-    asked = list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement)))
-    facts = [fact for fact in map(as_fact, hard) if fact]
-    linear = [premise for premise in firm_statements(hard) if linear_part(premise)[1]]
-    choices = [facts] if consistency.consistent and not consistency.dropped else [linear, facts]
-    for premises in choices if asked else ():
-        with suppress(GaveUp):
-            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, budget)
-            return Applicability(frame, cone.exclusion, cone.model.witness if cone.consistent else None)
-    return None

@@ -5,20 +5,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from math import inf
 
 from plg.semantics.checker.claims import RELATIONS, meets
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, premises_of
 from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Answer, Consistency, Status
-from plg.semantics.evidence.proof_file import ProofFile
+from plg.semantics.evidence.proof_file import Applicability, ProofFile
 from plg.semantics.language.affine import ZERO, NotLinear
 from plg.semantics.language.expressions import Expression, Negation, Number, Sum
 from plg.semantics.language.hard import failures, has_value
 from plg.semantics.language.independence import TooManyProducts
 from plg.semantics.language.statements import Claim, Comparison, Relation, Rule, mirrored
 from plg.semantics.language.theory import Theory
-from plg.semantics.limits import Tick, search_gap
+from plg.semantics.limits import Tick, search_gap, timer
+
+_AT_EPSILON = "as probabilities, with each rule read at epsilon"
 
 
 class CheckStatus(StrEnum):
@@ -34,54 +37,62 @@ class Finding:
     reason: str = ""  # why it is not verified; or for a verified claim, the sense in which it is meant
 
 
-def check_proof_file(theory: Theory, proof_file: ProofFile, timer: Callable[[], Tick]) -> list[Finding]:
-    """A finding for consistency, if anything is claimed of it, and then one for each answer.
+def check_proof_file(theory: Theory, proof_file: ProofFile, seconds: float = inf) -> list[Finding]:
+    """Return a finding for consistency, if anything is claimed of it, and then one for each answer."""
+    checker = Checker(theory, proof_file.applicability, proof_file.consistency, seconds)
+    first = checker.consistency
+    if first and first.reason == _AT_EPSILON and not proof_file.answers:
+        first = Finding(first.claim, CheckStatus.NOT_COVERED, "the rules' tolerance partition has no proof")
+    return [*filter(None, [first]), *map(checker.check, proof_file.answers)]
 
-    `timer` starts the clock for one claim. Raises `InvalidProof` if the statements in force are not shown.
+
+class Checker:
+    """Checks answers to one theory, for at most `seconds` each.
+
+    Raises `InvalidProof` if `applicability` does not show which statements are in force.
     """
-    with refusing():
-        premises = premises_of(theory, proof_file.applicability)
-    whole = premises.without_doubt()
-    rules = any(isinstance(statement.claim, Rule) for statement in theory.statements)
-    numeric = not rules or theory.epsilon is not None
-    findings, consistent, claimed = [], False, proof_file.consistency
-    if claimed.consistent is not None:
-        if rules and not (claimed.evidence and (numeric or not claimed.consistent)):
-            found = Finding(claimed, CheckStatus.NOT_COVERED, "claims about rules have no proof")
-        else:
-            against = whole if claimed.consistent else premises
-            found = _finding(claimed, lambda: _check_consistency(against, claimed, timer()))
-        consistent = claimed.consistent and found.standing is CheckStatus.VERIFIED
-        if claimed.consistent and claimed.numerical and not consistent:
-            found = Finding(claimed, CheckStatus.NOT_COVERED, "its model is said to be numerical")
-        elif consistent and rules and proof_file.answers:
-            found = replace(found, reason="as probabilities, with each rule read at epsilon")
-        elif consistent and rules:
-            found = Finding(claimed, CheckStatus.NOT_COVERED, "the rules' tolerance partition has no proof")
-        findings.append(found)
 
-    def checked(answer: Answer) -> Finding:
-        return _finding(
-            answer, lambda: _check_answer(whole if consistent else premises, answer, consistent, timer())
-        )
+    def __init__(
+        self, theory: Theory, applicability: Applicability | None, claimed: Consistency, seconds: float
+    ) -> None:
+        with refusing():
+            self._premises = premises_of(theory, applicability)
+        self._seconds, self._consistent = seconds, False
+        self._rules = any(isinstance(statement.claim, Rule) for statement in theory.statements)
+        self._numeric = not self._rules or theory.epsilon is not None
+        self.consistency = None if claimed.consistent is None else self._settle(claimed)
 
-    def check(answer: Answer) -> Finding:
+    def _settle(self, claimed: Consistency) -> Finding:
+        if self._rules and not (claimed.evidence and (self._numeric or not claimed.consistent)):
+            return Finding(claimed, CheckStatus.NOT_COVERED, "claims about rules have no proof")
+        premises = self._premises.without_doubt() if claimed.consistent else self._premises
+        found = _finding(claimed, lambda: _check_consistency(premises, claimed, timer(self._seconds)))
+        if claimed.consistent and found.standing is CheckStatus.VERIFIED:
+            self._premises, self._consistent = premises, True
+            return replace(found, reason=_AT_EPSILON if self._rules else "")
+        if claimed.consistent and claimed.numerical:
+            return Finding(claimed, CheckStatus.NOT_COVERED, "its model is said to be numerical")
+        return found
+
+    def check(self, answer: Answer) -> Finding:
         if answer.under != "hard":
             return Finding(answer, CheckStatus.NOT_COVERED, f"answers under {answer.under} have no proof")
-        if not numeric or isinstance(answer.query.target, Rule):
+        if not self._numeric or isinstance(answer.query.target, Rule):
             return Finding(answer, CheckStatus.REFUSED, "a rule has no probability")
-        found = checked(answer)
+        found, unbounded = self._finding(answer), answer.lower is None and answer.upper is None
         if found.standing is CheckStatus.VERIFIED:
-            blank = answer.status is Status.OPEN and (answer.lower, answer.upper) == (None, None)
+            blank = answer.status is Status.OPEN and unbounded
             return Finding(answer, CheckStatus.NOT_COVERED, "it settles nothing") if blank else found
         # The flag is never a reason to accept a claim. It only tells an unproved claim from a faulty proof.
         bounds = replace(answer, status=Status.OPEN, exact=False, attained=None, holds=None)
-        if answer.numerical and checked(bounds).standing is CheckStatus.VERIFIED:
-            sound = "; only its bounds are checked" * (answer.lower is not None or answer.upper is not None)
+        if answer.numerical and self._finding(bounds).standing is CheckStatus.VERIFIED:
+            sound = "" if unbounded else "; only its bounds are checked"
             return Finding(answer, CheckStatus.NOT_COVERED, f"its models are said to be numerical{sound}")
         return found
 
-    return findings + list(map(check, proof_file.answers))
+    def _finding(self, answer: Answer) -> Finding:
+        tick = timer(self._seconds)
+        return _finding(answer, lambda: _check_answer(self._premises, answer, self._consistent, tick))
 
 
 @contextmanager

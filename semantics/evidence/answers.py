@@ -1,8 +1,10 @@
 """What the prover returns."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import Protocol
 
 from plg.semantics.errors import PlgError
@@ -79,7 +81,13 @@ class Answer:
     extensions: tuple[Extension, ...] = ()
     notes: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
-    checked: bool = False  # the exact checker accepted evidence for all that it claims
+    check: Callable[[Answer], bool] | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def checked(self) -> bool:
+        """Whether the exact checker accepts the evidence for all that this claims. It runs on first use."""
+        return self.check is not None and self.check(self)
+
     symbolic: BoundFormulas | None = None  # it stands for `lower` and `upper` where a param has no value
 
 
