@@ -53,8 +53,9 @@ class Cone:
         """The cone with more constraints, over formulas that it covers. Its cells are numbered as here."""
         if not (narrow := [self.counters.constraint(constraint) for constraint in more]):
             return self
-        budget.check(200 + 15 * len(narrow) + len(self.system.matrix.rows) / 20)
+        budget.check(200 + 15 * len(narrow))
         system = self.system.extended(narrow)
+        budget.check(len(system.matrix.rows) / 10)
         start = np.zeros(system.width)
         start[: self.system.width] = self.support.interior
         return Cone(system, self.counters, budget, start)

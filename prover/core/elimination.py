@@ -47,7 +47,7 @@ def solve(
     used = np.flatnonzero(np.bincount(unknowns, minlength=len(freedom)))
     tiny = len(coefficients) <= tuning.TINY_ENTRIES
     if not tiny and len(totals) * len(used) <= max(5000, 12 * len(coefficients)):
-        budget.check(len(totals) * len(used) / 4 + min(len(totals), len(used)) ** 3 / 100)
+        budget.check(80 + len(totals) * len(used) / 3 + min(len(totals), len(used)) ** 3 / 100)
         used = used[np.argsort(-freedom[used], kind="stable")]
         place = np.zeros(len(freedom), np.intp)
         place[used] = np.arange(len(used))

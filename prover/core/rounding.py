@@ -67,7 +67,7 @@ def exact_dual(
 
     With `feasible`, no reduced cost is negative. Rows whose multiplier is 0 keep it where they can.
     """
-    budget.check(400 + 2 * matrix.width + len(matrix.rows) / 4)
+    budget.check(300 + matrix.width + len(matrix.rows) / 8)
     finest = max(matrix.scales, default=1).bit_length() + 53
     rounded, denominator = whole_numbers(multipliers)
     rounded, denominator = (rounded << finest) // matrix.scales, denominator << finest

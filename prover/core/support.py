@@ -67,7 +67,7 @@ def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int
     cells_left = np.bincount(matrix.depths[cells], alive[cells])
     rows, rounds = np.arange(matrix.height), []
     while cells_left.all() and len(rows := rows[(counts[rows, 0] == 0) != (counts[rows, 1] == 0)]):
-        budget.check(100 + len(rows))
+        budget.check(300 + 2 * len(rows))
         rounds.append(dict(zip(rows.tolist(), np.where(counts[rows, 1] == 0, 1, -1).tolist(), strict=True)))
         columns = np.unique(matrix.columns[matrix.entries_in_rows(rows)])
         columns = columns[alive[columns]]
@@ -109,6 +109,7 @@ def _search(matrix: Matrix, start: Floats, budget: Budget) -> tuple[Floats, Exac
     if not matrix.height:
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)
     for make in (in_doubles, in_long_floats):
+        budget.check(50 + len(matrix.rows) / 2)
         equations = make(matrix)
         for point, multipliers, falling in _guesses(equations, start, budget) if equations else ():
             if not falling.any():

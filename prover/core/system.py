@@ -6,19 +6,19 @@ that agree are the marginals of a distribution, so a point of the cone is a mult
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix
+from plg.prover.core.tables import cells_in, truth_array
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, Feature
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.statements import Relation
-from plg.semantics.language.worlds import cell_count, truth_values
+from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_ENTRIES
 
 
@@ -26,15 +26,12 @@ class System:
     def __init__(self, constraints: Sequence[Constraint], bags: Bags, base: System | None = None) -> None:
         """`base` is a system on the same bags whose constraints are the first of these."""
         self.constraints, self.bags, self.tree = constraints, bags, bags.tree
+        self._projections: dict[object, Indices] = base._projections if base else {}
         self.starts: Indices = (
-            base.starts if base else np.array([0, *accumulate(map(cell_count, self.tree.bags))])
+            np.cumsum([0, *map(cell_count, self.tree.bags)]) if base is None else base.starts
         )
-        self.cells = int(self.starts[-1])
-        new = [
-            i
-            for i in range(len(base.constraints) if base else 0, len(constraints))
-            if _needs_row(constraints[i])
-        ]
+        self.cells, first = int(self.starts[-1]), len(base.constraints) if base else 0
+        new = [index for index in range(first, len(constraints)) if _needs_row(constraints[index])]
         # The constraints that have a row, by position, and the rows that have a slack.
         self.stated: list[int] = (base.stated if base else []) + new
         self.slack_rows: list[int] = list(base.slack_rows) if base else []
@@ -69,7 +66,9 @@ class System:
         """For each cell of a bag, the cell of the part that it lies in."""
         scope = self.tree.bags[bag]
         shape = tuple([variable.size for variable in scope]), tuple(map(scope.index, part))
-        return _projection(*shape)
+        if shape not in self._projections:
+            self._projections[shape] = cells_in(scope, part)
+        return self._projections[shape]
 
     def _agreement(self) -> Matrix:
         pieces: list[Indices] = []
@@ -97,10 +96,8 @@ class System:
 
     def truth(self, formula: Formula) -> tuple[slice, Mask]:
         """The columns of a bag that holds the formula, and whether it is true in each."""
-        bag, flags = self.bags.holding(formula.variables), truth_values(formula, formula.variables)
-        return slice(*self.starts[bag : bag + 2]), np.frombuffer(flags, bool)[
-            self.cells_to(bag, formula.variables)
-        ]
+        bag = self.bags.holding(formula.variables)
+        return slice(*self.starts[bag : bag + 2]), truth_array(formula)[self.cells_to(bag, formula.variables)]
 
 
 def _needs_row(constraint: Constraint) -> bool:
@@ -138,7 +135,7 @@ class _Rows:
         for bag, (table, cells) in tables.items():
             self._piece(table, cells, system.starts[bag])
         if slack is not None:
-            self._piece([-feature.scale], _projection((), ()), slack)
+            self._piece([-feature.scale], np.zeros(1, np.intp), slack)
         self._scales.append(feature.scale)
         return next(iter(tables), 0)
 
@@ -170,11 +167,3 @@ def _spread(
     piece = np.repeat(np.arange(len(pieces)), lengths)
     columns = np.arange(len(piece)) + (np.array(first_columns, np.intp) + lengths - np.cumsum(lengths))[piece]
     return np.concatenate([np.zeros(0, np.intp), *pieces]) + np.array(shifts, np.intp)[piece], columns, piece
-
-
-@lru_cache(maxsize=256)
-def _projection(sizes: tuple[int, ...], axes: tuple[int, ...]) -> Indices:
-    part = [sizes[axis] for axis in axes]
-    cells = np.arange(np.prod(part, dtype=int)).reshape(part).transpose(np.argsort(axes).tolist())
-    shape = [size if axis in axes else 1 for axis, size in enumerate(sizes)]
-    return np.broadcast_to(cells.reshape(shape), sizes).ravel()

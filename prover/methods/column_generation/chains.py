@@ -6,9 +6,10 @@ import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Floats, Indices
+from plg.prover.core.tables import truth_array
 from plg.prover.methods.column_generation import tuning
 from plg.semantics.language.formulas import Formula, Scope
-from plg.semantics.language.worlds import cell_count, strides, truth_values
+from plg.semantics.language.worlds import cell_count, strides
 
 
 class ChainSearch:
@@ -22,7 +23,7 @@ class ChainSearch:
             i for i, f in enumerate(every) if len(f.variables) <= 10 and cell_count(f.variables) <= 1024
         ]
         self.misses_some = len(self._tabled) < len(every)
-        tables = [np.frombuffer(truth_values(every[i], every[i].variables), bool) for i in self._tabled]
+        tables = [truth_array(every[i]) for i in self._tabled]
         self._sizes = np.array([len(table) for table in tables], np.intp)
         self._truth = np.concatenate([np.zeros(0, bool), *tables])
         uses: dict[object, list[tuple[int, int]]] = {variable: [] for variable in scope}

@@ -126,7 +126,7 @@ class Pool(Features):
             starts = self.solver.near(starts, budget) if self.banned else starts
         chains = self._random.choice(starts, tuning.CHAINS)
         for step in reversed(range(tuning.MOMENT_ROUNDS)):
-            budget.check(10 * (len(self.formulas) + len(self.scope)))
+            budget.check(4 * (len(self.formulas) + len(self.scope)))
             chains = self.search.sample(self.gains(multipliers), chains, budget)
             means, sizes = self.means(self.holds(self.formulas, chains).mean(axis=1))
             multipliers[:count] -= means / (sizes + 0.02)

@@ -11,13 +11,14 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Floats, Indices, Mask
 from plg.prover.core.narrowing import narrowings
+from plg.prover.core.tables import cells_in, truth_array
 from plg.prover.methods.column_generation import tuning
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import impossible
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import JunctionTree, Witness
 from plg.semantics.language.formulas import Formula, Scope
-from plg.semantics.language.worlds import cell_count, strides, truth_values
+from plg.semantics.language.worlds import cell_count, strides
 
 
 class _Table:
@@ -28,35 +29,26 @@ class _Table:
         scope = separator + rest
         # A formula is a short sum of products of one function of each half, so one matrix product adds all.
         halves = scope[: len(scope) // 2], scope[len(scope) // 2 :]
-        left, right = [np.zeros((0, cell_count(half))) for half in halves]
-        lefts: list[Floats | Mask] = [left]
-        rights, owners = [right], []
+        lefts: list[Floats | Mask] = [np.zeros((0, cell_count(halves[0])))]
+        rights: list[Floats | Mask] = [np.zeros((0, cell_count(halves[1])))]
+        owners = []
         for owner, formula in formulas.items():
             above, below = (cells_in(half, formula.variables) for half in halves)
             offsets = np.flatnonzero(np.bincount(above))[:, None]
             lefts.append(above == offsets)
-            rights.append(np.frombuffer(truth_values(formula, formula.variables), bool)[offsets + below])
+            rights.append(truth_array(formula)[offsets + below])
             owners += [owner] * len(offsets)
         self._left, self._right = np.concatenate(lefts).T, np.concatenate(rights)
         self._owners = np.array(owners, np.intp)
 
     def scores(self, gains: Floats) -> Floats:
-        return np.asarray((self._left * gains[self._owners]) @ self._right).reshape(
-            cell_count(self.separator), -1
-        )
+        scores: Floats = (self._left * gains[self._owners]) @ self._right
+        return scores.reshape(cell_count(self.separator), -1)
 
     def add_masses(self, weights: Floats, masses: Floats) -> None:
         """The weight of the cells in which each formula holds."""
         halves = weights.reshape(len(self._left), -1)
         np.add.at(masses, self._owners, ((self._left.T @ halves) * self._right).sum(axis=1))
-
-
-def cells_in(scope: Scope, other: Scope) -> Indices:
-    """For each cell of the scope, what its values add to the number of a cell of the other."""
-    steps, cells = strides(other), np.zeros(1, np.intp)
-    for variable in reversed(scope):
-        cells = (np.arange(variable.size)[:, None] * steps.get(variable, 0) + cells).ravel()
-    return cells
 
 
 class TreeSearch:
@@ -69,12 +61,8 @@ class TreeSearch:
         found = next(narrowings(list(map(impossible, banned)), formulas, budget, merged=False), None)
         if found is None:
             raise TooWide
-        bags, parents, self.counters, self._count = (
-            Bags(found.tree),
-            found.tree.parents,
-            found.counters,
-            len(formulas),
-        )
+        bags, parents = Bags(found.tree), found.tree.parents
+        self.counters, self._count = found.counters, len(formulas)
         narrow = [*map(found.counters.formula, formulas), *(c.feature.terms[0][0] for c in found.constraints)]
         homes: list[dict[int, Formula]] = [{} for _ in parents]
         for owner, formula in enumerate(narrow):

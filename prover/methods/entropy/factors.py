@@ -21,9 +21,8 @@ from plg.prover.methods.column_generation.features import Features
 from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.prover.methods.column_generation.tuning import POOL_VARIABLES
-from plg.prover.methods.entropy import tuning
+from plg.prover.methods.entropy import marginals, tuning
 from plg.prover.methods.entropy.cells import uncancelled
-from plg.prover.methods.entropy.marginals import joint
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, indicator
@@ -31,18 +30,13 @@ from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, variables_of
-from plg.semantics.language.worlds import truth_values
 
 
 class FactorModel:
     """With a `margin`, each inequality is met with that much to spare. Raises `TooWide` or `Unsettled`."""
 
     def __init__(
-        self,
-        constraints: Sequence[Constraint],
-        asked: Sequence[Formula],
-        budget: Budget,
-        margin: float = 0,
+        self, constraints: Sequence[Constraint], asked: Sequence[Formula], budget: Budget, margin: float = 0
     ) -> None:
         self._constraints = constraints
         rows = [row if row.banned else replace(row, feature=uncancelled(row.feature)) for row in constraints]
@@ -78,10 +72,8 @@ class FactorModel:
             before, value, slope = self._factors, self._value, self._slope
             step = self._step(free, damping, budget)
             for share in (1, 0.3, 0.1, 0.01, 1e-3):
-                self._move_to(
-                    np.where(self._loose, np.maximum(before + share * step, 0), before + share * step),
-                    budget,
-                )
+                moved = before + share * step
+                self._move_to(np.where(self._loose, np.maximum(moved, 0), moved), budget)
                 # Near the end the value changes by less than its rounding, but the slopes still tell.
                 change = self._factors - before
                 if self._value < value or abs(self._slope @ change) < -(slope @ change) < 1e-9:
@@ -95,10 +87,8 @@ class FactorModel:
         samples = min(4000 + tuning.FACTOR_SAMPLES * count, most)
         budget.check(samples * (len(self._scope) / 10 + len(features.terms) / 300))
         worlds = self._search.draw(self._conditionals, samples)
-        holds, values = (
-            holding(features.formulas, self._scope, worlds),
-            np.zeros((count, len(worlds)), np.float32),
-        )
+        holds = holding(features.formulas, self._scope, worlds)
+        values = np.zeros((count, len(worlds)), np.float32)
         row_of = dict(zip(np.flatnonzero(free).tolist(), values, strict=True))
         for (place, formula, _), weight in zip(features.terms, features.term_weights.tolist(), strict=True):
             if place in row_of:
@@ -131,8 +121,7 @@ class FactorModel:
         if formula in self._features.formulas:
             mass = self._probabilities[self._features.formulas.index(formula)]
         else:
-            flags = np.frombuffer(truth_values(formula, formula.variables), bool)
-            mass = joint(self._bags, self._tables, formula.variables) @ flags
+            mass = marginals.probability(self._bags, self._tables, formula)
         if mass < tuning.FACTOR_RAREST:
             raise Unsettled
         return Fraction(float(mass))

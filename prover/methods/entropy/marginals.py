@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 
 from plg.prover.core.matrix import Floats
+from plg.prover.core.tables import truth_array
 from plg.semantics.checker.trees import Bags
-from plg.semantics.language.formulas import RandomVariable, Scope
+from plg.semantics.language.formulas import Formula, RandomVariable, Scope
 
 type _Table = tuple[Floats, Scope]
 
 
-def joint(bags: Bags, tables: Sequence[Floats], scope: Scope) -> Floats:
+def probability(bags: Bags, tables: Sequence[Floats], formula: Formula) -> float:
     """Over the cells of the scope. Each bag depends on the rest only through its separator.
 
     A variable that is in no bag is uniform.
     """
-    tree, wanted = bags.tree, set(scope)
+    tree, scope = bags.tree, formula.variables
     homes = {variable: bags.find((variable,)) for variable in scope}
     inbox: dict[int, list[_Table]] = {bag: [] for bag in (0, *homes.values()) if bag is not None}
     while True:
@@ -28,10 +29,11 @@ def joint(bags: Bags, tables: Sequence[Floats], scope: Scope) -> Floats:
         message = np.divide(table, totals, out=np.zeros_like(table), where=totals > 0), members
         for other in inbox.pop(bag):
             message = _summed([message, other], tuple(dict.fromkeys(message[1] + other[1])))
-        kept = tuple(variable for variable in message[1] if variable in wanted or variable in separator)
+        kept = tuple(variable for variable in message[1] if variable in homes or variable in separator)
         if not bag:
             unknown = [(np.full(v.size, 1 / v.size), (v,)) for v, home in homes.items() if home is None]
-            return _summed([_summed([message], kept), *unknown], scope)[0].ravel()
+            joint, _ = _summed([_summed([message], kept), *unknown], scope)
+            return float(joint.ravel() @ truth_array(formula))
         inbox.setdefault(tree.parents[bag], []).append(_summed([message], kept))
 
 

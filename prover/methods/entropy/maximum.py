@@ -20,11 +20,9 @@ from plg.prover.core.matrix import Floats, Indices, Mask, Matrix, scattered
 from plg.prover.core.newton import toward
 from plg.prover.core.support import Unsettled
 from plg.prover.core.tuning import LARGEST_FALL
-from plg.prover.methods.entropy import tuning
-from plg.prover.methods.entropy.marginals import joint
+from plg.prover.methods.entropy import marginals, tuning
 from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.language.formulas import TRUE, Formula
-from plg.semantics.language.worlds import truth_values
 
 
 class MaximumEntropy:
@@ -84,9 +82,8 @@ class MaximumEntropy:
                 unmet = np.maximum(abs(logs - before), np.maximum(target, floor) - logs)
                 # A slack that is falling matters only while it still gives its row some play.
                 play = np.minimum(1, 1e3 * np.exp(logs[slacks]) / sizes * stiffness[slacks])
-                slack_error = (unmet[slacks] * np.where(target[slacks] > logs[slacks], 1, play)).max(
-                    initial=0
-                )
+                urgency = np.where(target[slacks] > logs[slacks], 1, play)
+                slack_error = (unmet[slacks] * urgency).max(initial=0)
                 error = unmet[cells].max()
                 if not (error > tolerance or slack_error > tuning.ROUGHLY):
                     break
@@ -119,11 +116,10 @@ class MaximumEntropy:
         return self._probabilities[formula]
 
     def _mass(self, weights: Floats, formula: Formula) -> float:
-        system, scope = self.cone.system, formula.variables
+        system = self.cone.system
         if self.cone.covers([formula]):
             return float(weights[: system.cells] @ self.cone.cells_of(formula))
-        tables = np.split(weights, system.starts[1:])
-        return float(joint(system.bags, tables, scope) @ np.frombuffer(truth_values(formula, scope), bool))
+        return marginals.probability(system.bags, np.split(weights, system.starts[1:]), formula)
 
     @cached_property
     def evidence(self) -> EntropyModel:

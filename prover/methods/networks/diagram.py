@@ -119,6 +119,7 @@ class Diagram:
                 row = row * circuit.sizes[parent] + values[parent]
             return row
 
+        tick(50)
         numbers: dict[int, int] = {}
         reached: dict[tuple[int, ...], int] = {}
         rows, successors, hits = [], [], []
@@ -229,6 +230,6 @@ def _plan(dag: Dag, order: list[int], terms: Sequence[Formula], tick: Tick) -> _
     last_use = {p: step for step, nodes in enumerate(steps) for node in nodes for p in circuit.parents[node]}
     frontiers: list[list[int]] = [[]]
     for step, nodes in enumerate(steps):
-        tick(60)
+        tick(8)
         frontiers.append([node for node in (*frontiers[-1], *nodes) if last_use.get(node, -1) > step])
     return _Plan(circuit, steps, frontiers[1:], settled)

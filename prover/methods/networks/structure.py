@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
+from plg.prover.core.junction import connected_parts
 from plg.prover.methods.networks.tuning import NETWORK_CELLS, OUTSIDER_CELLS, THINNED_PARENTS
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.separation import IndependenceClaim, separation, shows
@@ -218,18 +219,12 @@ def with_outsiders(dag: Dag, read: Iterable[Scope]) -> Dag:
     Outsiders that are read together depend on each other and on all the nodes read with any of them. More
     parents would add nothing: any model can be changed to this form with no change to a scope that is read.
     """
-    clusters: list[dict[RandomVariable, None]] = []
-    for scope in read:
-        outside = [variable for variable in scope if variable not in dag.index]
-        if outside:
-            joined = [cluster for cluster in clusters if not cluster.keys().isdisjoint(outside)]
-            merged = {variable: None for members in (*joined, scope) for variable in members}
-            if cell_count(tuple(merged)) > OUTSIDER_CELLS:
-                raise TooWide
-            clusters = [*[cluster for cluster in clusters if cluster.keys().isdisjoint(outside)], merged]
-    if clusters:
+    if reaching_out := [scope for scope in read if any(variable not in dag.index for variable in scope)]:
         families = dag.families()
-        for cluster in clusters:
+        for group in connected_parts([[v for v in scope if v not in dag.index] for scope in reaching_out]):
+            cluster = {variable: None for place in group for variable in reaching_out[place]}
+            if cell_count(tuple(cluster)) > OUTSIDER_CELLS:
+                raise TooWide
             members = sorted(cluster, key=lambda variable: variable not in dag.index)
             families |= {v: tuple(members[:place]) for place, v in enumerate(members) if v not in dag.index}
         dag = Dag.of(families)

@@ -43,7 +43,7 @@ class ModelSearch:
         if self._central is None:
             central = project(problem, uniform(problem), tick)
             self._central = self._masses(uniform(problem) if central is None else central)
-        tick(4 * problem.diagram.work())
+        tick(2 * problem.diagram.work())
         # Mix in a little of a central model, as distributions: it then fills the rows that are not reached.
         condition = problem.functions[1] @ problem.diagram.measure(entries_at(problem, weights))[0][0]
         blend = float(search_gap(before or ZERO)) / 100 * min(max(condition, 1e-40), 1)

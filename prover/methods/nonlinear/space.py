@@ -9,6 +9,7 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import in_doubles
+from plg.prover.core.junction import connected_parts
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, scattered
 from plg.prover.methods.nonlinear import tuning
 from plg.semantics.encoding.background import conjunct_set
@@ -26,11 +27,9 @@ class Space:
         self._required: Mask | None = None
 
     def loose(self, region: Region) -> list[Bilinear]:
-        return [
-            p
-            for p in region.loose
-            if not (self.nearly and (pinched(region, p.left) or pinched(region, p.right)))
-        ]
+        if not self.nearly:
+            return list(region.loose)
+        return [p for p in region.loose if not (pinched(region, p.left) or pinched(region, p.right))]
 
     def keep_possible(self, reference: Cone) -> None:
         """Count only the models that give weight to every world that the reference cone allows."""
@@ -56,9 +55,8 @@ class Space:
         numbers = np.arange(system.cells)
         for bag, scope in enumerate(system.tree.bags):
             if len(real := tuple(v for v in scope if not isinstance(v, Auxiliary))) < len(scope):
-                numbers[system.starts[bag] : system.starts[bag + 1]] = system.starts[bag] + system.cells_to(
-                    bag, real
-                )
+                start, end = system.starts[bag : bag + 2]
+                numbers[start:end] = start + system.cells_to(bag, real)
         return numbers
 
     def _rows(self, features: Iterable[Feature]) -> Floats:
@@ -111,18 +109,14 @@ class Space:
     @cached_property
     def kinds(self) -> list[int]:
         """For each quantity, the first of those that are known to equal it or its complement."""
-        kinds = list(range(len(self.program.quantities)))
-
-        def kind(number: int) -> int:
-            while kinds[number] != number:
-                number = kinds[number]
-            return number
-
-        for one, other, _ in self.program.links:
-            if self.program.possible(self.program.quantities[other].ratio.condition):
-                first, second = sorted((kind(one), kind(other)))
-                kinds[second] = first
-        return [kind(number) for number in range(len(kinds))]
+        quantities = self.program.quantities
+        links: list[list[int]] = [[] for _ in quantities]
+        for link, (one, other, _) in enumerate(self.program.links):
+            if self.program.possible(quantities[other].ratio.condition):
+                links[one].append(link)
+                links[other].append(link)
+        firsts = {number: group[0] for group in connected_parts(links) for number in group}
+        return [firsts[number] for number in range(len(quantities))]
 
     @cached_property
     def within_objective(self) -> dict[int, int]:
