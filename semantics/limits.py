@@ -25,6 +25,7 @@ CASE_WORK = 1 << 25  # in a proof by cases: their number, times that of the vari
 INDEPENDENCE_PRODUCTS = 1 << 13  # joint values of one independence, outside a network with tables
 NARROW_VALUES = 16  # under `mci`, an independence with more goes to a network's tables first
 ODDS_RELATIONS = 512  # that one search keeps between the posteriors of subsets of the evidence
+POLYTREE_PARENTS = 8  # of a node, for 2U, where k parents cost 4^k steps
 PAIR_WORLDS = 16  # a refutation by pairs of worlds takes atoms with so many joint values,
 PAIR_CLAIMS = 16  # and so many statements
 

@@ -4,102 +4,58 @@ Where that gives large bags, the reverse of the order of first mention is tried 
 Every given scope lies inside one bag, and the bags that hold a variable are connected.
 """
 
-import heapq
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from math import inf, prod
-from operator import itemgetter
+from math import prod
 
 from plg.prover.budget import Budget
 from plg.prover.core import tuning
+from plg.semantics.encoding.min_fill import Graph, eliminate, interaction_graph
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import JunctionTree
 from plg.semantics.language.formulas import Scope
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
 
-WIDEST = TABLE_CELLS.bit_length()
+_WIDEST = TABLE_CELLS.bit_length()
 
 
 def junction_tree(
     scopes: Iterable[Scope], budget: Budget, most_cells: int = TABLE_CELLS, merged: bool = True
 ) -> JunctionTree:
-    """With `merged`, bags are joined wherever that makes a Newton step cheaper."""
+    """Return a tree of at most so many cells. With `merged`, bags join where that speeds a Newton step."""
     scopes = dict.fromkeys(scopes)
     variables = tuple(dict.fromkeys([variable for scope in scopes for variable in scope]))
-    if len(variables) < WIDEST and cell_count(variables) <= tuning.ONE_TABLE_CELLS:
+    if len(variables) < _WIDEST and cell_count(variables) <= tuning.ONE_TABLE_CELLS:
         return JunctionTree((variables,), (-1,))
-    if any(len(scope) > WIDEST for scope in scopes):
+    if any(len(scope) > _WIDEST for scope in scopes):
         raise TooWide
     budget.check(2 * len(scopes) + 4 * len(variables))
+    # On a tie the first variable goes last. Causes tend to be stated first, and at the root they keep exact
+    # numbers short.
     number = {variable: index for index, variable in enumerate(variables)}
-    neighbours: list[set[int]] = [set() for _ in variables]
-    for scope in scopes:
-        members = [number[variable] for variable in scope]
-        for member in members:
-            neighbours[member].update(members)
-    for index, near in enumerate(neighbours):
-        near.discard(index)
+    numbered = [[number[variable] for variable in scope] for scope in scopes]
     sizes = [variable.size for variable in variables]
-    best: tuple[float, list[set[int]], tuple[int, ...]] = inf, [], ()
+    tree = None
     for by_fill in (True, False):
         with suppress(TooWide):
-            left = [set(near) for near in neighbours]
-            bags, parents = _assemble(_eliminate(left, sizes, by_fill, budget), left, sizes, merged)
-            best = min(
-                best, (sum(prod(sizes[i] for i in bag) for bag in bags), bags, parents), key=itemgetter(0)
-            )
-        if best[0] <= tuning.ONE_TABLE_CELLS * len(variables):
-            break
-    cells, bags, parents = best
-    if cells > most_cells:
+            order = eliminate(interaction_graph(numbered), sizes, TABLE_CELLS, budget.check, by_fill=by_fill)
+            bags, parents = _assemble(order, sizes, merged)
+            if (cells := sum([prod([sizes[index] for index in bag]) for bag in bags])) <= most_cells:
+                tree = JunctionTree(tuple([tuple([variables[i] for i in sorted(b)]) for b in bags]), parents)
+                most_cells = cells - 1
+            if cells <= tuning.ONE_TABLE_CELLS * len(variables):
+                break
+    if tree is None:
         raise TooWide
-    return JunctionTree(tuple(tuple(variables[index] for index in sorted(bag)) for bag in bags), parents)
+    return tree
 
 
-def _eliminate(neighbours: list[set[int]], sizes: list[int], by_fill: bool, budget: Budget) -> list[int]:
-    """The order of elimination. Leaves each variable with the neighbours that it had when it went."""
-
-    def score(index: int) -> tuple[int, int, int]:
-        # On a tie the last one goes first. Causes tend to be stated first, and at the root they keep exact
-        # numbers short.
-        near = neighbours[index]
-        if not by_fill:
-            return 0, 0, -index
-        if len(near) >= WIDEST:
-            return WIDEST**2, len(near), -index
-        fill = sum([len(near - neighbours[other]) - 1 for other in near])
-        return fill, prod([sizes[other] for other in near]), -index
-
-    scores = {index: score(index) for index in range(len(sizes))}
-    queue = sorted(scores.values())
-    order = []
-    while queue:
-        entry = heapq.heappop(queue)
-        index = -entry[-1]
-        if scores.get(index) != entry:
-            continue
-        near = neighbours[index]
-        budget.check(10 + 2 * len(near) ** 2)
-        if len(near) >= WIDEST:
-            raise TooWide
-        del scores[index]
-        order.append(index)
-        for other in near:
-            neighbours[other] |= near
-            neighbours[other] -= {other, index}
-        for other in near:
-            scores[other] = score(other)
-            heapq.heappush(queue, scores[other])
-    return order
-
-
-def _assemble(
-    order: list[int], neighbours: list[set[int]], sizes: list[int], merged: bool
-) -> tuple[list[set[int]], tuple[int, ...]]:
+def _assemble(neighbours: Graph, sizes: list[int], merged: bool) -> tuple[list[set[int]], tuple[int, ...]]:
     def cells(members: Iterable[int]) -> int:
         return prod([sizes[member] for member in members])
 
+    order = list(neighbours)
     position = {index: place for place, index in enumerate(order)}
     bags, parents, home = [{order[-1]}], [-1], {order[-1]: 0}
     # Bags with one separator hang in a line, since a parent of thousands makes Newton's matrix dense.

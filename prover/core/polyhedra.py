@@ -9,8 +9,8 @@ from itertools import islice
 from math import gcd
 from operator import mul
 
-from plg.prover.budget import Budget
-from plg.prover.queries.symbolic import tuning
+from plg.semantics.errors import TooWide
+from plg.semantics.limits import Tick
 
 type Vector = tuple[int, ...]
 
@@ -29,8 +29,9 @@ def _mix(a: int, first: Vector, b: int, second: Vector) -> Vector:
 
 
 class PolyhedralCone:
-    def __init__(self, lines: list[Vector], rays: list[Vector]) -> None:
+    def __init__(self, lines: list[Vector], rays: list[Vector], most_rays: int) -> None:
         """The lines and rays must be independent, or be the images of ones that are."""
+        self._most_rays = most_rays
         self._cuts = self._dimension = len(rays)
         self.lines = lines
         everything = (1 << self._cuts) - 1
@@ -40,13 +41,13 @@ class PolyhedralCone:
     def rays(self) -> list[Vector]:
         return [ray for ray, _ in self._rays]
 
-    def cut(self, normal: Vector, budget: Budget, equal: bool = False) -> None:
-        """Keeps the part where `normal · x >= 0`, or `= 0`."""
+    def cut(self, normal: Vector, tick: Tick, equal: bool = False) -> None:
+        """Keep the part where `normal · x >= 0`, or `= 0`. This raises `TooWide` past the most rays."""
 
         def height(vector: Vector) -> int:
             return sum(map(mul, normal, vector, strict=True))
 
-        budget.check(5 + len(self.lines) * len(normal) / 4 + len(self._rays))
+        tick(5 + len(self.lines) * len(normal) / 4 + len(self._rays))
         bit, self._cuts = 1 << self._cuts, self._cuts + 1
         if line := next((line for line in self.lines if height(line)), None):
             self.lines.remove(line)
@@ -63,22 +64,24 @@ class PolyhedralCone:
         for up, high, high_on in above:
             for down, low, low_on in below:
                 shared = high_on & low_on
-                if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, budget):
+                if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, tick):
                     kept.append((_mix(up, low, -down, high), shared | bit))
-            budget.check(1 + len(below) / 8)
-            if len(kept) > tuning.RAYS:
-                raise tuning.TooComplex(f"its polytope has more than {tuning.RAYS:,} corners or faces")
+            tick(1 + len(below) / 8)
+            if len(kept) > self._most_rays:
+                raise TooWide
         self._rays = kept
 
-    def _is_edge(self, shared: int, budget: Budget) -> bool:
-        budget.check(2 + len(self._rays) / 20)
+    def _is_edge(self, shared: int, tick: Tick) -> bool:
+        tick(2 + len(self._rays) / 20)
         holders = (on for _, on in self._rays if on & shared == shared)
         return next(islice(holders, 2, None), None) is None
 
 
-def hull(generators: Iterable[Vector], size: int, budget: Budget) -> tuple[list[Vector], list[Vector]]:
-    """The equations and the facets of the cone that the vectors generate."""
-    dual = PolyhedralCone([unit(size, place) for place in range(size)], [])
+def hull(
+    generators: Iterable[Vector], size: int, most_rays: int, tick: Tick
+) -> tuple[list[Vector], list[Vector]]:
+    """Return the equations and the facets of the cone that the vectors generate."""
+    dual = PolyhedralCone([unit(size, place) for place in range(size)], [], most_rays)
     for generator in sorted(set(generators)):
-        dual.cut(generator, budget)
+        dual.cut(generator, tick)
     return dual.lines, dual.rays

@@ -93,11 +93,14 @@ class PossibleWorlds:
         self._met_exactly = {index for index, multiplier in exclusion.multipliers if multiplier}
         self.no_model = least > 0 or any(constraints[index].strict for index in self._met_exactly)
 
-    def check_bound(self, ratio: Ratio, multipliers: Multipliers, bound: Fraction) -> None:
-        """The ratio is at least `bound` in every model that makes its condition possible."""
+    def proves(self, ratio: Ratio, multipliers: Multipliers, bound: Fraction) -> bool:
+        """Return whether the multipliers show the ratio to be at least `bound` wherever it has a value."""
         claim = [(ratio.numerator, Fraction(1)), (indicator(ratio.condition), -bound)]
         least, _ = self._least(claim + self._bets(multipliers))
-        if least is not None and least < 0:
+        return least is None or least >= 0
+
+    def check_bound(self, ratio: Ratio, multipliers: Multipliers, bound: Fraction) -> None:
+        if not self.proves(ratio, multipliers, bound):
             raise InvalidProof("the multipliers do not prove the bound")
 
     def _bets(self, multipliers: Multipliers) -> list[tuple[Feature, Fraction]]:

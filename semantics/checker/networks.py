@@ -169,7 +169,10 @@ class NetworkChecker:
             value = Tables(dag, rows).value(bounds.expression, tick)
             found = None if value is None else (value, value)
         elif isinstance(bounds.expression, Probability):
-            found = polytree_range(dag, ends, bounds.expression, tick)
+            extremes = polytree_range(
+                dag, lambda node: [(low[1], high[1]) for low, high in ends[node]], bounds.expression, tick
+            )
+            found = (extremes[0][0], extremes[-1][0]) if extremes else None
         else:
             raise InvalidProof("the rows are not points, and the expression is not one probability")
         require(found and bounds.lower <= found[0] and found[1] <= bounds.upper, "the rows give wider bounds")

@@ -1,37 +1,50 @@
-"""The range of a probability over a polytree of two-valued nodes whose entries lie in intervals.
+"""The range of a probability over a polytree of two-valued nodes, by 2U (Fagiuoli and Zaffalon 1998).
 
-A message is a pair of weights that matters only up to scale. It is linear in each row and in each
-message that it is made from, so the pairs of least and greatest slope come from theirs.
+A message is a pair of weights that matters only up to scale. It is linear in each row and in each message
+that it is made from, so the pairs of least and greatest slope come from theirs. Observed nodes cut loops,
+and formulas join in as gates.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import product
-from math import lcm, prod
+from math import lcm
+from operator import itemgetter, mul
+from typing import NamedTuple
 
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit
-from plg.semantics.errors import InvalidProof
-from plg.semantics.evidence.networks import Row
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import conjuncts
-from plg.semantics.limits import Tick
+from plg.semantics.limits import POLYTREE_PARENTS, Tick
 
-type Pair = tuple[int, int]
+type Ends = Callable[[int], Sequence[tuple[Fraction, Fraction]]]  # for a node, each row's second entry
 
 
-def polytree_range(
-    dag: Dag, ends: Mapping[int, Sequence[tuple[Row, Row]]], term: Probability, tick: Tick
-) -> tuple[Fraction, Fraction] | None:
-    """`ends` has the lower and upper entries of each row."""
+class Message(NamedTuple):
+    """The check reads only the weights. The other fields let a search find the rows that gave them."""
+
+    no: int
+    yes: int
+    sources: tuple[Message, ...] = ()  # from a table's parents and then its node, or else two factors
+    node: int = -1  # whose table sent it, if one did
+    receiver: int = -1  # the place among the sources to which it was sent
+    steep: bool = False  # the rows were chosen to favour `yes`
+
+
+_LEVEL = [Message(1, 1)]
+
+
+def polytree_range(dag: Dag, ends: Ends, term: Probability, tick: Tick) -> list[tuple[Fraction, Message]]:
+    """Return the extreme values in order, or none if the network is of another kind or gives no value."""
     circuit = Circuit(dag)
     allowed = circuit.allowed(conjuncts(term.condition))
     target, flags = circuit.signal(term.event)
     nodes = ancestry(circuit.parents, [target, *allowed])
-    if any(circuit.sizes[node] != 2 for node in nodes):
-        raise InvalidProof("a node has more than two values")
-    seen = {node: mask for node, mask in allowed.items() if not all(mask) and node != target}
-    cones = {node: [(int(mask[0]), int(mask[1]))] for node, mask in allowed.items()}
+    if any(circuit.sizes[node] != 2 or len(circuit.parents[node]) > POLYTREE_PARENTS for node in nodes):
+        return []
+    seen = {node for node, mask in allowed.items() if not all(mask) and node != target}
+    cones = {node: [Message(int(mask[0]), int(mask[1]))] for node, mask in allowed.items()}
     families: dict[int, list[int]] = {node: [] for node in nodes}
     for node in nodes:
         for member in (*circuit.parents[node], node):
@@ -42,61 +55,70 @@ def polytree_range(
         for member in (*circuit.parents[family], family):
             if member != towards and member not in seen:
                 if member in reached:
-                    raise InvalidProof("the network has a loop")
+                    return []
                 reached.add(member)
                 route += [(other, member) for other in families[member] if other != family]
 
     for family, towards in reversed(route):
-        tick(20 + 4 ** (len(circuit.parents[family]) + 1))
+        tick(30 + 4 ** len(circuit.parents[family]))
         if family in circuit.outputs:
             scale, rows = 1, [(output, output) for output in circuit.outputs[family]]
         else:
-            ratios = [(low[1].as_integer_ratio(), high[1].as_integer_ratio()) for low, high in ends[family]]
+            ratios = [(low.as_integer_ratio(), high.as_integer_ratio()) for low, high in ends(family)]
             scale = lcm(*[below for pair in ratios for _, below in pair])
             rows = [(a * scale // b, c * scale // d) for (a, b), (c, d) in ratios]
         members = (*circuit.parents[family], family)
-        incoming = [[(1, 1)] if member == towards else cones.get(member, [(1, 1)]) for member in members]
-        sent = [
-            pair for pairs in product(*incoming) for pair in _send(pairs, members.index(towards), rows, scale)
-        ]
+        incoming = product(*[_LEVEL if other == towards else cones.get(other, _LEVEL) for other in members])
+        receiver = members.index(towards)
+        sent = _outermost(
+            [each for pairs in incoming for each in _send(pairs, family, receiver, rows, scale)]
+        )
         if towards in cones:
-            sent = [(a * c, b * d) for a, b in _outermost(sent) for c, d in cones[towards]]
-        cones[towards] = _outermost(sent)
-    values = [Fraction(no * flags[0] + yes * flags[1], no + yes) for no, yes in cones[target]]
-    return (min(values), max(values)) if values else None
+            both = product(sent, cones[towards])
+            sent = _outermost([Message(a.no * b.no, a.yes * b.yes, (a, b)) for a, b in both])
+        cones[towards] = sent
+    values = [(Fraction(m.no * flags[0] + m.yes * flags[1], m.no + m.yes), m) for m in cones[target]]
+    return sorted(values, key=itemgetter(0))
 
 
-def _send(pairs: tuple[Pair, ...], receiver: int, rows: list[Pair], scale: int) -> list[Pair]:
-    """The flattest and steepest message, for one choice of a pair from the parents and from the child."""
-    *parents, (no, yes) = pairs
-    least, most = [0, 0], [0, 0]
-    for state, (low, high) in zip(product((0, 1), repeat=len(parents)), rows, strict=True):
-        weight = prod(map(tuple.__getitem__, parents, state, strict=True))
-        if receiver == len(parents):
-            spans = [(0, scale - high, scale - low), (1, low, high)]
-        else:
-            first, second = no * (scale - low) + yes * low, no * (scale - high) + yes * high
-            spans = [(state[receiver], min(first, second), max(first, second))]
-        for value, small, large in spans:
-            least[value] += weight * small
-            most[value] += weight * large
-    return [(most[0], least[1]), (least[0], most[1])]
+def _send(
+    sources: tuple[Message, ...], node: int, receiver: int, rows: list[tuple[int, int]], scale: int
+) -> tuple[Message, Message]:
+    """Return the flattest and the steepest message, for one choice from the parents and from the node."""
+    *parents, (no, yes, *_) = sources
+    weights, least, most = [1], [0, 0], [0, 0]
+    for parent in parents:
+        weights = [weight * share for weight in weights for share in parent[:2]]
+    if receiver == len(parents):
+        least[1], most[1] = (sum(map(mul, weights, side, strict=True)) for side in zip(*rows, strict=True))
+        total = sum(weights) * scale
+        least[0], most[0] = total - most[1], total - least[1]
+    else:
+        for row, (weight, entries) in enumerate(zip(weights, rows, strict=True)):
+            value = row >> (len(parents) - 1 - receiver) & 1
+            small, large = entries if yes > no else entries[::-1]
+            least[value] += weight * (no * scale + (yes - no) * small)
+            most[value] += weight * (no * scale + (yes - no) * large)
+    flat = Message(most[0], least[1], sources, node, receiver)
+    return flat, Message(least[0], most[1], sources, node, receiver, True)
 
 
-def _outermost(pairs: list[Pair]) -> list[Pair]:
-    pairs = [pair for pair in dict.fromkeys(pairs) if pair != (0, 0)]
-    if len(pairs) <= 2:
-        return pairs
-    flattest = steepest = pairs[0]
-    for pair in pairs[1:]:
-        flattest = pair if flatter(pair, flattest) else flattest
-        steepest = pair if flatter(steepest, pair) else steepest
+def _outermost(messages: list[Message]) -> list[Message]:
+    messages = list({each[:2]: each for each in messages if each.no or each.yes}.values())
+    if len(messages) <= 2:
+        return messages
+    flattest = steepest = messages[0]
+    for each in messages[1:]:
+        if _flatter(each, flattest):
+            flattest = each
+        elif _flatter(steepest, each):
+            steepest = each
     return [flattest, steepest]
 
 
-def flatter(first: Sequence[int], second: Sequence[int]) -> bool:
-    """Whether the first pair gives its second value the smaller share."""
-    (no, yes), (other_no, other_yes) = first, second
+def _flatter(first: Message, second: Message) -> bool:
+    """Return whether the first message gives `yes` the smaller share."""
+    (no, yes), (other_no, other_yes) = first[:2], second[:2]
     total, other_total = no + yes, other_no + other_yes
     # Long products are slow. Division of integers is rounded correctly, so unequal quotients are in the
     # true order. The later three keep their precision for shares near 1/2, 0 and 1.

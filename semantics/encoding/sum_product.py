@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from heapq import heapify, heappop, heappush
 from math import prod
 from operator import add, mul
 
+from plg.semantics.encoding.min_fill import Graph, eliminate, interaction_graph
 from plg.semantics.errors import TooWide
+from plg.semantics.language.worlds import projected_cells
 from plg.semantics.limits import Tick
 
 # A table has its variables, and a number for each cell. The last variable changes fastest.
@@ -14,14 +15,15 @@ type Table = tuple[tuple[int, ...], list[int]]
 
 ELIMINATION_CELLS = 1 << 22
 _CACHED_CELLS = 256
-_HUB_DEGREE = 24
+_cached_cells = lru_cache(4096)(projected_cells)
 
 
 def sum_product(
     tables: Sequence[Table], sizes: Sequence[int], keep: tuple[int, ...], tick: Tick
 ) -> list[int]:
     """The product of the tables, summed over all variables but `keep`."""
-    order = _order([scope for scope, _ in tables], sizes, keep, tick)
+    graph = interaction_graph([scope for scope, _ in tables])
+    order = [*_leaves(graph, keep), *eliminate(graph, sizes, ELIMINATION_CELLS, tick, keep)]
     place = {variable: step for step, variable in enumerate(order)}
     last = len(order)
     place.update(dict.fromkeys(keep, last))
@@ -49,67 +51,13 @@ def _product(tables: Sequence[Table], scope: tuple[int, ...], sizes: Sequence[in
     cells = None
     for part, values in tables:
         if part != scope:
-            find = _cached_cells if count <= _CACHED_CELLS else _cells
+            find = _cached_cells if count <= _CACHED_CELLS else projected_cells
             values = [values[cell] for cell in find(shape, tuple(map(scope.index, part)))]
         cells = values if cells is None else list(map(mul, cells, values, strict=True))
     return cells or [1] * count
 
 
-def _cells(shape: tuple[int, ...], axes: tuple[int, ...]) -> list[int]:
-    """For each cell of the shape, the cell of a table over some of its axes."""
-    steps, step = [0] * len(shape), 1
-    for axis in reversed(axes):
-        steps[axis], step = step, step * shape[axis]
-    cells = [0]
-    for size, step in zip(reversed(shape), reversed(steps), strict=True):
-        cells = [cell + value * step for value in range(size) for cell in cells] if step else cells * size
-    return cells
-
-
-_cached_cells = lru_cache(4096)(_cells)
-
-
-def _order(
-    scopes: list[tuple[int, ...]], sizes: Sequence[int], keep: tuple[int, ...], tick: Tick
-) -> list[int]:
-    near: dict[int, set[int]] = {}
-    for scope in scopes:
-        for variable in scope:
-            near.setdefault(variable, set()).update(scope)
-    for variable, others in near.items():
-        others.discard(variable)
-    order = list(_leaves(near, keep))
-
-    def cost(variable: int) -> tuple[int, int]:
-        others = near[variable]
-        if len(others) > _HUB_DEGREE:
-            return len(others) ** 2, ELIMINATION_CELLS + 1
-        missing = sum([len(others - near[other]) - 1 for other in others])
-        return missing, sizes[variable] * prod([sizes[other] for other in others])
-
-    costs = {variable: cost(variable) for variable in near if variable not in keep}
-    queue = [(value, variable) for variable, value in costs.items()]
-    heapify(queue)
-    while queue:
-        value, variable = heappop(queue)
-        if costs.get(variable) != value:
-            continue
-        tick(5 + 2 * len(near[variable]) ** 2)
-        if value[1] > ELIMINATION_CELLS:
-            raise TooWide
-        del costs[variable]
-        order.append(variable)
-        others = near.pop(variable)
-        for other in others:
-            near[other] |= others
-            near[other] -= {other, variable}
-        for other in others & costs.keys():
-            costs[other] = cost(other)
-            heappush(queue, (costs[other], other))
-    return order
-
-
-def _leaves(near: dict[int, set[int]], keep: tuple[int, ...]) -> Iterator[int]:
+def _leaves(near: Graph, keep: tuple[int, ...]) -> Iterator[int]:
     """Take the tree-like parts out of the graph, which need no choosing."""
     pending = [variable for variable, others in near.items() if len(others) < 2]
     while pending:

@@ -50,15 +50,17 @@ def strides(scope: Scope) -> dict[RandomVariable, int]:
 
 def projection(scope: Scope, part: Scope) -> list[int]:
     """For each cell of `scope`, the cell of `part` that it lies in."""
-    steps, cells = strides(part), [0]
-    for variable in reversed(scope):
-        step = steps.pop(variable, 0)
-        if step:
-            cells = [cell + shift for shift in range(0, step * variable.size, step) for cell in cells]
-        else:
-            cells = cells * variable.size
-    if steps:
-        raise ValueError("the scope does not hold every variable of the part")
+    return projected_cells(tuple([variable.size for variable in scope]), tuple(map(scope.index, part)))
+
+
+def projected_cells(shape: tuple[int, ...], axes: tuple[int, ...]) -> list[int]:
+    """Return, for each cell of a table of this shape, the cell of a table over some of its axes."""
+    steps, step = [0] * len(shape), 1
+    for axis in reversed(axes):
+        steps[axis], step = step, step * shape[axis]
+    cells = [0]
+    for size, step in zip(reversed(shape), reversed(steps), strict=True):
+        cells = [cell + value * step for value in range(size) for cell in cells] if step else cells * size
     return cells
 
 

@@ -22,7 +22,7 @@ from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.semantics.checker.cases import check_cases, margin
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.encoding.linear import Ratio
-from plg.semantics.errors import InvalidProof, TooWide
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.proofs import Certificate, Exclusion, LinearBound
 from plg.semantics.language.formulas import variables_of
@@ -77,10 +77,9 @@ class Certifier:
         if lost.max(initial=0) < tuning.TIED:
             bans = tuple([(index, c.ban[1]) for index, c in enumerate(found.constraints) if c.ban])
             certificate = Certificate(Exclusion(found.tree, bans), self._multipliers, self._bound)
-            with suppress(InvalidProof):
-                PossibleWorlds(found.constraints, certificate.exclusion).check_bound(
-                    found.counters.ratio(self._ratio), self._multipliers, self._bound
-                )
+            # Floats cannot tell a tie from a tiny loss, so the least gain is found again exactly.
+            possible = PossibleWorlds(found.constraints, certificate.exclusion)
+            if possible.proves(found.counters.ratio(self._ratio), self._multipliers, self._bound):
                 frame = frame_of(self._part.statements, self._ratio.formulas, found.counters)
                 return Trial(LinearBound(frame, self._upper, certificate, None), worlds[:0])
         return Trial(None, worlds[lost > -tuning.TIED])
@@ -93,11 +92,8 @@ class Certifier:
         worlds = np.random.default_rng(0).choice(pool.worlds, len(losing))
         columns = list(map(pool.scope.index, scope))
         worlds[:, columns] = np.where(losing == UNSET, worlds[:, columns], losing)
-        if splits:
-            proof = CaseBound(
-                self._part.statements, self._upper, self._multipliers, self._bound, scope, splits
-            )
-            with suppress(InvalidProof):
-                check_cases(proof, self._ratio)
-                return Trial(proof, worlds)
-        return Trial(None, worlds)
+        if not splits:
+            return Trial(None, worlds)
+        proof = CaseBound(self._part.statements, self._upper, self._multipliers, self._bound, scope, splits)
+        check_cases(proof, self._ratio)
+        return Trial(proof, worlds)

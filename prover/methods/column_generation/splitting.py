@@ -30,6 +30,7 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budg
     """Raises `TooWide` when that takes more cases than the checker accepts."""
     formulas = [*(formula for formula, _ in gain.terms), *banned]
     weights = np.array([float(weight) for _, weight in gain.terms])
+    wholes = np.array([int(weight * gain.scale) for _, weight in gain.terms], object)
     size, count = abs(weights).max(initial=1e-300), len(weights)
     owners, pieces = zip(*[(n, piece) for n, f in enumerate(formulas) for piece in _pieces(f)], strict=True)
     stakes = np.append(abs(weights) / size, np.ones(len(banned)))[list(owners)].astype(np.float32)
@@ -39,16 +40,25 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budg
         row[[place[variable] for variable in piece.variables]] = 1
     sizes = np.array([variable.size for variable in scope])
     cases, splits = np.full((1, len(scope)), UNSET, np.intp), list[int]()
+    case_work = (len(scope) + len(formulas)) * (1 + gain.scale.bit_length() // 2048) + len(pieces)
+
+    def negative(gained: Mask, lost: Mask) -> Mask:
+        """Return where the sum is negative, counting these gains and losses. Near ties are added exactly."""
+        counted = np.where(wholes[:, None] > 0, gained, lost)
+        sums = weights @ counted
+        close = abs(sums) <= count * 2.0**-52 * abs(weights).sum() + 1e-300
+        budget.check(count * close.sum() / 20)
+        sums[close] = np.sign(wholes @ counted[:, close])
+        return np.asarray(sums < 0)
+
     while len(cases):
         budget.check((len(formulas) + len(pieces)) * (5 + len(cases) / 30))
-        if (len(splits) + len(cases)) * (len(scope) + len(formulas) + len(pieces)) > CASE_WORK:
+        if (len(splits) + len(cases)) * case_work > CASE_WORK:
             raise TooWide
         true, false = _truth([*formulas, *pieces], scope, cases)
-        gains, losses = np.maximum(weights, 0), np.minimum(weights, 0)
-        live = gains @ true[:count] + losses @ ~false[:count] < -tuning.CASE_ROUNDING * size
-        live &= ~true[count : len(formulas)].any(axis=0)
+        live = ~true[count : len(formulas)].any(axis=0) & negative(true[:count], ~false[:count])
         cases, true, false = cases[live], true[:, live], false[:, live]
-        losing = gains @ ~false[:count] + losses @ true[:count] < -tuning.CASE_ROUNDING * size
+        losing = negative(~false[:count], true[:count])
         if (losing := losing & false[count : len(formulas)].all(axis=0)).any():
             return Division((), cases[losing])
         unsettled, unset = ~(true | false), (cases == UNSET).T

@@ -18,4 +18,3 @@ HEATS = 1e-11, 0.003, 0.01, 0.03  # Exact draws have these temperatures, as shar
 
 # Proof by cases
 PIECE_VARIABLES = 4  # Formulas are cut into pieces this narrow, to choose the variable to split on.
-CASE_ROUNDING = 1e-11  # A case that loses a smaller share of the largest weight is taken not to lose.

@@ -26,7 +26,7 @@ from plg.prover.methods.entropy.cells import uncancelled
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, indicator
-from plg.semantics.errors import InvalidProof, TooWide
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, variables_of
@@ -142,8 +142,7 @@ class FactorModel:
         witness = self._search.witness(self._conditionals)
         if self._search.counters.definitions:
             raise Unsettled
-        try:
-            Distribution(witness, self._bags).check(self._constraints)
-        except InvalidProof:
-            raise Unsettled from None
+        rounded = Distribution(witness, self._bags)
+        if not all(row.is_met_by(rounded.expectation(row.feature), False) for row in self._constraints):
+            raise Unsettled
         return witness

@@ -173,7 +173,7 @@ class Solver:
         if isinstance(expression, Probability):
             extremes = polytree_extremes(credal, expression, budget.check)
             if extremes:
-                least, greatest = (extreme.value for extreme in extremes)
+                least, greatest = (value for value, _ in extremes)
                 proved = self._certified(expression, least, greatest, budget) if certify else ()
                 return Enclosure(least, greatest, None, proved), extremes
         from plg.prover.methods.networks.separate import SeparateSearch

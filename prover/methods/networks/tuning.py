@@ -3,7 +3,6 @@
 NETWORK_CELLS = 1 << 20  # in all the tables of a network together
 OUTSIDER_CELLS = 1 << 13  # of the variables outside the graph that are read together, with their nodes
 ROW_VERTICES = 2_000  # extreme points of one row
-POLYTREE_PARENTS = 8  # a node with k parents costs 4^k steps
 DIAGRAM_CELLS = 1 << 21  # states × values × extreme points, over all layers
 BATCH_CELLS = 1 << 19  # of the partial choices that are bounded together
 EXACT_CELLS = 100_000  # the work allowed for repeating a search in rationals

@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget, OutOfBudget
+from plg.prover.core.junction import connected_parts
 from plg.prover.queries.rules import orders, tuning
 from plg.prover.queries.rules.orders import Best, Entailment
-from plg.prover.queries.rules.parts import Entry, RulePart, connected, shrunk
+from plg.prover.queries.rules.parts import Entry, RulePart, shrunk
 from plg.prover.queries.rules.tolerance import Conditional
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
@@ -28,7 +29,7 @@ class RuleBase:
             statement for statement, entry in zip(theory.statements, read, strict=True) if not entry
         ]
         entries = [entry for entry in read if entry]
-        self._groups = [[entries[n] for n in group] for group in connected([e.scope for e in entries])]
+        self._groups = [[entries[n] for n in group] for group in connected_parts([e.scope for e in entries])]
         self._group_of = {
             v: n for n, group in enumerate(self._groups) for entry in group for v in entry.scope
         }
@@ -138,7 +139,7 @@ class RuleBase:
             return None
         pieces = (rule.consequent, *conjuncts(rule.antecedent))
         keys = [[self._group_of.get(variable, variable) for variable in piece.variables] for piece in pieces]
-        near = connected(keys)[0]
+        near = connected_parts(keys)[0]
         sat = self._part(groups, budget).sat
         if len(near) == len(pieces) or not sat.satisfiable([sat.literal(rule.antecedent)]):
             return None

@@ -4,11 +4,13 @@ The rest of a consistent theory can always keep all its rules, whatever the atom
 no layer, no exponent and no verdict, and a query needs only the parts that it mentions.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from plg.prover.budget import Budget, OutOfBudget
+from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.sat import Sat
 from plg.prover.queries.rules.tolerance import Partition, Rules
 from plg.semantics.language.affine import certainty, stated_interval
@@ -39,26 +41,6 @@ class Entry(NamedTuple):
             if fact and stated
             else None
         )
-
-
-def connected(scopes: Sequence[Sequence[Hashable]]) -> list[list[int]]:
-    """The positions of the scopes, in order, in groups that share nothing."""
-    users: dict[Hashable, list[int]] = {}
-    for place, scope in enumerate(scopes):
-        for key in scope:
-            users.setdefault(key, []).append(place)
-    groups, unplaced = [], set(range(len(scopes)))
-    for first in range(len(scopes)):
-        if first in unplaced:
-            unplaced.remove(first)
-            group = [first]
-            for member in group:
-                for key in scopes[member]:
-                    found = unplaced.intersection(users.pop(key, ()))
-                    unplaced -= found
-                    group += found
-            groups.append(sorted(group))
-    return groups
 
 
 class RulePart:
@@ -107,19 +89,14 @@ class RulePart:
 
 
 def shrunk(clash: list[Entry], budget: Budget) -> tuple[list[Entry], bool]:
-    """A smaller clash, and whether it is minimal. It tries leaving out ever shorter runs of entries."""
-    run = max(1, len(clash) // 2)
-    try:
-        while True:
-            place = -1  # the entries up to here have been tried
-            while left_out := {entry.place for entry in [e for e in clash if e.place > place][:run]}:
-                place = max(left_out)
-                clash = (
-                    RulePart([entry for entry in clash if entry.place not in left_out], budget).clash()
-                    or clash
-                )
-            if run == 1:
-                return clash, True
-            run = max(1, min(run, len(clash)) // 2)
-    except OutOfBudget:
-        return clash, False
+    """Return a smaller clash, and whether it is minimal."""
+    found = [clash]
+
+    def clashes(entries: list[Entry]) -> bool:
+        found.append(RulePart(entries, budget).clash())
+        return bool(found[-1])
+
+    with suppress(OutOfBudget):
+        if clashes(minimal_conflict(clash, clashes)):
+            return found[-1], True
+    return min(filter(None, found), key=len), False

@@ -16,6 +16,7 @@ from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.elimination import Row
 from plg.prover.queries.symbolic.forms import Form, Requirement
 from plg.prover.queries.symbolic.signs import NULL, POSITIVE, Polynomial, Ring
+from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import Formula, variables_of
 from plg.semantics.language.worlds import TruthTables, cell_count
 
@@ -57,14 +58,18 @@ def project(
     if full:
         worlds.append((*map(sum, space.features), 1))
         pending.append(({size - 1: ring.one}, ring.zero, POSITIVE))
-    cone = PolyhedralCone([], worlds)
-    for coordinate, weight, signs in sorted(cuts, key=lambda cut: cut[2] != NULL):
-        cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), budget, equal=signs == NULL)
-    rays = cone.rays
-    pending = [row for row in pending if not _always_positive(row[0], row[2], rays)]
-    used = sorted({coordinate for weights, _, _ in pending for coordinate in weights})
-    generators = rays + [unit(size, coordinate, -1) for coordinate in slack]
-    equations, facets = hull([reduced([ray[c] for c in used]) for ray in generators], len(used), budget)
+    try:
+        cone = PolyhedralCone([], worlds, tuning.RAYS)
+        for coordinate, weight, signs in sorted(cuts, key=lambda cut: cut[2] != NULL):
+            cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), budget.check, equal=signs == NULL)
+        rays = cone.rays
+        pending = [row for row in pending if not _always_positive(row[0], row[2], rays)]
+        used = sorted({coordinate for weights, _, _ in pending for coordinate in weights})
+        rays += [unit(size, coordinate, -1) for coordinate in slack]
+        generators = [reduced([ray[c] for c in used]) for ray in rays]
+        equations, facets = hull(generators, len(used), tuning.RAYS, budget.check)
+    except TooWide:
+        raise tuning.TooComplex(f"its polytope has more than {tuning.RAYS:,} corners or faces") from None
     rows = [
         Row((*(weights.get(c, ring.zero) for c in used), rest), signs) for weights, rest, signs in pending
     ]
