@@ -19,7 +19,7 @@ from plg.reports.models import model_lines, row_lines
 from plg.reports.numbers import exact_text, range_text
 from plg.reports.plain import counted, exact_ends, value_text
 from plg.semantics.checker.claims import value_of
-from plg.semantics.checker.mixtures import check_mixture
+from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.evidence.answers import Answer, Evidence, Status
 from plg.semantics.evidence.graphoid import IndependenceProof

@@ -15,7 +15,7 @@ from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.engine import Prover
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
 from plg.semantics.checker.claims import RELATIONS
-from plg.semantics.checker.networks import check_network_evidence
+from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Constraint, linear_part
 from plg.semantics.encoding.tables import Tables

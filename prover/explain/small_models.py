@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.semantics.checker.claims import Measure
-from plg.semantics.checker.mixtures import check_mixture
+from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.encoding.linear import Constraint, Feature, linear_part, possible
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Evidence

@@ -12,7 +12,7 @@ from plg.prover.intervals.index import Index
 from plg.prover.intervals.proofs import Writer
 from plg.prover.intervals.search import Search
 from plg.prover.intervals.tuning import QUICK, THOROUGH
-from plg.semantics.checker.derivations import check_derivation, is_empty, ranges
+from plg.semantics.checker.extensions.derivations import check_derivation, is_empty, ranges
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.derivations import Derivation
 from plg.semantics.language.expressions import Expression, Probability, probabilities

@@ -7,7 +7,7 @@ from fractions import Fraction
 from plg.prover.budget import Budget
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Proof, Wording
-from plg.semantics.checker.derivations import check_step
+from plg.semantics.checker.extensions.derivations import check_step
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.derivations import Law, Step
 from plg.semantics.language.affine import ONE

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.goals import Goal, Goals, Inference, Wording, apply
-from plg.semantics.checker.derivations import inequalities
+from plg.semantics.checker.extensions.derivations import inequalities
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.evidence.derivations import Law
 from plg.semantics.language.affine import ONE, ZERO

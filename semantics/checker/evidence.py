@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from plg.semantics.checker.cases import check_cases
 from plg.semantics.checker.claims import Measure, value_of
-from plg.semantics.checker.derivations import check_derivation
+from plg.semantics.checker.extensions.cases import check_cases
+from plg.semantics.checker.extensions.derivations import check_derivation
+from plg.semantics.checker.extensions.graphoid import check_independence_proof
+from plg.semantics.checker.extensions.mixtures import check_mixture
+from plg.semantics.checker.extensions.sherali_adams import check_pair_refutation
 from plg.semantics.checker.frames import require_affordable
-from plg.semantics.checker.graphoid import check_independence_proof
-from plg.semantics.checker.mixtures import check_mixture
 from plg.semantics.checker.premises import Premises
-from plg.semantics.checker.sherali_adams import check_pair_refutation
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.linear import Ratio, ratio
 from plg.semantics.encoding.tables import Tables

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
-from plg.semantics.checker.branches import ClaimedBound, check_branches
 from plg.semantics.checker.claims import Measure, meets
+from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.encoding.background import Background
 from plg.semantics.encoding.factoring import program_of

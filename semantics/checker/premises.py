@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.checker.frames import Framed
-from plg.semantics.checker.networks import NetworkChecker
 from plg.semantics.encoding.linear import Feature, Ratio, conditions
 from plg.semantics.errors import require
 from plg.semantics.evidence.proof_file import Applicability, as_fact

@@ -9,7 +9,7 @@ from plg.grammar import parse, parse_formula, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
-from plg.semantics.checker.networks import check_network_evidence
+from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.evidence.networks import NetworkBounds
 
 CHAIN = """

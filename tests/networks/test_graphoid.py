@@ -10,8 +10,8 @@ from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.graphoid import derivation_lines, derive
-from plg.semantics.checker.graphoid import check_independence_proof
-from plg.semantics.checker.networks import check_network_evidence
+from plg.semantics.checker.extensions.graphoid import check_independence_proof
+from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.graphoid import Separation
 

@@ -22,7 +22,7 @@ from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.vertex_search import maximise, padded
-from plg.semantics.checker.networks import check_network_evidence
+from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.evidence.networks import NetworkWitness
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import Statement

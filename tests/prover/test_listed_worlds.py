@@ -14,7 +14,7 @@ from plg.prover.core import parts
 from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation import certificates, pool
 from plg.prover.queries import hard
-from plg.semantics.checker.cases import CaseTables, check_cases
+from plg.semantics.checker.extensions.cases import CaseTables, check_cases
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.errors import InvalidProof, TooWide
 from plg.semantics.evidence.cases import UNSET, CaseBound

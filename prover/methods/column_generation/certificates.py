@@ -19,7 +19,7 @@ from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.pool import Pool
 from plg.prover.methods.column_generation.splitting import divided
 from plg.prover.methods.column_generation.trees import TreeSearch
-from plg.semantics.checker.cases import check_cases, margin
+from plg.semantics.checker.extensions.cases import check_cases, margin
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.encoding.linear import Ratio
 from plg.semantics.errors import TooWide

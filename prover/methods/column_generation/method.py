@@ -26,7 +26,7 @@ from plg.prover.methods.column_generation.pool import Pool
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.methods.tilting.ranges import range_on_tables
 from plg.semantics.checker.claims import value_of
-from plg.semantics.checker.mixtures import check_mixture
+from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.encoding.linear import Feature, Ratio, indicator, linear_part
 from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.evidence.answers import Evidence

@@ -13,7 +13,7 @@ from plg.prover.budget import Budget
 from plg.prover.core.matrix import Indices, Mask
 from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.listing import ListedTables, unpacked
-from plg.semantics.checker.cases import CaseTables
+from plg.semantics.checker.extensions.cases import CaseTables
 from plg.semantics.encoding.linear import Feature
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.cases import UNSET

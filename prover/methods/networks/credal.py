@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from plg.prover.methods.networks.polytopes import centre, vertices
-from plg.semantics.checker.networks import holds_in
+from plg.semantics.checker.extensions.networks import holds_in
 from plg.semantics.encoding.dag import ancestry
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.encoding.rows import RowReading

@@ -16,7 +16,7 @@ from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.polytopes import centre, mixed
 from plg.prover.methods.networks.solver import Solver
 from plg.prover.methods.networks.tuning import GRID_POINTS, INDEPENDENCE_CELLS
-from plg.semantics.checker.networks import independent_in
+from plg.semantics.checker.extensions.networks import independent_in
 from plg.semantics.encoding.separation import IndependenceClaim, halves, separation
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.evidence.answers import Evidence

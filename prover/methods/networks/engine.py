@@ -18,7 +18,7 @@ from plg.prover.methods.networks.structure import (
     with_definitions,
     with_outsiders,
 )
-from plg.semantics.checker.networks import NetworkChecker
+from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.separation import IndependenceClaim, shows
 from plg.semantics.encoding.tables import Tables

@@ -14,7 +14,7 @@ from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.methods.networks.semigraphoid import Closure, Triple
 from plg.prover.methods.networks.structure import implied_graph, independences
 from plg.prover.methods.networks.tuning import CLOSURE_ITEMS
-from plg.semantics.checker.graphoid import check_independence_proof
+from plg.semantics.checker.extensions.graphoid import check_independence_proof
 from plg.semantics.encoding.dag import Dag, pinned
 from plg.semantics.encoding.separation import (
     IndependenceClaim,

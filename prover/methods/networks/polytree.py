@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from plg.prover.methods.networks.credal import Changes, CredalNetwork
-from plg.semantics.checker.polytrees import Message, polytree_range
+from plg.semantics.checker.extensions.polytrees import Message, polytree_range
 from plg.semantics.language.expressions import Probability
 from plg.semantics.limits import Tick
 

@@ -10,7 +10,7 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.networks.credal import Changes, Clash, CredalNetwork, Side, changed
 from plg.prover.methods.networks.polytree import polytree_extremes
 from plg.prover.methods.networks.program import Ends, RowProgram
-from plg.semantics.checker.networks import NetworkChecker
+from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp, InvalidProof, TooWide

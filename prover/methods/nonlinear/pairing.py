@@ -8,7 +8,7 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.parts import Part
-from plg.semantics.checker.sherali_adams import check_pair_refutation
+from plg.semantics.checker.extensions.sherali_adams import check_pair_refutation
 from plg.semantics.encoding.sherali_adams import paired
 from plg.semantics.evidence.sherali_adams import PairRefutation
 from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate

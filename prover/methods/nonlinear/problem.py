@@ -22,8 +22,8 @@ from plg.prover.methods.nonlinear.pairing import refuted_in_pairs
 from plg.prover.methods.nonlinear.search import Extreme, models
 from plg.prover.methods.nonlinear.space import Space
 from plg.prover.methods.tilting.ranges import End, least
-from plg.semantics.checker.branches import ClaimedBound, check_branches
 from plg.semantics.checker.claims import meets, value_of
+from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.program import UNBOUNDED

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from plg.semantics.checker.polytrees import polytree_range
+from plg.semantics.checker.extensions.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
 from plg.semantics.encoding.separation import factorises, separation, shows

@@ -8,7 +8,7 @@ import pytest
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks.engine import NetworkEngine
-from plg.semantics.checker.networks import check_network_evidence
+from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.language.statements import Network

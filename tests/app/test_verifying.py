@@ -134,7 +134,7 @@ def test_a_query_that_the_proof_leaves_out_is_named():
 
 
 def test_a_file_of_version_1_still_verifies():
-    verification = plg.load(HERE / "version_1.plg").verify(HERE / "version_1.json")
+    verification = plg.load(HERE / "version_1" / "several.plg").verify(HERE / "version_1" / "several.json")
     assert standings(verification) == ["verified"] * 10
 
 
@@ -165,7 +165,7 @@ def test_verifying_loads_no_solver():
         "import sys; from plg.cli import execute; status = execute(['verify', *sys.argv[1:]]);"
         "print(status, *sys.modules)"
     )
-    files = [HERE / "version_1.plg", HERE / "version_1.json"]
+    files = [HERE / "version_1" / "several.plg", HERE / "version_1" / "several.json"]
     ran = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, encoding="utf-8")
     status, *modules = ran.stdout.splitlines()[-1].split()
     assert status == "0"

@@ -10,7 +10,7 @@ from drawn_models import random_formula, random_term, sparse_model, true_stateme
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import IntervalEngine
-from plg.semantics.checker.derivations import check_derivation
+from plg.semantics.checker.extensions.derivations import check_derivation
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.derivations import Derivation, Law, Step
 from plg.semantics.language.expressions import Probability

@@ -12,7 +12,7 @@ from drawn_models import Model, all_worlds, around, random_formula, random_term
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.intervals.engine import IntervalEngine
-from plg.semantics.checker.derivations import check_derivation
+from plg.semantics.checker.extensions.derivations import check_derivation
 from plg.semantics.encoding.irrelevance import Irrelevance
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.derivations import Law
