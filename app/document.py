@@ -57,9 +57,7 @@ class Document:
     def queries_in(self, path: Path) -> tuple[Query, ...]:
         text = grammar.read_text(path)
         if path.suffix.lower() in (".cl", ".clq"):
-            from plg.grammar.formats.infocf import read_queries
-
-            queries = read_queries(text, str(path))
+            queries = formats.infocf.read_queries(text, str(path)).queries
         else:
             both = grammar.parse(text, str(path), base=self.theory, resolve=resolve, values=self.values)
             if added := both.statements[len(self.theory.statements) :]:

@@ -52,7 +52,7 @@ def plg_worker(base: str, queries: str, under: str) -> None:
     from plg.prover.queries.rules.engine import RuleBase
 
     rules = RuleBase(infocf.read(Path(base).read_text("utf-8"), base))
-    asked = infocf.read_queries(Path(queries).read_text("utf-8"), queries)
+    asked = infocf.read_queries(Path(queries).read_text("utf-8"), queries).queries
     rules.consistency(Deadline())
     start = time.process_time()
     verdicts = [rules.answer(query, under, Deadline()).holds for query in asked]
@@ -101,7 +101,7 @@ def measure(
 
 def generate(folder: Path) -> None:
     """Consistent bases of short random rules. A rule that would clash with those before it is drawn again."""
-    from plg.grammar.formats import infocf
+    from plg.grammar.formats import infocf_writing
     from plg.prover.budget import Deadline
     from plg.prover.queries.rules.engine import RuleBase
     from plg.semantics.language.formulas import Atom, Formula
@@ -131,8 +131,8 @@ def generate(folder: Path) -> None:
                 statements = more if RuleBase(Theory(more)).consistency(Deadline()).consistent else statements
             theory = Theory(statements, tuple(Query(rule(atoms)) for _ in range(QUERIES)))
             stem = folder / f"generated_{atom_count}_{rule_count}_{number}"
-            stem.with_suffix(".cl").write_text(infocf.write(theory), "utf-8")
-            stem.with_suffix(".clq").write_text(infocf.write_queries(theory), "utf-8")
+            stem.with_suffix(".cl").write_text(infocf_writing.write(theory), "utf-8")
+            stem.with_suffix(".clq").write_text(infocf_writing.write_queries(theory), "utf-8")
 
 
 def families(folder: Path, match: str) -> dict[str, list[tuple[str, str]]]:

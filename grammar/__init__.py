@@ -13,14 +13,12 @@ from types import MappingProxyType
 
 from plg.grammar import formats
 from plg.grammar.formatting import format_text
-from plg.grammar.grounding import Grounder
-from plg.grammar.names import Declarations, Namespace
+from plg.grammar.grounding import parse_formula, parse_number
 from plg.grammar.printing import theory_text
 from plg.grammar.reader import Reader, Resolver, check_values
 from plg.grammar.source import Source, read_text
-from plg.grammar.syntax import is_incomplete, only
+from plg.grammar.syntax import is_incomplete
 from plg.semantics.errors import InputError
-from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Query
 from plg.semantics.language.theory import Theory
 
@@ -78,25 +76,6 @@ def parse_query(text: str, theory: Theory) -> Query:
         remedy = "ask about one member, or use `run`"
         raise InputError("`forall` makes several queries, and only one fits here", query.span, remedy)
     return query
-
-
-def parse_formula(text: str, theory: Theory) -> Formula:
-    """A formula, in which a comma is `and`, read with the theory's names."""
-    grounder = _grounder(text, theory, "<formula>")
-    return grounder.formula(only(grounder.space.source, "lone_formula", "one formula").children[0])
-
-
-def parse_number(text: str) -> Fraction:
-    """The exact value of `0.3`, `3/10`, `30%` or any arithmetic on such numbers."""
-    grounder = _grounder(text, Theory(), "<number>")
-    root = only(grounder.space.source, "lone_number", "one number").children[0]
-    if root.kind == "SYMBOL":
-        raise grounder.space.error(root, "this is not a number", "write it like `0.3`, `3/10` or `30%`")
-    return grounder.constant(root, "this")
-
-
-def _grounder(text: str, theory: Theory, file: str) -> Grounder:
-    return Grounder(Declarations(theory), Namespace(Source(text, file)))
 
 
 @contextmanager

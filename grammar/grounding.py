@@ -4,6 +4,7 @@ The size of a quantifier's expansion is worked out before any of it is built.
 """
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import reduce
 from itertools import chain, product
 from math import prod
@@ -12,11 +13,13 @@ from typing import NamedTuple
 from plg.grammar.arithmetic import Arithmetic
 from plg.grammar.names import Declarations, Namespace
 from plg.grammar.parser import Syntax
-from plg.grammar.source import TooLarge
+from plg.grammar.source import Source, TooLarge
 from plg.grammar.spelling import did_you_mean, listing, quote
+from plg.grammar.syntax import only
 from plg.semantics import limits
 from plg.semantics.language import formulas as f
 from plg.semantics.language.notation import name_text, value_text
+from plg.semantics.language.theory import Theory
 
 _CONNECTIVES = {"event": f.And, "and": f.And, "or": f.Or, "xor": f.Xor}
 _BINDING = frozenset({"forall", "exists", "instances", "each", "each_target"})
@@ -232,3 +235,22 @@ class Grounder(Arithmetic):
                 "use smaller domains or fewer quantifiers, or an atom with `fact name <-> ...` for a `let`"
             )
             raise TooLarge(message, self.space.span(node), remedy)
+
+
+def parse_formula(text: str, theory: Theory) -> f.Formula:
+    """A formula, in which a comma is `and`, read with the theory's names."""
+    grounder = _grounder(text, theory, "<formula>")
+    return grounder.formula(only(grounder.space.source, "lone_formula", "one formula").children[0])
+
+
+def parse_number(text: str) -> Fraction:
+    """The exact value of `0.3`, `3/10`, `30%` or any arithmetic on such numbers."""
+    grounder = _grounder(text, Theory(), "<number>")
+    root = only(grounder.space.source, "lone_number", "one number").children[0]
+    if root.kind == "SYMBOL":
+        raise grounder.space.error(root, "this is not a number", "write it like `0.3`, `3/10` or `30%`")
+    return grounder.constant(root, "this")
+
+
+def _grounder(text: str, theory: Theory, file: str) -> Grounder:
+    return Grounder(Declarations(theory), Namespace(Source(text, file)))

@@ -81,7 +81,7 @@ def _start(file: str, options: Namespace, executor: Executor | None) -> Callable
 def _require_no_theory(proof: Path, inputs: Iterable[str]) -> None:
     """Not even --force puts a proof in the place of a theory."""
     target = Path(os.path.realpath(proof))
-    if target.suffix.lower() in (".plg", *formats.MODULES) or str(target) in map(os.path.realpath, inputs):
+    if target.suffix.lower() in (".plg", *formats.READERS) or str(target) in map(os.path.realpath, inputs):
         raise InputError(f"{proof} names a theory, not a proof file", remedy="give a name that ends in .json")
 
 

@@ -1,27 +1,30 @@
-"""Other tools' formats. Each is a module with `read(text, file) -> Theory`, imported when it is needed."""
+"""This package reads and writes other tools' formats. A file's suffix gives its format."""
 
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
+from plg.grammar.formats import bif, infocf, infocf_writing, lcn, pcl
 from plg.semantics.errors import InputError
 from plg.semantics.language.theory import Theory
 
-MODULES = {".bif": "bif", ".cl": "infocf", ".clq": "infocf_queries", ".lcn": "lcn", ".pcl": "pcl"}
-_WRITTEN = (".cl", ".clq")  # their modules also have `write(theory) -> str`
+READERS = {
+    ".bif": bif.read,
+    ".cl": infocf.read,
+    ".clq": infocf.read_queries,
+    ".lcn": lcn.read,
+    ".pcl": pcl.read,
+}
+_WRITERS = {".cl": infocf_writing.write, ".clq": infocf_writing.write_queries}
 
 
 def reader(path: Path) -> Callable[[str, str], Theory] | None:
-    """The reader for a file's suffix, or None for a file that is read as .plg."""
-    module = MODULES.get(path.suffix.lower())
-    return import_module(f"{__name__}.{module}").read if module else None
+    """Return what reads a text and its file's name, or None for a file that is read as .plg."""
+    return READERS.get(path.suffix.lower())
 
 
 def writer(path: Path) -> Callable[[Theory], str] | None:
-    """The writer for a file's suffix, or None for a file that is written as .plg."""
-    suffix = path.suffix.lower()
-    if suffix in MODULES and suffix not in _WRITTEN:
-        raise InputError(
-            f"plg reads {path.suffix} files, but does not write them", remedy="write a .plg file"
-        )
-    return import_module(f"{__name__}.{MODULES[suffix]}").write if suffix in MODULES else None
+    """Return the writer for a file's suffix, or None for a file that is written as .plg."""
+    write = _WRITERS.get(path.suffix.lower())
+    if reader(path) and not write:
+        raise InputError(f"plg reads {path.suffix} files, but does not write them", None, "write a .plg file")
+    return write

@@ -5,7 +5,7 @@ import random_syntax
 from rule_oracles import random_rule
 
 from plg.grammar import parse
-from plg.grammar.formats import infocf
+from plg.grammar.formats import infocf, infocf_writing
 from plg.prover.budget import Deadline
 from plg.prover.queries.rules.engine import RuleBase
 from plg.semantics import limits
@@ -27,6 +27,10 @@ harbour{
 }
 """
 RULES = ["boat ~> wet", "boat and `dry-dock` ~> not wet", "true ~> boat or not wet and top"]
+
+
+def queries(text, file):
+    return infocf.read_queries(text, file).queries
 
 
 def rules(text):
@@ -55,11 +59,11 @@ def test_statements_know_their_place():
 
 
 def test_queries_come_from_a_list_or_a_base():
-    assert [str(query) for query in infocf.read_queries("(a|b),\n(Bottom|!c)", "q")] == [
+    assert [str(query) for query in queries("(a|b),\n(Bottom|!c)", "q")] == [
         "b ~> a",
         "not c ~> false",
     ]
-    assert [str(query) for query in infocf.read_queries(BASE, "q")] == RULES
+    assert [str(query) for query in queries(BASE, "q")] == RULES
 
 
 def test_a_conditional_with_consequent_bottom_is_a_fact():
@@ -93,7 +97,7 @@ def test_errors_point_at_their_cause(text, column, words):
 @pytest.mark.parametrize("limit", ["FILE_BYTES", "GROUND_STATEMENTS", "GROUND_FORMULA_NODES"])
 def test_limits(monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
-    with pytest.raises(InputError, match=r"than 2 "):
+    with pytest.raises(InputError, match=r"limit of 2 "):
         infocf.read(BASE, "x.cl")
 
 
@@ -102,7 +106,7 @@ def test_the_deepest_formula_allowed_can_be_asked_about():
     for level in range(limits.NESTING):
         formula = f"(x{level}{',;'[level % 2]}{formula})"
     text = f"conditionals k{{({formula}|b)}}"
-    base, (query,) = RuleBase(infocf.read(text, "x.cl")), infocf.read_queries(text, "x.cl")
+    base, (query,) = RuleBase(infocf.read(text, "x.cl")), queries(text, "x.cl")
     assert base.answer(query, "me", Deadline()).holds
 
 
@@ -110,7 +114,9 @@ def test_rules_survive_a_round_trip():
     rng, atoms = random.Random(9), tuple(map(Atom, "abcd"))
     tables = TruthTables(atoms)
     theory = Theory(tuple(Statement(random_rule(rng, atoms, 7)) for _ in range(100)))
-    for old, new in zip(theory.statements, infocf.read(infocf.write(theory), "x.cl").statements, strict=True):
+    for old, new in zip(
+        theory.statements, infocf.read(infocf_writing.write(theory), "x.cl").statements, strict=True
+    ):
         assert tables(old.claim.antecedent) == tables(new.claim.antecedent)
         assert tables(old.claim.consequent) == tables(new.claim.consequent)
 
@@ -130,7 +136,7 @@ def test_rules_survive_a_round_trip():
 )
 def test_other_connectives_are_spelt_out(formula):
     theory, tables = parse(f"{formula} ~> a"), TruthTables(tuple(map(Atom, "abcde")))
-    (new,) = infocf.read(infocf.write(theory), "x.cl").statements
+    (new,) = infocf.read(infocf_writing.write(theory), "x.cl").statements
     assert tables(new.claim.antecedent) == tables(theory.statements[0].claim.antecedent)
 
 
@@ -142,12 +148,10 @@ def test_facts_variables_and_awkward_names_keep_every_answer():
         query Top ~> not `é|x`;  query Top ~> size = m;  query size = s ~> e_x(1)
         query `é|x` ~> not e_x;  query 猫 ~> 鳥
     """)
-    text = infocf.write(theory)
+    text = infocf_writing.write(theory)
     assert text.isascii()
     old, new = RuleBase(theory), RuleBase(infocf.read(text, "x.cl"))
-    for before, after in zip(
-        theory.queries, infocf.read_queries(infocf.write_queries(theory), "q"), strict=True
-    ):
+    for before, after in zip(theory.queries, queries(infocf_writing.write_queries(theory), "q"), strict=True):
         for under in RULE_SEMANTICS:
             one, other = old.answer(before, under, Deadline()), new.answer(after, under, Deadline())
             assert (one.holds, one.lower) == (other.holds, other.lower)
@@ -155,16 +159,16 @@ def test_facts_variables_and_awkward_names_keep_every_answer():
 
 def test_what_the_format_cannot_hold_is_refused():
     with pytest.raises(InputError, match="only rules and facts"):
-        infocf.write(parse("a ~> b; P(a) = 0.5"))
+        infocf_writing.write(parse("a ~> b; P(a) = 0.5"))
     with pytest.raises(InputError, match="only rule queries"):
-        infocf.write_queries(parse("query P(a)"))
+        infocf_writing.write_queries(parse("query P(a)"))
 
 
 def test_a_formula_that_would_explode_is_refused(monkeypatch):
     theory = parse(" <-> ".join(f"(a{n}" for n in range(40)) + ")" * 40 + " ~> b")
     monkeypatch.setattr(limits, "GROUND_FORMULA_NODES", 10_000)
     with pytest.raises(InputError, match="formula parts"):
-        infocf.write(theory)
+        infocf_writing.write(theory)
 
 
 def test_every_faulty_conditional_is_reported():
@@ -178,12 +182,12 @@ def test_damaged_text_is_read_or_refused(sample):
     rng, accepted = random.Random(0), 0
     for _ in range(500):
         try:
-            asked = Theory(queries=infocf.read_queries(random_syntax.mutated(sample, rng), "q"))
+            asked = Theory(queries=queries(random_syntax.mutated(sample, rng), "q"))
         except InputError as error:
             faults = getattr(error, "errors", [error])
         else:
             faults, accepted = [], accepted + 1
-            assert len(infocf.read_queries(infocf.write_queries(asked), "q")) == len(asked.queries)
+            assert len(queries(infocf_writing.write_queries(asked), "q")) == len(asked.queries)
         assert all(1 <= fault.span.column <= len(fault.span.source_line) + 1 for fault in faults)
     assert 50 < accepted < 450
 
@@ -194,8 +198,8 @@ def test_damaged_text_is_read_or_refused(sample):
 )
 def test_a_rule_that_cannot_be_verified_stays_one(antecedent, consequent):
     theory = parse(f"{antecedent} ~> {consequent}\nquery {antecedent} ~> {consequent}")
-    again = infocf.read(infocf.write(theory), "x.cl")
-    (query,) = infocf.read_queries(infocf.write_queries(theory), "q")
+    again = infocf.read(infocf_writing.write(theory), "x.cl")
+    (query,) = queries(infocf_writing.write_queries(theory), "q")
     tables = TruthTables(tuple(map(Atom, ["a", "b", "unused"])))
     for rule in (again.statements[0].claim, query.target):
         assert tables(rule.antecedent) == tables(theory.statements[0].claim.antecedent)

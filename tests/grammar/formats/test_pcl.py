@@ -41,16 +41,18 @@ def test_connectives_bind_as_in_tweety(body, same):
 @pytest.mark.parametrize(
     ("line", "column", "message"),
     [
-        ("(a|b)", 1, "not a conditional"),
+        ("(a|b)", 6, "expected a probability in square brackets"),
+        ("a|b[1]", 1, "expected a conditional"),
         ("(a|b)[1.5]", 7, "lies in"),
         ("(a|b)[0,5]", 7, "comma"),
-        ("(a|b|c)[1]", 5, "cannot stand"),
-        ("(a,b)[1]", 3, "cannot stand"),
-        ("(-a)[1]", 3, "cannot stand"),
-        ("(a)||(b)[1]", 3, "cannot stand"),
-        ("(a&&)[1]", 5, "not finished"),
+        ("(a|b|c)[1]", 5, "expected a connective"),
+        ("(a,b)[1]", 3, "expected a connective"),
+        ("(-a)[1]", 3, "expected a connective"),
+        ("(a)||(b)[1]", 4, "expected a probability"),
+        ("(a&&)[1]", 5, "expected an atom"),
+        ("(a)[1] (b)[1]", 8, "one conditional a line"),
         ("(a=>b=>c)[1]", 1, "chain"),
-        pytest.param("(" * 200_000 + "a" + ")" * 200_000 + "[1]", 1, "limit", id="deep"),
+        pytest.param("(" * 200_000 + "a" + ")" * 200_000 + "[1]", 202, "limit", id="deep"),
     ],
 )
 def test_faults(line, column, message):
