@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from plg.grammar import parse_query
+from plg.grammar.proof_kinds import KIND_NAMES
 from plg.grammar.proof_objects import ObjectReader, ObjectWriter
-from plg.semantics.checker.evidence import READERS
 from plg.semantics.errors import InputError, InvalidProof, require
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile
@@ -48,7 +48,7 @@ def proof_text(theory: Theory, proof_file: ProofFile) -> str:
     write = ObjectWriter(theory)
 
     def checkable(evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
-        return tuple([each for each in evidence if type(each) in READERS])
+        return tuple([each for each in evidence if type(each) in KIND_NAMES])
 
     def answer_record(answer: Answer) -> dict[str, Any]:
         evidence = checkable(answer.evidence) if answer.under == "hard" else ()

@@ -6,7 +6,7 @@ cycle. A statement is only a position in the theory: the file cannot say what it
 
 import re
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache, reduce
@@ -14,11 +14,10 @@ from operator import or_
 from types import NoneType, UnionType
 from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
-from plg.semantics.checker.evidence import READERS
+from plg.grammar.proof_kinds import KIND_NAMES, KINDS
 from plg.semantics.errors import InvalidProof, require
-from plg.semantics.evidence.answers import Evidence
-from plg.semantics.evidence.proof_file import Applicability, as_fact, hard_forms
-from plg.semantics.evidence.proofs import Auxiliary, Branch, CounterVariable, Split
+from plg.semantics.evidence.proof_file import as_fact, hard_forms
+from plg.semantics.evidence.proofs import Branch, Split
 from plg.semantics.language import expressions as e
 from plg.semantics.language import formulas as f
 from plg.semantics.language import statements as s
@@ -34,18 +33,7 @@ _WHOLE = rf"(?:[0-9]{{1,640}}|0x[0-9a-f]{{1,{NUMBER_BITS // 4}}})"
 _NUMBER = re.compile(rf"(-?{_WHOLE})(?:/({_WHOLE}))?")
 # These are walked as trees, so one that was shared could stand for exponentially many.
 _UNSHARED = (e.Expression, Branch, Split)
-_SYNTAX = (
-    *(f.Constant, f.Atom, f.Equals, f.Not, f.And, f.Or, f.Xor, f.Count, f.Implies, f.Iff, f.Variable),
-    *(CounterVariable, Auxiliary, e.Number, e.Probability, e.Negation, e.Sum, e.Product, e.Quotient),
-    *(s.Comparison, s.Fact, s.Independence, s.SetIndependence, s.Network),
-)
 _PLAIN = {str: "a string", bool: "true or false", list: "a list"}
-_ABSTRACT = (f.Formula, e.Expression, s.Claim, s.Statement, Evidence)
-
-
-def _kind_of(shape: type) -> str:
-    """Return the name that files give to a class. A test holds these names fixed."""
-    return "Tally" if shape is CounterVariable else shape.__name__
 
 
 @cache
@@ -61,20 +49,6 @@ def _unaliased(shape: Any) -> Any:
     if isinstance(shape, UnionType):
         return reduce(or_, arguments)
     return get_origin(shape)[arguments] if arguments else shape
-
-
-@cache
-def kinds() -> dict[str, type]:
-    """The syntax, the evidence that can be checked, and all that they are made of."""
-    found: dict[str, type] = {}
-    pending: list[Any] = [*_SYNTAX, *READERS, Applicability]
-    while pending:
-        shape = pending.pop()
-        pending += get_args(shape)
-        if isinstance(shape, type) and is_dataclass(shape) and shape not in (*_ABSTRACT, *found.values()):
-            assert found.setdefault(_kind_of(shape), shape) is shape
-            pending += _shapes(shape).values()
-    return found
 
 
 def _whole_text(number: int) -> str:
@@ -112,7 +86,7 @@ class ObjectWriter:
             return list(map(self, value))
         key = value if isinstance(value, f.Formula | f.Variable | s.Statement) else id(value)
         if key not in self._places or isinstance(value, _UNSHARED):
-            record = {"kind": _kind_of(type(value))}
+            record = {"kind": KIND_NAMES[type(value)]}
             if isinstance(value, s.Statement):
                 record |= self._statements[value]
             else:
@@ -157,9 +131,9 @@ class ObjectReader:
             form = as_fact(form) if form and read["as_fact"] else form
             require(form, "the theory has no such hard statement")
             return form
-        if not isinstance(name, str) or name not in kinds():
+        if not isinstance(name, str) or name not in KINDS:
             raise InvalidProof("it is of no known kind")
-        kind = kinds()[name]
+        kind = KINDS[name]
         _, *values = self.record(record, {"kind": str} | _shapes(kind)).values()
         require(self._depth < DEPTH or not issubclass(kind, f.Formula | e.Expression), "it nests too deeply")
         made = kind(*values)

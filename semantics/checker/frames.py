@@ -1,48 +1,44 @@
 """Rebuilds the constraints that a proof's positions refer to, and checks evidence against them."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
 from plg.semantics.checker.claims import Measure, meets
-from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
-from plg.semantics.encoding.background import Background
-from plg.semantics.encoding.factoring import program_of
-from plg.semantics.encoding.linear import Ratio, linear_part
+from plg.semantics.checker.trees import Bags
+from plg.semantics.encoding.linear import Constraint, Ratio
 from plg.semantics.encoding.sequential_counters import SequentialCounters
 from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import (
-    Branch,
     Certificate,
     Exclusion,
     Frame,
+    JunctionTree,
     Multipliers,
-    Narrowing,
-    Split,
     Witness,
 )
-from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Atom, Formula, Variable, variables_of
-from plg.semantics.language.statements import Claim, Relation, Statement, mentioned
+from plg.semantics.language.statements import Relation, Statement
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
+
+type LinearPart = Callable[[Statement], tuple[list[Constraint], bool]]
 
 SUM_WORDS = 1 << 26  # of 64 bits, that the sums over one tree's cells may take
 WORK = 1 << 31  # additions of such words, for one piece of evidence
 
 
 class Framed:
-    """The caller has checked that the frame's statements are true of every model, or `doubtful`."""
+    """The constraints of a frame. The caller has checked that its statements are in force, or `doubtful`."""
 
-    def __init__(self, frame: Frame, doubtful: Container[Statement] = ()) -> None:
-        _require_plain(variables_of(frame.asked))
+    def __init__(self, frame: Frame, doubtful: Container[Statement], linear: LinearPart) -> None:
+        require_plain(variables_of(frame.asked))
         self.frame = frame
-        parts = [linear_part(statement) for statement in frame.statements]
+        parts = list(map(linear, frame.statements))
         self.nonlinear = [s for s, (_, whole) in zip(frame.statements, parts, strict=True) if not whole]
         require(not any(s in doubtful for s in self.nonlinear), "it uses a statement that is not in force")
-        self._sure = [statement for statement in frame.statements if statement not in doubtful]
         self._stated = [
             replace(each, relation=Relation.AT_LEAST) if each.strict and each.source in doubtful else each
             for found, _ in parts
@@ -50,65 +46,64 @@ class Framed:
         ]
         self._define()
         _require_narrow(formula for c in self.constraints for formula, _ in c.feature.terms)
+        self._last: Bags | None = None
+        self._models: dict[int, Distribution] = {}  # by the identity of the witness, which each one holds
 
     def _define(self) -> None:
-        self._counters = SequentialCounters(self.frame.widest)
-        self.constraints = self._counters.rewritten(self._stated, self.frame.asked)
-        self._defined = len(self._counters.definitions)
+        self.counters = SequentialCounters(self.frame.widest)
+        self.constraints = self.counters.rewritten(self._stated, self.frame.asked)
+        self._defined = len(self.counters.definitions)
 
-    def _narrow(self, formula: Formula) -> Formula:
-        """A witness is free to give a tally any value, unless its definition is among the constraints."""
-        narrow = self._counters.formula(formula)
-        if len(self._counters.definitions) != self._defined:
+    def narrow(self, formula: Formula) -> Formula:
+        """Rewrite a wide formula. A witness could give any value to a counter that is not defined here."""
+        narrow = self.counters.formula(formula)
+        if len(self.counters.definitions) != self._defined:
             self._define()  # other evidence shares this frame
             raise InvalidProof("a wide formula is not in the frame")
         _require_narrow([narrow])
         return narrow
 
+    def _bags(self, tree: JunctionTree) -> Bags:
+        if self._last is None or self._last.tree is not tree:
+            self._last = Bags(tree)
+        return self._last
+
     def model(self, witness: Witness, in_the_limit: bool = False) -> Measure:
-        """Probabilities in a witness that meets the statements. Only linear ones can be met in the limit."""
-        distribution = Distribution(witness)
-        distribution.check(self.constraints, in_the_limit)
+        """Check that the witness meets the statements, and return its probabilities."""
         require(not (in_the_limit and self.nonlinear), "a limit of models needs linear statements")
+        distribution = self._models.get(id(witness)) or Distribution(witness, self._bags(witness.tree))
 
         def measure(formula: Formula) -> Fraction:
-            return distribution.probability(self._narrow(formula))
+            return distribution.probability(self.narrow(formula))
 
-        for statement in self.nonlinear:
-            if not meets(statement.claim, measure):
-                raise InvalidProof(f"the witness breaks `{statement}`")
+        if id(witness) not in self._models:
+            distribution.check(self.constraints, in_the_limit)
+            for statement in self.nonlinear:
+                if not meets(statement.claim, measure):
+                    raise InvalidProof(f"the witness breaks `{statement}`")
+            if not in_the_limit:
+                self._models[id(witness)] = distribution
         return measure
+
+    def worlds(self, exclusion: Exclusion, more: Sequence[Constraint] = ()) -> PossibleWorlds:
+        """Check an exclusion, whose positions run on from the frame's constraints into `more`."""
+        for formula, _ in (term for constraint in more for term in constraint.feature.terms):
+            self.narrow(formula)
+        require_affordable([(exclusion, exclusion.multipliers)])
+        constraints = [*self.constraints, *map(self.counters.constraint, more)]
+        return PossibleWorlds(constraints, exclusion, self._bags(exclusion.tree))
 
     def check_bound(self, ratio: Ratio, certificate: Certificate) -> None:
         exclusion, multipliers, bound = certificate.exclusion, certificate.multipliers, certificate.bound
         for formula in ratio.formulas:
-            self._narrow(formula)
-        require_affordable([(exclusion, exclusion.multipliers), (exclusion, (*multipliers, (0, bound)))])
-        worlds = PossibleWorlds(self.constraints, exclusion)
-        if not worlds.no_model:
-            worlds.check_bound(self._counters.ratio(ratio), multipliers, bound)
-
-    def check_tree(
-        self,
-        root: Branch,
-        assumed: Sequence[Claim],
-        objective: Expression | None,
-        end: tuple[bool, Fraction] | None,
-        tick: Callable[[], None],
-    ) -> None:
-        """No model of the assumed claims gives the objective a value, or one beyond the end."""
-        _require_plain(variable for claim in assumed for variable in mentioned(claim))
-        background = Background(statement.claim for statement in self._sure)
-        program, quantity = program_of(self.nonlinear, background, assumed, objective)
-        for formula in program.formulas:
-            self._narrow(formula)
-        require_affordable(_sums(root))
-        goal = ClaimedBound(quantity, *end) if end and quantity is not None else None
-        check_branches(self.constraints, self._counters, program, root, goal, tick)
+            self.narrow(formula)
+        require_affordable([(exclusion, (*multipliers, (0, bound)))])
+        if not (worlds := self.worlds(exclusion)).no_model:
+            worlds.check_bound(self.counters.ratio(ratio), multipliers, bound)
 
 
-def _require_plain(variables: Iterable[object]) -> None:
-    """A formula that mentioned a tally or an auxiliary atom could contradict its definition."""
+def require_plain(variables: Iterable[object]) -> None:
+    """Refuse a counter or an auxiliary atom: a formula that used one could contradict its definition."""
     require(all(type(v) in (Atom, Variable) for v in variables), "a formula uses one of the checker's names")
 
 
@@ -117,22 +112,8 @@ def _require_narrow(formulas: Iterable[Formula]) -> None:
     require(narrow, "a formula is too wide for a table")
 
 
-def _sums(root: Branch) -> Iterator[tuple[Exclusion, Multipliers]]:
-    pending = [root]
-    while pending:
-        branch = pending.pop()
-        for step in branch.steps:
-            if isinstance(step, Narrowing):
-                yield step.exclusion, step.exclusion.multipliers
-                yield from ((step.exclusion, (*x.multipliers, (0, x.bound))) for x in step.limits)
-        if isinstance(branch.end, Split):
-            pending += branch.end.below, branch.end.above
-        elif branch.end:
-            yield branch.end, branch.end.multipliers
-
-
 def require_affordable(sums: Iterable[tuple[Exclusion, Multipliers]]) -> None:
-    """A few bytes can name a large table, or numbers with a vast common denominator."""
+    """Refuse sums that are too large: a few bytes can name a vast table or common denominator."""
     work = 0
     for exclusion, multipliers in sums:
         sizes = [cell_count(bag[:64]) for bag in exclusion.tree.bags]

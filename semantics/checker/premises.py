@@ -1,10 +1,11 @@
 """The statements that a proof may rest on, and that its models must meet, worked out from the theory."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
 
-from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.checker.frames import Framed
-from plg.semantics.encoding.linear import Feature, Ratio, conditions
+from plg.semantics.encoding.linear import Feature, Ratio, conditions, linear_part
 from plg.semantics.errors import require
 from plg.semantics.evidence.proof_file import Applicability, as_fact
 from plg.semantics.evidence.proofs import Certificate, Frame
@@ -28,8 +29,9 @@ class Premises:
         self.sure = frozenset(statements) - self.doubtful
         self.parts: list[list[Statement]] = []
         self._part_of: dict[RandomVariable, int] = {}
-        self._frames: dict[int, Framed] = {}
-        self._checkers: dict[frozenset[int], NetworkChecker] = {}
+        self._framed: Framed | None = None  # the last one, which the next evidence often shares
+        self._linear = cache(linear_part)
+        self.kept: dict[object, Any] = {}  # what an extension has worked out from these statements
         scopes = [mentioned(statement.claim) for statement in statements]
         users: dict[RandomVariable, list[int]] = {}
         for position, scope in enumerate(scopes):
@@ -63,16 +65,11 @@ class Premises:
     def require_in_force(self, statements: Iterable[Statement]) -> None:
         require(self.sure.issuperset(statements), "it uses a statement that is not in force")
 
-    def network_checker(self, parts: frozenset[int]) -> NetworkChecker:
-        if parts not in self._checkers:
-            self._checkers[parts] = NetworkChecker([s for part in sorted(parts) for s in self.parts[part]])
-        return self._checkers[parts]
-
     def framed(self, frame: Frame) -> Framed:
-        if id(frame) not in self._frames:
+        if self._framed is None or self._framed.frame is not frame:
             self.require_in_force(s for s in frame.statements if s not in self.doubtful)
-            self._frames[id(frame)] = Framed(frame, self.doubtful)
-        return self._frames[id(frame)]
+            self._framed = Framed(frame, self.doubtful, self._linear)
+        return self._framed
 
 
 def needed_conditions(statement: Statement) -> list[Formula]:

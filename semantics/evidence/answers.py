@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from plg.semantics.errors import PlgError
 from plg.semantics.language.formulas import Formula
@@ -21,6 +21,8 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Evidence:
     """A proof, model or table that backs an answer. Each engine has its own kinds."""
+
+    extension: ClassVar[str] = ""  # the module of `checker.extensions` that checks this kind, if one does
 
 
 @dataclass(frozen=True)

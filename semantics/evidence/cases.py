@@ -22,6 +22,7 @@ class CaseBound(Evidence):
     values divide it, or `UNSET` when its values alone show that the bets do not lose.
     """
 
+    extension = "cases"
     statements: tuple[Statement, ...]
     upper: bool
     multipliers: Multipliers

@@ -59,6 +59,7 @@ class Step:
 class Derivation(Evidence):
     """Wherever the expression has a value it lies within the bounds; None is no bound."""
 
+    extension = "derivations"
     expression: Expression
     lower: Fraction | None
     upper: Fraction | None

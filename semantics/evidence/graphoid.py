@@ -30,6 +30,7 @@ class SeparationStep:
 
 @dataclass(frozen=True)
 class IndependenceProof(Evidence):
+    extension = "graphoid"
     claim: Independence | SetIndependence
     steps: tuple[SeparationStep, ...]
     conclusions: tuple[int, ...]  # the step for each of the claim's `halves`

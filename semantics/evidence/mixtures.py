@@ -13,6 +13,7 @@ from plg.semantics.language.worlds import TruthTables
 class Mixture(Evidence):
     """Meets the statements and the assumed claims. A world gives the index of each variable's outcome."""
 
+    extension = "mixtures"
     statements: tuple[Statement, ...]
     scope: Scope
     worlds: tuple[tuple[int, ...], ...]

@@ -16,6 +16,7 @@ type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state o
 class NetworkModel(Evidence):
     """A model. Parents keep the network's order, and the last changes fastest from row to row."""
 
+    extension = "networks"
     network: Network
     rows: Rows
 
@@ -24,6 +25,7 @@ class NetworkModel(Evidence):
 class NetworkWitness(Evidence):
     """The expression has the value in the model, or tends to it as the model's rows move to `limit`."""
 
+    extension = "networks"
     expression: Expression
     value: Fraction
     model: NetworkModel
@@ -34,6 +36,7 @@ class NetworkWitness(Evidence):
 class NetworkBounds(Evidence):
     """Bounds that follow from the stated rows, where those are points or form a polytree of atoms."""
 
+    extension = "networks"
     expression: Expression
     lower: Fraction
     upper: Fraction
@@ -44,6 +47,7 @@ class NetworkBounds(Evidence):
 class NetworkCountermodel(Evidence):
     """The claim fails in the model, because `part` does: it takes some of the claim's items as two sides."""
 
+    extension = "networks"
     claim: Independence | SetIndependence
     part: Separation
     model: NetworkModel

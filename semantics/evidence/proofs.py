@@ -128,6 +128,7 @@ class Model(Evidence):
 class Refutation(Evidence):
     """No model meets both the frame's statements and the assumed claims."""
 
+    extension = "branches"
     frame: Frame
     branch: Branch
     assumed: tuple[Claim, ...] = ()
@@ -158,6 +159,7 @@ class Subquery(Evidence):
 class BranchedBound(Evidence):
     """One end of any query, by branch and prune."""
 
+    extension = "branches"
     frame: Frame
     upper: bool
     bound: Fraction

@@ -16,6 +16,7 @@ class PairRefutation(Evidence):
     is said to be possible; its negation is then a fact for what follows.
     """
 
+    extension = "sherali_adams"
     statements: tuple[Statement, ...]
     assumed: tuple[Claim, ...]
     lemmas: tuple[tuple[Formula, Exclusion], ...]

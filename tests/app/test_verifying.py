@@ -14,12 +14,14 @@ from random_theories import Generator, term, text_of
 
 import plg
 from plg.cli import execute
-from plg.grammar.proof_objects import kinds
-from plg.semantics.checker.evidence import READERS
+from plg.grammar.proof_kinds import KINDS
+from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.mixtures import Mixture
 from plg.verifying import shortcomings
 
 HERE = Path(__file__).parent
+# The first release wrote these files. They are never written again, so that old proofs keep verifying.
+VERSION_1 = sorted((HERE / "version_1").glob("*.json"))
 
 
 def standings(verification):
@@ -39,7 +41,8 @@ def test_each_sample_verifies_and_claims_what_was_answered(name):
 
 def test_the_samples_use_every_kind_of_evidence():
     used = {each["kind"] for name in SAMPLES for each in json.loads(proof_of(name))["objects"]}
-    assert {kind.__name__ for kind in READERS} - used == {"Mixture", "CaseBound"}
+    evidence = {name for name, kind in KINDS.items() if issubclass(kind, Evidence)}
+    assert evidence - used <= {"Mixture", "CaseBound"}  # the files of version 1 have these
     assert {"Applicability", "Tally", "Auxiliary", "Split"} <= used
 
 
@@ -133,14 +136,20 @@ def test_a_query_that_the_proof_leaves_out_is_named():
     assert verification.unanswered == ("P(sober)",)
 
 
-def test_a_file_of_version_1_still_verifies():
-    verification = plg.load(HERE / "version_1" / "several.plg").verify(HERE / "version_1" / "several.json")
-    assert standings(verification) == ["verified"] * 10
+@pytest.mark.parametrize("path", VERSION_1, ids=lambda path: path.stem)
+def test_a_file_of_version_1_still_verifies(path):
+    verification = plg.load(path.with_suffix(".plg")).verify(path)
+    assert standings(verification) == ["verified"] * (1 + len(json.loads(path.read_bytes())["answers"]))
+
+
+def test_the_files_of_version_1_pin_the_name_of_every_kind():
+    used = {each["kind"] for path in VERSION_1 for each in json.loads(path.read_bytes())["objects"]}
+    assert used ^ set(KINDS) == {"Fact", "Subquery"}  # the first release wrote neither
 
 
 def test_the_manual_names_every_kind_of_object():
     manual = (HERE.parents[1] / "docs" / "proofs.md").read_text(encoding="utf-8")
-    assert [name for name in kinds() if f"`{name}`" not in manual] == []
+    assert [name for name in KINDS if f"`{name}`" not in manual] == []
 
 
 def test_the_commands(tmp_path, monkeypatch, capsys):

@@ -1,8 +1,10 @@
 """Small theories whose proofs, between them, use every kind of evidence."""
 
+from dataclasses import replace
 from functools import cache
 
 import plg
+from plg.semantics.evidence.proofs import Subquery
 
 _CHAIN = "network { a -> b -> c -> d -> e }\nP(a) in [0.2, 0.3]\n" + "".join(
     f"P({child} | {parent}) in [0.7, 0.8]\nP({child} | not {parent}) = 0.1\n"
@@ -26,9 +28,20 @@ SAMPLES = {
     "wide": _PARTS + "forall v in part: P(fails(v)) <= 0.01\nquery P(exists v in part: fails(v))\n",
     "variable": "variable colour in {red, green, blue}\nP(colour = red) = 0.2\n"
     "P(ripe | colour != red) >= 0.5\nquery P(ripe)\n",
+    "terms": "P(a) in [0.2, 0.3]\nP(b | a) = 0.5\nquery P(not b | a)\nquery P(not a)\nprove P(a, b) <= 0.2\n",
 }
+
+
+def by_subqueries(base):
+    """Answer the queries of "terms", with evidence only about their complements and sides."""
+    asked = [base.query(term) for term in ("P(b | a)", "P(a)", "P(a, b)")]
+    return [
+        replace(answer, evidence=(Subquery(other.query.target, other.evidence),))
+        for answer, other in zip(base.run(), asked, strict=True)
+    ]
 
 
 @cache
 def proof_of(name):
-    return plg.parse(SAMPLES[name]).proof()
+    base = plg.parse(SAMPLES[name])
+    return base.proof(by_subqueries(base) if name == "terms" else None)

@@ -1,1 +1,4 @@
-"""Each module here checks one kind of proof that the linear kernel does not."""
+"""The checks of each kind of proof that the linear kernel does not read.
+
+An extension has `establish(known, evidence)`, which adds to what is known or raises `InvalidProof`.
+"""

@@ -4,17 +4,34 @@ The invariant: every model that is beyond the claimed bound lies in the region o
 to be checked. With no bound to prove, that is every model.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
+from plg.semantics.checker.evidence import Established
+from plg.semantics.checker.frames import require_affordable, require_plain
 from plg.semantics.checker.linear import PossibleWorlds
+from plg.semantics.encoding.background import Background
+from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.linear import Constraint
 from plg.semantics.encoding.program import Program
 from plg.semantics.encoding.regions import Region
 from plg.semantics.encoding.sequential_counters import SequentialCounters
 from plg.semantics.errors import InvalidProof
-from plg.semantics.evidence.proofs import Branch, Cutoff, Exclusion, Narrowing, Split
+from plg.semantics.evidence.proofs import (
+    Branch,
+    BranchedBound,
+    Cutoff,
+    Exclusion,
+    Multipliers,
+    Narrowing,
+    Refutation,
+    Split,
+)
+from plg.semantics.language.hard import has_value
+from plg.semantics.language.statements import mentioned
+from plg.semantics.limits import Tick, untimed
 
 
 class ClaimedBound(NamedTuple):
@@ -28,13 +45,47 @@ class ClaimedBound(NamedTuple):
         return value <= self.bound if self.upper else value >= self.bound
 
 
+def establish(known: Established, proof: BranchedBound | Refutation) -> None:
+    framed = known.premises.framed(proof.frame)
+    assumed = proof.assumed if isinstance(proof, Refutation) else ()
+    objective = known.objective(proof) if isinstance(proof, Refutation) else known.expression
+    require_plain(variable for claim in assumed for variable in mentioned(claim))
+    background = Background(s.claim for s in proof.frame.statements if s in known.premises.sure)
+    program, quantity = program_of(framed.nonlinear, background, assumed, objective)
+    for formula in program.formulas:
+        framed.narrow(formula)
+    require_affordable(_sums(proof.branch))
+    check = partial(check_branches, framed.constraints, framed.counters, program, proof.branch)
+    if isinstance(proof, Refutation):
+        check(None, known.tick)
+        known.add_impossible(has_value(objective) if objective else assumed)
+    else:
+        assert quantity is not None
+        check(ClaimedBound(quantity, proof.upper, proof.bound), known.tick)
+        known.add_end(known.expression, proof.upper, proof.bound)
+
+
+def _sums(root: Branch) -> Iterator[tuple[Exclusion, Multipliers]]:
+    pending = [root]
+    while pending:
+        branch = pending.pop()
+        for step in branch.steps:
+            if isinstance(step, Narrowing):
+                yield step.exclusion, step.exclusion.multipliers
+                yield from ((step.exclusion, (*x.multipliers, (0, x.bound))) for x in step.limits)
+        if isinstance(branch.end, Split):
+            pending += branch.end.below, branch.end.above
+        elif branch.end:
+            yield branch.end, branch.end.multipliers
+
+
 def check_branches(
     constraints: Sequence[Constraint],
     counters: SequentialCounters,
     program: Program,
     root: Branch,
     goal: ClaimedBound | None,
-    tick: Callable[[], None] = lambda: None,
+    tick: Tick = untimed,
 ) -> None:
     """`constraints` are the linear ones, as `sequential_counters` rewrote them."""
 

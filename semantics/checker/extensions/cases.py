@@ -8,7 +8,8 @@ from itertools import compress, pairwise
 from operator import and_, or_
 from typing import NamedTuple
 
-from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator, linear_part
+from plg.semantics.checker.evidence import Established
+from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator, linear_part, ratio
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.mixtures import WorldTables
@@ -17,6 +18,13 @@ from plg.semantics.language.formulas import And, Count, Formula, Implies, Not, O
 from plg.semantics.language.statements import Relation
 from plg.semantics.language.worlds import TruthTables
 from plg.semantics.limits import CASE_WORK
+
+
+def establish(known: Established, proof: CaseBound) -> None:
+    known.premises.require_in_force(proof.statements)
+    linear = ratio(known.expression)
+    check_cases(proof, -linear if proof.upper else linear)
+    known.add_end(known.expression, proof.upper, -proof.bound if proof.upper else proof.bound)
 
 
 def check_cases(proof: CaseBound, ratio: Ratio) -> None:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import cache
 from math import lcm
 
+from plg.semantics.checker.evidence import Established
 from plg.semantics.encoding.irrelevance import Irrelevance, likelihood_ratio
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.errors import InvalidProof, require
@@ -29,9 +30,11 @@ from plg.semantics.language.formulas import (
     negate,
     variables_of,
 )
+from plg.semantics.language.hard import has_value
 from plg.semantics.language.ranges import UNIT, Range, range_of
 from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement
 from plg.semantics.language.worlds import TruthTables, cell_count
+from plg.semantics.limits import Tick, untimed
 
 STEP_CELLS = 1 << 22  # the largest truth table that one step may need
 STEP_TABLE_BITS = 1 << 29  # and the most that its distinct gains may take together
@@ -40,9 +43,16 @@ type Reader = Callable[[Claim], Irrelevance]
 _LAWS = frozenset(Law)
 
 
-def check_derivation(
-    statements: Iterable[Statement], derivation: Derivation, tick: Callable[[], None] = lambda: None
-) -> None:
+def establish(known: Established, derivation: Derivation) -> None:
+    check_derivation(known.premises.sure, derivation, known.tick)
+    if derivation.undefined:
+        known.add_impossible(has_value(derivation.expression))
+    else:
+        known.add_end(derivation.expression, False, derivation.lower)
+        known.add_end(derivation.expression, True, derivation.upper)
+
+
+def check_derivation(statements: Iterable[Statement], derivation: Derivation, tick: Tick = untimed) -> None:
     """Raises `InvalidProof` unless the bounds follow from the statements. `tick` is called at each step."""
     steps, theory, readers = derivation.steps, {id(statement): statement for statement in statements}, {}
     by_value = cache(lambda: frozenset(theory.values()))  # a large network is slow to hash

@@ -1,7 +1,8 @@
 """Checks a derivation of an independence, step by step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
+from plg.semantics.checker.evidence import Established
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.separation import (
     IndependenceClaim,
@@ -17,7 +18,13 @@ from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
 from plg.semantics.language.statements import Network, Statement
 
 
-def check_independence_proof(statements: Sequence[Statement], proof: IndependenceProof) -> None:
+def establish(known: Established, proof: IndependenceProof) -> None:
+    check_independence_proof(known.premises.sure, proof)
+    if proof.claim == known.target:
+        known.decided.add(True)
+
+
+def check_independence_proof(statements: Iterable[Statement], proof: IndependenceProof) -> None:
     """Raises `InvalidProof` unless every model of the statements meets the proof's claim."""
     known, proved = set(statements), list[Separation]()
     for number, step in enumerate(proof.steps, 1):

@@ -1,15 +1,23 @@
 """Checks a model that lists its worlds."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import compress
 
 from plg.semantics.checker.claims import Measure, meets
+from plg.semantics.checker.evidence import Established
 from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.mixtures import Mixture, WorldTables
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Claim, Statement
+
+
+def establish(known: Established, mixture: Mixture) -> None:
+    known.premises.require_in_force(mixture.statements)
+    add = known.add_limit if mixture.in_the_limit else known.add_model
+    add(known.premises.within(mixture.statements), check_mixture(replace(mixture, assumed=())))
 
 
 def check_mixture(mixture: Mixture) -> Measure:

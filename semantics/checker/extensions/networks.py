@@ -3,9 +3,11 @@
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import prod
 
+from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.extensions.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
@@ -38,8 +40,43 @@ from plg.semantics.language.statements import (
 )
 from plg.semantics.limits import Tick, untimed
 
+NETWORK_ROWS = 1 << 21
 _MOST_CELLS = 1 << 12  # joint values of one side of an independence
 _RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+
+
+def establish(
+    known: Established, evidence: NetworkModel | NetworkWitness | NetworkBounds | NetworkCountermodel
+) -> None:
+    """Check the evidence against all the parts of the theory that its network touches."""
+    premises, subject = known.premises, evidence
+    if isinstance(subject, NetworkWitness | NetworkCountermodel):
+        subject = subject.model
+    dag = Dag(subject.network)
+    require(sum(dag.row_counts) <= NETWORK_ROWS, "the network's tables are too large")
+    parts = premises.touching(dag.nodes)
+    statements = [statement for part in sorted(parts) for statement in premises.parts[part]]
+    if (key := (NetworkChecker, frozenset(parts))) not in premises.kept:
+        premises.kept[key] = NetworkChecker(statements)
+    premises.kept[key].check(evidence, known.tick)
+    if isinstance(subject, NetworkBounds):
+        premises.require_in_force(statements)
+        known.add_end(subject.expression, False, subject.lower)
+        known.add_end(subject.expression, True, subject.upper)
+    elif isinstance(evidence, NetworkCountermodel):
+        if known.reaches(parts) and evidence.claim == known.target:
+            known.decided.add(False)
+    else:
+        witness = evidence if isinstance(evidence, NetworkWitness) else None
+        if witness and known.reaches(parts):
+            known.add_value(witness.expression, witness.value)
+        if not witness or witness.expression != known.target:
+            known.add_model(parts, partial(_probability, Tables(dag, subject.rows), known.tick))
+
+
+def _probability(tables: Tables, tick: Tick, formula: Formula) -> Fraction:
+    require(all(v in tables.dag.index for v in formula.variables), "an atom is not in the network")
+    return tables.probability(formula, tick)
 
 
 def check_network_evidence(statements: Sequence[Statement], evidence: Evidence) -> None:
