@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,7 @@ from plg.semantics.language.parameters import require_values
 from plg.semantics.language.statements import Claim, Query
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import TIME_LIMIT_SECONDS
-from plg.settings import REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
+from plg.settings import REFUSAL_SECONDS, SWEEP_POINTS, UNDO_STEPS, WORLDS_SHOWN
 
 if TYPE_CHECKING:
     from concurrent import futures
@@ -200,8 +201,8 @@ class KnowledgeBase:
         return map(self._explained, self.stream(*self._some_queries(asked, under)))
 
     def _explained(self, result: Result) -> plg.Explanation:
-        from plg.explanations import sections
         from plg.reports.explanation import Explanation
+        from plg.reports.sections import sections
 
         with self._proving("looking for a short argument") as prover:
             found = sections(result, prover, Deadline(self.time_limit))
@@ -276,9 +277,15 @@ class KnowledgeBase:
     ) -> plg.Sweep:
         """Answer as `compare` does, with a `param` set to each of the values in turn."""
         from plg.reports.sweep import Sweep
-        from plg.sweeping import answer_point, sweep_values
+        from plg.study import answer_point
+        from plg.terms import fraction
 
-        points, names = sweep_values(values), questions.semantics_named(under)
+        points, names = (
+            list(map(fraction, islice(values, SWEEP_POINTS + 1))),
+            questions.semantics_named(under),
+        )
+        if not 0 < len(points) <= SWEEP_POINTS:
+            raise InputError(f"a sweep takes from 1 to {SWEEP_POINTS:,} values")
 
         def point(value: Fraction) -> tuple[Theory, list[partial[tuple[Answer, ...] | None]]]:
             document = self._document.with_values({parameter: value})

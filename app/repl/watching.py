@@ -5,12 +5,12 @@ from fractions import Fraction
 from math import inf
 
 from plg.api import KnowledgeBase
+from plg.prover.explain.comparison import apart
 from plg.questions import directed
 from plg.reports.plain import brief_text
 from plg.semantics.errors import InputError, PlgError
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.language.expressions import Expression
-from plg.study import apart
 
 
 def _ends(part: Answer | Extension) -> tuple[Fraction | float, Fraction | float]:

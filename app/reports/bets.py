@@ -3,11 +3,11 @@
 from fractions import Fraction
 from math import lcm
 
-from plg.prover.explain.arguments import Bets
+from plg.prover.explain.bets import Bets, ticket
 from plg.reports.citing import Citer, columns
 from plg.reports.numbers import exact_text
 from plg.semantics.encoding.linear import Constraint, conditions
-from plg.semantics.language.affine import ONE, ZERO, certainty, stated_interval
+from plg.semantics.language.affine import ONE, certainty
 from plg.semantics.language.expressions import Expression, Probability
 from plg.semantics.language.formulas import TRUE
 from plg.settings import WHOLE_STAKES
@@ -15,17 +15,6 @@ from plg.settings import WHOLE_STAKES
 _MARGIN = (
     "  A margin pays the greater side less the other (for `=`, left less right), with each P(...) a ticket."
 )
-
-
-def ticket(constraint: Constraint) -> tuple[Probability, Fraction, Fraction] | None:
-    """The term that a constraint bets on, how many tickets it buys, and their price."""
-    stated = constraint.source and stated_interval(constraint.source.claim)
-    if not stated:
-        return None
-    weights, condition = dict(constraint.feature.terms), stated.term.condition
-    count = weights.pop(condition & stated.term.event, ZERO)
-    cost = -weights.pop(condition, ZERO)
-    return (stated.term, count, cost / count) if count and not weights else None
 
 
 def bet_lines(proof: Bets, subject: Expression, cite: Citer) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from plg.prover.explain.comparison import DefaultCheck
 from plg.reports.bars import study_parts, study_scale
 from plg.reports.citing import columns, shortened
 from plg.reports.numbers import as_float, rounded_text
@@ -29,7 +30,7 @@ from plg.reports.terminal import bar, table_text
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
 from plg.settings import DEFAULT_LETTERS
-from plg.study import DefaultCheck, Study
+from plg.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

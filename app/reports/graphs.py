@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from plg.presumptions import defaults_of, outranking
+from plg.prover.explain.defaults import defaults_of, outranking
 from plg.reports import pictures
 from plg.reports.pictures import Figure
 from plg.reports.plain import default_text, fate_text, printable, query_text, why_undefined

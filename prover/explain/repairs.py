@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from plg.prover.budget import SECOND, Budget
 from plg.prover.engine import Prover
-from plg.prover.explain.arguments import constraints_of
+from plg.prover.explain.bets import constraints_of
+from plg.prover.explain.links import Link, against_number, links_in
 from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.evidence.answers import Answer, Consistency
 from plg.semantics.evidence.proof_file import as_fact, hard_forms
@@ -27,7 +28,6 @@ from plg.semantics.language.statements import (
     Claim,
     Comparison,
     Default,
-    Fact,
     Independence,
     Network,
     Query,
@@ -46,8 +46,6 @@ RESTORING_WORK = 15 * SECOND  # for each step in putting a statement back into t
 ROUNDS = 50  # statements that one repair may set aside
 SHORT_DENOMINATOR = 10**4  # a longer fraction is rounded to a decimal
 ROUNDING = Fraction(1, 100)  # of the widening, that rounding may add
-
-type _Link = tuple[Expression, Relation, Expression]
 
 
 @dataclass(frozen=True)
@@ -225,12 +223,11 @@ def _widened(statement: Statement, others: Prover, step: Callable[[], Budget]) -
     if theory.epsilon is None and any(isinstance(other.claim, Rule) for other in theory.statements):
         theory = Theory(tuple(hard_statements(theory)))  # the rules say nothing of numbers
     asked = others if theory is others.theory else others.revised(theory)
-    links = _links(statement.claim) if mentioned(statement.claim) else []
+    links = list(_inequalities(statement.claim)) if mentioned(statement.claim) else []
     ranges: dict[Expression, Answer] = {}
     for place, (left, relation, right) in enumerate(links):
+        subject, _, stated = against_number(links[place])
         plain = isinstance(right, Number)
-        subject = left if plain else Sum((left, Negation(right)))
-        stated = right.value if isinstance(right, Number) else ZERO
         if subject not in ranges:
             ranges[subject] = asked.answer(Query(subject), "hard", step())
         if not (found := ranges[subject]).attained:
@@ -260,20 +257,13 @@ def _says_nothing(claim: Claim) -> bool:
     return stated is not None and (stated.lower, stated.upper, stated.strict) == (ZERO, ONE, False)
 
 
-def _links(claim: Claim) -> list[_Link]:
-    """One inequality each, with any plain number on the right."""
-    if isinstance(claim, Fact):
-        return [(Probability(claim.formula), Relation.AT_LEAST, Number(ONE))]
-    links: list[_Link] = []
-    for left, relation, right in claim.links if isinstance(claim, Comparison) else ():
-        if isinstance(left, Number):
-            left, relation, right = right, mirrored(relation), left
+def _inequalities(claim: Claim) -> Iterator[Link]:
+    for left, relation, right in links_in(claim):
         sides = (Relation.AT_LEAST, Relation.AT_MOST) if relation is Relation.EQUAL else (relation,)
-        links += [(left, side, right) for side in sides]
-    return links
+        yield from ((left, side, right) for side in sides)
 
 
-def _claims(links: list[_Link]) -> tuple[Claim, ...]:
+def _claims(links: list[Link]) -> tuple[Claim, ...]:
     """Two links about one expression go back into one line."""
     if len(links) == 2 and links[0][0] == links[1][0] and (">" in links[0][1]) != (">" in links[1][1]):
         (subject, over, low), (_, under, high) = sorted(links, key=lambda link: "<" in link[1])

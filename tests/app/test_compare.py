@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 import pytest
 
 import plg
+from plg.prover.explain.comparison import equated_terms
 from plg.reports.tables import Table, comma_separated, latex, markdown
 from plg.reports.terminal import bar
 from plg.semantics.language.formulas import Atom, conjoin
 from plg.semantics.language.statements import Independence, SetIndependence
 from plg.semantics.language.worlds import TruthTables
-from plg.study import equated_terms
 
 
 def cells(line):
@@ -218,7 +218,7 @@ def test_the_names_of_wide_defaults_lose_their_middle():
 
 
 def test_defaults_past_the_limit_are_counted_as_not_settled(monkeypatch):
-    monkeypatch.setattr("plg.study.WIDE_DEFAULTS", 2)
+    monkeypatch.setattr("plg.prover.explain.comparison.WIDE_DEFAULTS", 2)
     comparison = ladder(14).compare("P(x13 | x0)")
     assert [check.met for check in comparison.studies[0].defaults].count(None) == 5
     assert "Whether ME meets 5 other defaults is not settled." in str(comparison)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import plg
-
 PLG = [sys.executable, "-m", "plg"]
 
 
@@ -16,7 +14,7 @@ def test_hard_bounds_are_shown_as_decimals_and_fractions(cli):
 
 def test_json_has_the_documented_shape(cli):
     entry = {"query": "P(fights)", "under": "hard", "status": "tight", "lower": 0.18, "upper": 0.88}
-    entry |= {"exact": ["9/50", "22/25"], "checked": plg.load("igor.plg").query("P(fights)").checked}
+    entry |= {"exact": ["9/50", "22/25"], "checked": True}
     assert cli("run", "igor.plg", "--json").json == {"results": [entry]}
 
 

@@ -1,0 +1,163 @@
+"""An explanation's sections are written here, for each semantics in its own way."""
+
+from collections.abc import Iterator
+from math import exp
+
+from plg.prover.budget import Budget
+from plg.prover.engine import Prover
+from plg.prover.explain.defaults import RankedDefault, default_key, ranked_defaults
+from plg.prover.explain.entropy import log_factors, world_table
+from plg.prover.explain.hard import HardExplainer
+from plg.reports.arguments import argument_section
+from plg.reports.citing import Citer, columns, shortened
+from plg.reports.explanation import Section
+from plg.reports.models import world_lines
+from plg.reports.plain import brief_text, class_text, summary_lines, value_text
+from plg.reports.worlds import best_worlds_lines
+from plg.semantics.evidence.answers import Answer, Extension, Status
+from plg.semantics.evidence.entropy import EntropyModel
+from plg.semantics.evidence.rankings import BestWorlds
+from plg.semantics.language.affine import certainty, stated_interval
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.statements import (
+    Claim,
+    Comparison,
+    Independence,
+    Query,
+    Rule,
+    Statement,
+    claim_text,
+    expressions_in,
+)
+from plg.semantics.language.theory import Theory
+from plg.settings import EXTENSIONS_EXPLAINED
+
+_FACTORS = (
+    (True, "  A statement that holds P(a | b) at q multiplies a world's weight by its factor to the"),
+    (True, "  power 1 - q if a and b hold there, and to the power -q if b holds and a does not."),
+    (False, "  A sum's factor is raised to the amount by which a world meets its statement."),
+)
+_CRITERIA = {
+    "epsilon": "A rule holds if adding its opposite makes the rules inconsistent.",
+    "z": "A world's rank is 1 more than the highest Z rank among the rules that it breaks.",
+    "me": "A world's rank is the sum of κ over the rules that it breaks; constant factors decide a tie.",
+    "lex": "Worlds are compared by how many rules they break in each layer, the most specific layer first.",
+    "w": "Worlds are compared by which rules they break in each layer, the most specific layer first.",
+    "c": "A rule holds if it does in every ranking that charges each rule a fixed cost and accepts them all.",
+}
+
+
+def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section]:
+    target, theory, under = answer.query.target, prover.numbers, answer.under
+    cite, undefined = Citer(theory), answer.status is Status.UNDEFINED
+    if isinstance(target, Rule):
+        yield from _rule_sections(answer, cite)
+    elif prover.params.is_symbolic(target):
+        yield Section("It comes from eliminating the unknowns. For the steps, give the params values.")
+    elif under == "hard" and isinstance(target, Claim) and answer.status is Status.OPEN:
+        yield Section("Neither a proof nor a countermodel was found.")
+    elif under == "hard" or undefined:
+        hard = answer if under == "hard" else prover.answer(answer.query, "hard", budget)
+        if undefined and hard.status is not Status.UNDEFINED:
+            yield Section(f"Some models give it a value, but in those that {under} picks it divides by 0.")
+        else:
+            for argument in HardExplainer(theory, target, budget).arguments(hard):
+                yield argument_section(argument, hard, cite)
+    else:
+        sides = [side for side in expressions_in(target) if not isinstance(side, Number)]
+        if sides and isinstance(target, Claim):
+            values = [brief_text(prover.answer(Query(side), under, budget)) for side in sides]
+            said = [f"{cite.expression(side)} is {value}" for side, value in zip(sides, values, strict=True)]
+            yield Section(f"Here {', and '.join(said)}.")
+        if under == "me":
+            yield from _me_sections(answer, theory, cite, budget)
+        elif answer.extensions:
+            yield from _mci_sections(answer, ranked_defaults(answer, prover, budget), cite)
+        else:
+            yield Section("No extension was found, so there are no defaults to show.")
+
+
+def _mci_sections(answer: Answer, ranked: list[RankedDefault], cite: Citer) -> Iterator[Section]:
+    if not ranked:
+        yield Section("No default adds anything, so this is the hard answer.")
+        return
+    kinds = {each.default.reference_class is None for each in ranked}
+    what = " and ".join(["defaults"] * (True in kinds) + ["reference classes"] * (False in kinds))
+    rows = [(f"{each.level}.", *_default_cells(each, cite)) for each in ranked]
+    yield Section(f"{what.capitalize()}, highest priority first:", tuple(columns(rows)))
+    for number, extension in enumerate(answer.extensions[:EXTENSIONS_EXPLAINED], 1):
+        title = f"Extension {number}" if len(answer.extensions) > 1 else "The one extension"
+        heading, *_ = summary_lines(f"{title}: {value_text(answer, extension)}", extension.summary)
+        yield Section(heading, tuple(columns(list(_fates(extension, ranked, cite)))))
+    if (more := len(answer.extensions) - EXTENSIONS_EXPLAINED) > 0:
+        yield Section(f"`plg run` lists the other {more}.")
+
+
+def _default_cells(ranked: RankedDefault, cite: Citer) -> tuple[str, str, str]:
+    _, default, term, known = ranked
+    if term is None:
+        where = cite.place(default.source) if default.source else ""
+        return "default", shortened(claim_text(default.claim, cite.names)), where
+    if isinstance(known, Statement):
+        return class_text(default), cite.claim(known), cite.place(known)
+    value = value_text(known) if known else ""
+    relation = " in " if value.startswith("[") else " = " * bool(value)
+    return class_text(default), f"{cite.expression(term)}{relation}{value}", ""
+
+
+def _fates(extension: Extension, ranked: list[RankedDefault], cite: Citer) -> Iterator[tuple[str, str, str]]:
+    adopted = set(map(default_key, extension.adopted))
+    blocked = {default_key(default): default.reason for default in extension.blocked}
+    for _, default, term, _ in ranked:
+        key, name, effect = default_key(default), shortened(class_text(default)), ""
+        if term and isinstance(default.claim, Independence):
+            equation = f"so {cite.expression(Probability(*default.claim.events))} = {cite.expression(term)}"
+            effect = "the query's own class" if default.trivial else equation
+        if key in blocked:
+            yield "blocked", name, blocked[key]
+        elif key in adopted:
+            yield "adopted", name, effect
+
+
+def _me_sections(answer: Answer, theory: Theory, cite: Citer, budget: Budget) -> Iterator[Section]:
+    model = next((each for each in answer.evidence if isinstance(each, EntropyModel)), None)
+    if model is None:
+        yield Section("The answer was reached without the factors of the model, so there are none to show.")
+        return
+    logs = log_factors(model, theory, answer.query.target, budget)
+    rows, kinds, groups = [], set(), dict[str, list[Statement]]()
+    for statement, log in logs.items():
+        if log is None:
+            groups.setdefault(_why_no_factor(statement.claim), []).append(statement)
+        else:
+            factor = f"{exp(log):.5g}" if abs(log) < 700 else f"e^{log:.5g}"
+            rows.append((f"× {factor}", cite.claim(statement), cite.place(statement)))
+            kinds.add(bool(stated_interval(statement.claim)))
+    if rows:
+        lines = [*columns(rows), *(line for kind, line in _FACTORS if kind in kinds)]
+        yield Section("Active statements, with their factors:", tuple(lines))
+    yield from (Section(title, tuple(cite.listing(group))) for title, group in groups.items())
+    if not logs:
+        yield Section("No statement bears on it, so all worlds are equally likely.")
+    if table := world_table(model):
+        worlds = [(f"{mass:.6g}", world) for mass, world in table[1]]
+        yield Section("The model, rounded:", tuple(world_lines(table[0], worlds)))
+
+
+def _why_no_factor(claim: Claim) -> str:
+    if certainty(claim):
+        return "These rule out worlds:"
+    if isinstance(claim, Comparison):
+        return "These need no factor:"
+    return "The model is the best among those with these independences:"
+
+
+def _rule_sections(answer: Answer, cite: Citer) -> Iterator[Section]:
+    lines = tuple([f"  {line}" for line in best_worlds_lines(answer)])
+    beaten = "\nA rule holds if each world that falsifies it is beaten by one that verifies it."
+    yield Section(_CRITERIA[answer.under] + beaten * (answer.under not in ("epsilon", "c")), lines)
+    sides = [
+        w for e in answer.evidence if isinstance(e, BestWorlds) for w in (e.verifying, e.falsifying) if w
+    ]
+    if broken := list(dict.fromkeys(rule for world in sides for rule in world.broken)):
+        yield Section("The rules that they break:", tuple(cite.listing(broken)))

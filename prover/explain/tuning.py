@@ -1,0 +1,16 @@
+"""These limits shape explanations and comparisons."""
+
+from plg.prover.budget import SECOND
+
+STEP_WORK = 3 * SECOND  # for one step that an explanation can do without: a derivation, a model or a bound
+SHRINKING_WORK = 6 * SECOND  # for cutting down the statements behind one bound
+SHRUNK_STATEMENTS = 60  # more are not cut down
+TERM_WORK = 10 * SECOND  # for one term or one default, in the ME model
+
+DERIVATION_STEPS = 30  # a longer one gives way to bets, unless it reads that many statements too
+NETWORK_STEPS = 16  # a longer one gives way to the tables of a network
+SIMPLE_DENOMINATOR = 1000  # an inexact bound near such a fraction is shown by a model at that fraction
+TABLE_WORLDS = 32  # of a maximum-entropy model that is shown
+CLASSES_BOUNDED = 12  # reference classes whose unstated range is worked out
+MEASURED_VALUES = 256  # joint values of a default, up to which its largest gap in the ME model is found
+WIDE_DEFAULTS = 50  # defaults with more, that are decided for one query
