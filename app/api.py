@@ -83,7 +83,7 @@ def _fractions(values: Mapping[str, Value] | None) -> dict[str, Fraction]:
 
 def _diagnosed(theory: Theory, consistency: Consistency, seconds: float) -> Diagnosis:
     if not consistency.clash or not seconds:
-        return Diagnosis(**vars(consistency))
+        return Diagnosis.of(consistency)
     from plg.prover.explain.repairs import repair
 
     with progress("looking for a repair"):

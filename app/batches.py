@@ -46,11 +46,13 @@ def carry_out[T](
     """
     if executor is None:
         return _in_order((partial(w, reasoner, theory) for theory, works in batch for w in works), total)
-    from plg.workers import do_work, pack
+    import pickle
+
+    from plg.workers import do_work
 
     tasks = []
     for theory, works in batch:
-        packed = pack(theory)
+        packed = pickle.dumps(theory)
         for share in [works] if together else [[work] for work in works]:
             tasks.append((executor.submit(do_work, packed, reasoner.engine, share), len(share)))
     steps = (partial(_outcome, future, place) for future, count in tasks for place in range(count))

@@ -21,6 +21,12 @@ def examples() -> dict[str, str]:
     return {name: _summary(path.read_text(encoding="utf-8")) for name, path in library().items()}
 
 
+def listing() -> str:
+    from plg.reports.tables import Table, table_text
+
+    return table_text(Table(["name", "what it is"], list(examples().items())))
+
+
 def _summary(text: str) -> str:
     comment = takewhile(lambda line: line.startswith("#") and line.strip("# "), text.splitlines())
     return re.split(r"(?<=[a-z0-9)]{2}[.?]) (?=[A-Z])", " ".join(line.lstrip("# ") for line in comment))[0]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from plg.grammar.spelling import closest
 from plg.semantics.errors import InputError
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query, Rule
+from plg.spelling import hint
 
 SEMANTICS = tuple(dict.fromkeys(NUMERIC_SEMANTICS + RULE_SEMANTICS))
 
@@ -15,8 +15,7 @@ def semantics_named(names: str | Iterable[str]) -> tuple[str, ...]:
     words = (names if isinstance(names, str) else ",".join(names)).lower().replace(",", " ").split()
     for word in words:
         if word not in SEMANTICS:
-            guess = closest(word, SEMANTICS)
-            remedy = f"did you mean {guess}?" if guess else f"choose from {', '.join(SEMANTICS)}"
+            remedy = hint(word, SEMANTICS, f"choose from {', '.join(SEMANTICS)}")
             raise InputError(f"there is no semantics named {word}", remedy=remedy)
     return tuple(dict.fromkeys(words))
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from plg.document import Document
 from plg.grammar.source import Source
-from plg.grammar.spelling import closest
 from plg.grammar.tokens import scan
 from plg.semantics.errors import InputError
 from plg.semantics.language.statements import Statement
+from plg.spelling import hint
 
 
 class _Piece(NamedTuple):
@@ -79,8 +79,7 @@ def _stating(document: Document, pieces: list[_Piece], which: str) -> list[_Piec
         claims = {new.claim for new in document.extended(which).theory.statements[len(statements) :]}
         wanted = {statement for statement in statements if statement.claim in claims}
     if not wanted:
-        guess = closest(name, sorted(labels))
-        remedy = f"did you mean {guess}?" if guess else "give a label, a line number, or the statement itself"
+        remedy = hint(name, sorted(labels), "give a label, a line number, or the statement itself")
         raise InputError(f"the theory has no statement {which}", remedy=remedy)
     made: dict[tuple[int, int], list[Statement]] = defaultdict(list)
     for statement in statements:

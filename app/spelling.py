@@ -1,10 +1,16 @@
-"""A theory's names, and notes on those of a query that are not among them."""
+"""A name that is not known may be a slip for one that is, and these functions say which."""
+
+from collections.abc import Iterable
 
 from plg.grammar.spelling import closest
 from plg.semantics.language.formulas import variable_text
 from plg.semantics.language.statements import Query, mentioned
 from plg.semantics.language.theory import Theory
 from plg.settings import NAMES_NOTED
+
+
+def hint(name: str, known: Iterable[str], otherwise: str) -> str:
+    return f"did you mean {guess}?" if (guess := closest(name, known)) else otherwise
 
 
 def known_names(theory: Theory) -> list[str]:

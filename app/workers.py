@@ -12,19 +12,13 @@ from contextlib import contextmanager
 
 from plg.answering import Reasoner, Work
 from plg.semantics.errors import PlgError
-from plg.semantics.language.theory import Theory
 
 # A prover serves one thread. Each keeps its last, since a theory's queries come one after another.
 _kept = threading.local()
 
 
-def pack(theory: Theory) -> bytes:
-    """Pickled once for all of its queries; a worker unpacks only a theory that it does not hold already."""
-    return pickle.dumps(theory)
-
-
 def do_work[T](packed: bytes, engine: str, works: Sequence[Work[T]]) -> list[T | PlgError]:
-    """A refusal ends the list, so that what came before it is still shown."""
+    """A worker unpickles only a theory that it does not hold. A refusal ends the list of outcomes."""
     if getattr(_kept, "key", None) != (packed, engine):
         _kept.theory, _kept.reasoner, _kept.key = pickle.loads(packed), Reasoner(engine), (packed, engine)
     outcomes: list[T | PlgError] = []

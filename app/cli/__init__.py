@@ -1,7 +1,4 @@
-"""The `plg` command. Each subcommand is a module of `plg.cli`, imported only when it is used.
-
-Such a module has `configure(parser)`, which adds its arguments, and `run(options, output)`.
-"""
+"""The `plg` command. The module of a subcommand is imported only when it is used."""
 
 import argparse
 import gc
@@ -16,19 +13,20 @@ from plg.grammar.spelling import closest
 from plg.semantics.errors import InputError, PlgError
 from plg.settings import COLLECTION_THRESHOLD
 
+# Each is the function of that name in a module of `plg.cli`.
 COMMANDS = {
-    "run": "answer a theory's queries",
-    "compare": "put hard bounds, MCI and maximum entropy side by side",
-    "check": "say whether a theory is consistent, and what clashes if it is not",
-    "explain": "give the argument for an answer, with a model that attains it",
-    "verify": "check a proof that `plg run --proof` wrote",
-    "ranks": "show how a theory's rules rank, and the most normal worlds of a formula",
-    "repl": "build and question a theory at a prompt",
-    "sweep": "vary a param, and tabulate or plot the answers",
-    "graph": "draw a theory's network, or the priority order of a query's defaults",
-    "examples": "list the standard library's theories, or print one",
-    "fmt": "lay out .plg files, keeping their comments",
-    "convert": "write a theory in another format",
+    "run": ("run", "answer a theory's queries"),
+    "compare": ("reporting", "put hard bounds, MCI and maximum entropy side by side"),
+    "check": ("asking", "say whether a theory is consistent, and what clashes if it is not"),
+    "explain": ("asking", "give the argument for an answer, with a model that attains it"),
+    "verify": ("asking", "check a proof that `plg run --proof` wrote"),
+    "ranks": ("asking", "show how a theory's rules rank, and the most normal worlds of a formula"),
+    "repl": ("asking", "build and question a theory at a prompt"),
+    "sweep": ("reporting", "vary a param, and tabulate or plot the answers"),
+    "graph": ("reporting", "draw a theory's network, or the priority order of a query's defaults"),
+    "examples": ("files", "list the standard library's theories, or print one"),
+    "fmt": ("files", "lay out .plg files, keeping their comments"),
+    "convert": ("files", "write a theory in another format"),
 }
 
 
@@ -38,7 +36,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _overview() -> str:
-    listing = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+    listing = "".join(f"  {name:<10}{summary}\n" for name, (_, summary) in COMMANDS.items())
     return (
         "usage: plg COMMAND [ARGUMENTS]\n\nA probabilistic-logic theorem prover.\n\n"
         f"commands:\n{listing}\nSee also `plg COMMAND --help` and `plg --version`."
@@ -67,9 +65,11 @@ def _dispatch(arguments: Sequence[str], output: Output) -> None:
 
         output.say(f"plg {version('plg-prover')}")
     elif name in COMMANDS:
-        command = import_module(f"plg.cli.{name}")
-        parser = _Parser(prog=f"plg {name}", description=COMMANDS[name], allow_abbrev=False)
-        command.configure(parser)
+        module, summary = COMMANDS[name]
+        command = getattr(import_module(f"plg.cli.{module}"), name)
+        parser = _Parser(prog=f"plg {name}", description=summary, allow_abbrev=False)
+        for add in command.options:
+            add(parser)
         command.run(parser.parse_intermixed_args(_queries_joined(rest)), output)
     else:
         guess = f"run {name}" if os.path.isfile(name) else closest(name, COMMANDS)

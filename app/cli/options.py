@@ -1,18 +1,31 @@
-"""The arguments that several commands share."""
+"""A command declares its options, and those that several share are defined here."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from plg import api
 from plg.cli.output import Output
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import JOBS
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+type Option = Callable[[ArgumentParser], object]
+type Action = Callable[[Namespace, Output], None]
 
-THEORY_HELP = "a theory's file, or its name in the standard library"
+
+class Subcommand(NamedTuple):
+    options: tuple[Option, ...]
+    run: Action
+
+
+def takes(*options: Option) -> Callable[[Action], Subcommand]:
+    return partial(Subcommand, options)
+
+
+def option(*flags: str, **settings: Any) -> Option:
+    return lambda parser: parser.add_argument(*flags, **settings)
 
 
 def _binding(text: str) -> tuple[str, str]:
@@ -22,94 +35,60 @@ def _binding(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def add_theory_options(parser: ArgumentParser, searching: bool = True) -> None:
-    """What `open_theory` reads."""
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        type=_binding,
-        metavar="NAME=VALUE",
-        help="give a param its value",
-    )
-    parser.set_defaults(engine="auto")
-    if searching:
-        from plg.prover.engine import ENGINES
-
-        parser.add_argument("--engine", choices=ENGINES, help="`rules` uses the interval rules alone")
-    parser.add_argument(
-        "--time-limit",
-        type=float,
-        default=TIME_LIMIT_SECONDS,
-        metavar="SECONDS",
-        help=f"for each {'answer, which is then the best sound one so far' if searching else 'claim'} "
-        "(default: %(default)g)",
-    )
-
-
-def add_query_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-q",
-        "--query",
-        action="append",
-        default=[],
-        dest="queries",
-        metavar="QUERY",
-        help="ask this in place of the file's own queries; may be repeated",
-    )
-    parser.add_argument(
-        "--queries",
-        action="append",
-        default=[],
-        dest="query_files",
-        metavar="FILE",
-        help="ask the queries of a .clq, .cl or .plg file in place of the theory's own",
-    )
-    parser.add_argument(
-        "--under",
-        action="append",
-        default=[],
-        metavar="A,B",
-        help="semantics: hard, mci, me; for rules epsilon, z, me, lex, w, c",
-    )
-
-
-def asked(options: Namespace, base: api.KnowledgeBase) -> list[api.Question]:
-    return [*options.queries, *(query for file in options.query_files for query in base.read_queries(file))]
-
-
-def add_json_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-
-
-def theory_settings(options: Namespace) -> dict[str, Any]:
-    return {"values": dict(options.set), "engine": options.engine, "time_limit": options.time_limit}
-
-
-def open_theory(source: str, options: Namespace, output: Output) -> api.KnowledgeBase:
-    """Load a theory, and show the reader's notes on it. What is dropped is known only after the work."""
-    base = api.load(source, **theory_settings(options))
-    output.note(base.theory.notes)
-    return base
-
-
 def _job_count(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= JOBS:
         raise ArgumentTypeError(f"give a whole number from 1 to {JOBS}, and not {text}")
     return int(text)
 
 
-def add_jobs_option(parser: ArgumentParser) -> None:
-    parser.add_argument("-j", "--jobs", type=_job_count, default=1, metavar="N", help="work in N processes")
+def _engine(parser: ArgumentParser) -> None:
+    from plg.prover.engine import ENGINES
+
+    parser.add_argument(
+        "--engine", choices=ENGINES, default="auto", help="`rules` uses the interval rules alone"
+    )
 
 
-def executor_for(options: Namespace) -> AbstractContextManager[Executor | None]:
+def time_limit(each: str) -> Option:
+    meaning = f"for each {each} (default: %(default)g)"
+    return option("--time-limit", type=float, default=TIME_LIMIT_SECONDS, metavar="SECONDS", help=meaning)
+
+
+_repeated = partial(option, action="append", default=[])
+
+THEORY_HELP = "a theory's file, or its name in the standard library"
+FILE = option("file", metavar="FILE", help=THEORY_HELP)
+SET = _repeated("--set", type=_binding, metavar="NAME=VALUE", help="give a param its value")
+THEORY = SET, _engine, time_limit("answer, which is then the best sound one so far")
+QUERIES = (
+    _repeated("-q", "--query", help="ask this in place of the file's own queries; may be repeated"),
+    _repeated("--queries", metavar="FILE", help="ask the queries of a .clq, .cl or .plg file in their place"),
+    _repeated("--under", metavar="A,B", help="semantics: hard, mci, me; for rules epsilon, z, me, lex, w, c"),
+)
+JSON = option("--json", action="store_true", help="print one JSON object")
+PARALLEL = option("-j", "--jobs", type=_job_count, default=1, metavar="N", help="work in N processes")
+FORCE = option("--force", action="store_true", help="replace the file that is written, if it exists")
+
+
+def asked(options: Namespace, base: api.KnowledgeBase) -> list[api.Question]:
+    return [*options.query, *(query for file in options.queries for query in base.read_queries(file))]
+
+
+def theory_settings(options: Namespace) -> dict[str, Any]:
+    engine = getattr(options, "engine", "auto")
+    return {"values": dict(options.set), "engine": engine, "time_limit": options.time_limit}
+
+
+def open_theory(options: Namespace, output: Output) -> api.KnowledgeBase:
+    """Load a theory, and show the reader's notes on it. What is dropped is known only after the work."""
+    base = api.load(options.file, **theory_settings(options))
+    output.note(base.theory.notes)
+    return base
+
+
+def executor_for(options: Namespace) -> AbstractContextManager[api.Executor | None]:
     if options.jobs == 1:
         return nullcontext()
     from plg.workers import process_pool
 
     return process_pool(options.jobs)
-
-
-def add_force_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--force", action="store_true", help="replace the file that is written, if it exists")

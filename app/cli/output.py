@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import Protocol
 
 from plg.reports.clashes import Diagnosis
-from plg.reports.plain import consistency_text, printable
-from plg.reports.records import Record, error_records, note_record
-from plg.semantics.errors import InputError, Note, PlgError
+from plg.reports.plain import printable
+from plg.reports.records import Record, note_record, place_record
+from plg.semantics.errors import InputError, InputErrors, Note, PlgError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.settings import NOTES_SHOWN
 
@@ -24,6 +25,10 @@ class Exit(IntEnum):
     BROKEN_PIPE = 141
 
 
+class Reportable(Protocol):
+    def as_dict(self) -> Record: ...
+
+
 class Output:
     def __init__(self, *, json: bool = False) -> None:
         self.json = json
@@ -35,6 +40,12 @@ class Output:
         """Print text for people. With `--json` there is none."""
         if not self.json:
             print(printable(text), flush=True)
+
+    def show(self, report: Reportable, form: str = "") -> None:
+        if self.json:
+            self.record |= report.as_dict()
+        else:
+            self.say(format(report, form))
 
     def document(self, text: str) -> None:
         """Print the content of a file: made safe for a terminal, and otherwise byte for byte in UTF-8."""
@@ -67,9 +78,9 @@ class Output:
 
     def fail(self, error: PlgError, status: Exit, about: Record | None = None) -> None:
         self.worsen(status)
-        self.add("errors", *((about or {}) | record for record in error_records(error)))
+        self.add("errors", *((about or {}) | record for record in _error_records(error)))
         if isinstance(error, InconsistentTheory):
-            self.warn(f"error: the theory is {consistency_text(error.consistency)}")
+            self.warn(f"error: the theory is {Diagnosis.of(error.consistency)}")
             if error.consistency.clash and not isinstance(error.consistency, Diagnosis):
                 self.warn("  hint: `check` says by how much, and what would mend it")
         else:
@@ -103,3 +114,19 @@ class Output:
             import json
 
             print(json.dumps(self.record, allow_nan=False), flush=True)
+
+
+def _error_records(error: PlgError) -> list[Record]:
+    if isinstance(error, InputErrors):
+        return [record for each in error.errors for record in _error_records(each)]
+    if isinstance(error, InconsistentTheory):
+        message = "the theory is inconsistent"
+        return [{"kind": "inconsistent", "message": message, **Diagnosis.of(error.consistency).as_dict()}]
+    if isinstance(error, InputError):
+        source = {"source": error.span.source_line} if error.span else {}
+        return [
+            {"kind": "input", "message": error.message, "remedy": error.remedy}
+            | place_record(error.span)
+            | source
+        ]
+    return [{"kind": "failure", "message": str(error)}]

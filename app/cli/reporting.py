@@ -1,46 +1,93 @@
-"""The options and output that `compare` and `sweep` share."""
+"""`plg compare`, `sweep` and `graph` make reports that can also be drawn."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 
+from plg.api import KnowledgeBase
 from plg.batches import Interrupted
 from plg.cli import options as shared
-from plg.cli.output import Output
+from plg.cli.options import FILE, FORCE, JSON, PARALLEL, QUERIES, THEORY, option, takes
+from plg.cli.output import Exit, Output
+from plg.questions import applicable
 from plg.reports.pictures import require_picture
 from plg.reports.report import Report
 from plg.reports.sweep import Sweep
 from plg.reports.tables import FORMATS
+from plg.semantics.errors import InputError
+from plg.semantics.language.theory import Theory
+from plg.settings import SWEEP_STEPS
+from plg.terms import fraction
+
+_PLOT = option("--plot", type=Path, metavar="PICTURE", help="draw it to a .png, .svg or .pdf file"), FORCE
+_FORMAT = option("--format", type=str.lower, choices=FORMATS, default="text", help="how to print the tables")
+_REPORT = *QUERIES, *THEORY, PARALLEL, JSON, _FORMAT, *_PLOT
 
 
-def add_plot_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--plot", type=Path, metavar="PICTURE", help="draw it to a .png, .svg or .pdf file")
-    shared.add_force_option(parser)
+@takes(FILE, *_REPORT)
+def compare(options: Namespace, output: Output) -> None:
+    output.add("results")
+    base = _open(options, output)
+    with shared.executor_for(options) as executor, keeping_finished(output, options.format):
+        comparison = base.compare(*shared.asked(options, base), under=options.under, executor=executor)
+    _show(comparison, options, output)
+    if any(study.failed for study in comparison.studies):
+        output.worsen(Exit.NOT_PROVED)
+    output.note(base.notes())
 
 
-def add_report_options(parser: ArgumentParser) -> None:
-    shared.add_query_options(parser)
-    shared.add_theory_options(parser)
-    shared.add_jobs_option(parser)
-    shared.add_json_option(parser)
-    parser.add_argument(
-        "--format", type=str.lower, choices=FORMATS, default="text", help="how to print the tables"
-    )
-    add_plot_options(parser)
+@takes(
+    FILE,
+    option("parameter", nargs="?", metavar="PARAM", help="needed if the theory has several"),
+    option("--from", dest="start", metavar="X", help="default: the start of its range, or 0"),
+    option("--to", dest="end", metavar="X", help="default: the end of its range, or 1"),
+    option("--steps", type=int, metavar="N", help=f"equal steps between them (default: {SWEEP_STEPS})"),
+    option("--values", metavar="X,Y,Z", help="these values, in place of equal steps"),
+    *_REPORT,
+)
+def sweep(options: Namespace, output: Output) -> None:
+    base = _open(options, output)
+    name = options.parameter or _only_parameter(base.theory)
+    values = _values(base.theory, name, options)
+    with shared.executor_for(options) as executor, keeping_finished(output, options.format):
+        found = base.sweep(name, values, *shared.asked(options, base), under=options.under, executor=executor)
+    if all(results is None for _, results in found.points):
+        remedy = f"`plg check {options.file} --set {name}=...` shows what clashes"
+        error = InputError(f"the theory is inconsistent at each value of {name}", remedy=remedy)
+        output.fail(error, Exit.INCONSISTENT)
+    else:
+        _show(found, options, output)
 
 
-def require_plot(options: Namespace) -> None:
-    """Find a fault in `--plot` before the work is done."""
+@takes(
+    FILE,
+    option("-q", "--query", help="draw this query's MCI defaults, and not the network"),
+    option("--format", choices=("text", "dot"), default="text", help="`dot` is for Graphviz"),
+    *_PLOT,
+    *THEORY,
+)
+def graph(options: Namespace, output: Output) -> None:
+    from plg.reports.graphs import networks_in
+
+    base, query = _open(options, output), options.query
+    if query is None and not networks_in(base.theory):
+        query = next((q for q in base.theory.queries if "mci" in applicable(q)), None)
+    found = base.graph(query)
+    if options.format == "dot":
+        output.document(found.dot())
+    else:
+        output.say(str(found))
+    if options.plot:
+        found.plot(options.plot, replace=options.force)
+
+
+def _open(options: Namespace, output: Output) -> KnowledgeBase:
+    """Any fault in `--plot` is found before the work is done."""
     if options.plot:
         require_picture(options.plot, replace=options.force)
-
-
-def _print(report: Report, output: Output, form: str) -> None:
-    if output.json:
-        output.record |= report.as_dict()
-    else:
-        output.say(report.format(form))
+    return shared.open_theory(options, output)
 
 
 @contextmanager
@@ -51,13 +98,40 @@ def keeping_finished(output: Output, form: str = "text") -> Iterator[None]:
     except Interrupted as stop:
         report = stop.finished
         if report.points if isinstance(report, Sweep) else report.studies:
-            _print(report, output, form)
+            output.show(report, form)
         raise
 
 
-def show(report: Report, options: Namespace, output: Output) -> None:
+def _show(report: Report, options: Namespace, output: Output) -> None:
     try:
-        _print(report, output, options.format)
+        output.show(report, options.format)
     finally:  # the picture is wanted even if the text's pipe was closed, as by `head`
         if options.plot:
             report.plot(options.plot, replace=options.force)
+
+
+def _only_parameter(theory: Theory) -> str:
+    names = [parameter.name for parameter in theory.parameters] or [name for name, _ in theory.values]
+    if not names:
+        raise InputError(
+            "the theory has no param to vary", remedy="declare `param p`, and write p for a number"
+        )
+    if len(names) > 1:
+        raise InputError(f"the theory has the params {', '.join(names)}", remedy="name one after the file")
+    return names[0]
+
+
+def _values(theory: Theory, name: str, options: Namespace) -> Iterable[Fraction]:
+    if options.values is not None:
+        if (options.start, options.end, options.steps) != (None, None, None):
+            raise InputError(
+                "--values takes the place of --from, --to and --steps", remedy="give one or the other"
+            )
+        return map(fraction, options.values.split(","))
+    steps = SWEEP_STEPS if options.steps is None else options.steps
+    if steps < 1:
+        raise InputError(f"--steps is {steps}", remedy="give a positive whole number")
+    low, high = next(((p.lower, p.upper) for p in theory.parameters if p.name == name), (None, None))
+    start = fraction(options.start or (0 if low is None else low))
+    end = fraction(options.end or (1 if high is None else high))
+    return (start + (end - start) * step / steps for step in range(steps + 1))

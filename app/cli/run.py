@@ -1,81 +1,71 @@
 """`plg run`: answer the queries of one theory or several."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import deque
-from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import tee
+from collections.abc import Iterable
+from itertools import islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from plg.api import KnowledgeBase, load
+from plg.api import Executor, KnowledgeBase, load
 from plg.cli import options as shared
+from plg.cli.options import FORCE, JSON, PARALLEL, QUERIES, THEORY, option, takes
 from plg.cli.output import Exit, Output
 from plg.files import require_writable, write_file
 from plg.grammar import formats
-from plg.reports.plain import AnswerWriter, consistency_text
+from plg.reports.plain import AnswerWriter
 from plg.reports.records import Record
 from plg.reports.results import Result
 from plg.semantics.errors import InputError, PlgError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.semantics.language.parameters import require_values
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
-
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help=shared.THEORY_HELP)
-    shared.add_query_options(parser)
-    shared.add_theory_options(parser)
-    shared.add_jobs_option(parser)
-    shared.add_json_option(parser)
-    parser.add_argument("--proof", type=Path, metavar="OUT.json", help="write a proof for `plg verify`")
-    shared.add_force_option(parser)
-
-
+@takes(
+    option("files", nargs="+", metavar="FILE", help=shared.THEORY_HELP),
+    *QUERIES,
+    *THEORY,
+    PARALLEL,
+    JSON,
+    option("--proof", type=Path, metavar="OUT.json", help="write a proof for `plg verify`"),
+    FORCE,
+)
 def run(options: Namespace, output: Output) -> None:
     output.add("results")
     several = len(options.files) > 1
     if options.proof:
         if several:
             raise InputError("a proof file is about one theory", remedy="run each with its own --proof")
-        _require_no_theory(options.proof, [*options.files, *options.query_files])
+        _require_no_theory(options.proof, [*options.files, *options.queries])
         require_writable(options.proof, replace=_may_replace(options))
-    started: deque[tuple[str, Callable[[Output, Record], None]]] = deque()
-
-    def finish_first() -> None:
-        file, show = started.popleft()
-        about = {"theory": file} if several else {}
-        if several:
-            output.say(f"== {file}")
-        with output.reporting(about):
-            show(output, about)
-
     with shared.executor_for(options) as executor:
+        started = (_start(file, options, executor) for file in options.files)
+        # Files are read ahead only far enough to keep the workers busy.
+        ahead = deque(islice(started, 8 * (options.jobs - 1)))
         for file in options.files:
-            started.append((file, _start(file, options, executor)))
-            # Files are read ahead only far enough to keep the workers busy.
-            if len(started) > 8 * (options.jobs - 1):
-                finish_first()
-        while started:
-            finish_first()
+            ahead.extend(islice(started, 1))
+            found, about = ahead.popleft(), {"theory": file} if several else {}
+            if several:
+                output.say(f"== {file}")
+            with output.reporting(about):
+                if isinstance(found, Exception):
+                    raise found
+                if options.proof:
+                    _show_and_prove(*found, options, output)
+                else:
+                    _show(*found, output, about)
 
 
-def _start(file: str, options: Namespace, executor: Executor | None) -> Callable[[Output, Record], None]:
-    """Set a file's queries going, and return what shows them. A fault waits for its turn to be shown."""
+def _start(
+    file: str, options: Namespace, executor: Executor | None
+) -> tuple[KnowledgeBase, Iterable[Result]] | Exception:
+    """Set a file's queries going. A fault is returned, and waits for its turn to be shown."""
     try:
         base = load(file, **shared.theory_settings(options))
-        enough_files = len(options.files) >= options.jobs
-        results = base.stream(
-            *shared.asked(options, base), under=options.under, executor=executor, together=enough_files
-        )
+        asked, enough_files = shared.asked(options, base), len(options.files) >= options.jobs
+        return base, base.stream(*asked, under=options.under, executor=executor, together=enough_files)
     except (PlgError, OSError) as error:
-        return partial(_raise, error)
-    if options.proof:
-        return partial(_show_and_prove, base, results, options)
-    return partial(_show, base, results)
+        return error
 
 
 def _require_no_theory(proof: Path, inputs: Iterable[str]) -> None:
@@ -93,26 +83,22 @@ def _may_replace(options: Namespace) -> bool:
 
 
 def _show_and_prove(
-    base: KnowledgeBase, results: Iterable[Result], options: Namespace, output: Output, about: Record
+    base: KnowledgeBase, results: Iterable[Result], options: Namespace, output: Output
 ) -> None:
     from plg.verifying import shortcomings
 
     require_values(base.theory, "a proof")
     shown, kept = tee(results)
     try:
-        _show(base, shown, output, about)
+        _show(base, shown, output, {})
     except InconsistentTheory as error:
-        output.fail(error, Exit.INCONSISTENT, about)
+        output.fail(error, Exit.INCONSISTENT)
     answers = tuple(kept)
     text = base.proof(answers)
     write_file(options.proof, text, replace=_may_replace(options))
     for shortcoming in shortcomings(answers, base.verify(text=text)):
         output.record.setdefault("warnings", []).append(f"the proof {shortcoming}")
         output.warn(f"warning: {options.proof} {shortcoming}")
-
-
-def _raise(error: Exception, output: Output, about: Record) -> None:
-    raise error
 
 
 def _show(base: KnowledgeBase, results: Iterable[Result], output: Output, about: Record) -> None:
@@ -127,12 +113,7 @@ def _show(base: KnowledgeBase, results: Iterable[Result], output: Output, about:
         if result.failed:
             output.worsen(Exit.NOT_PROVED)
     if result is None:
-        _only_check(base, output)
+        if (found := base.check(repair=False)).consistent is False:
+            raise InconsistentTheory(found)
+        output.say(f"{found}\nno queries: add a `query` line, or ask with -q 'P(...)'")
     output.note(base.notes(), about)
-
-
-def _only_check(base: KnowledgeBase, output: Output) -> None:
-    consistency = base.check(repair=False)
-    if consistency.consistent is False:
-        raise InconsistentTheory(consistency)
-    output.say(f"{consistency_text(consistency)}\nno queries: add a `query` line, or ask with -q 'P(...)'")

@@ -11,12 +11,10 @@ from typing import NamedTuple
 from plg import api
 from plg.cli.reporting import keeping_finished
 from plg.grammar import formats
-from plg.library import examples, library
+from plg.library import library, listing
 from plg.questions import directed, semantics_named
 from plg.repl.session import Session
-from plg.reports.plain import consistency_text, counted
-from plg.reports.tables import Table
-from plg.reports.terminal import table_text
+from plg.reports.plain import counted
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import InconsistentTheory
 
@@ -45,8 +43,8 @@ def _help(session: Session, _: str) -> None:
 
 def _list(session: Session, _: str) -> None:
     lines = session.base.text.split("\n")[:-1]
-    listing = [f"{number:>4}  {line}".rstrip() for number, line in enumerate(lines, 1)]
-    session.output.say("\n".join(listing) or "the theory is empty")
+    numbered = [f"{number:>4}  {line}".rstrip() for number, line in enumerate(lines, 1)]
+    session.output.say("\n".join(numbered) or "the theory is empty")
 
 
 def _under(session: Session, names: str) -> None:
@@ -60,7 +58,7 @@ def _compare(session: Session, query: str) -> None:
     else:
         asked = [replace(watched, under=()) for watched in session.base.queries(session.watchlist.queries)]
     with keeping_finished(session.output):
-        session.output.say(str(session.base.compare(*asked)))
+        session.output.show(session.base.compare(*asked))
     session.note()
 
 
@@ -164,11 +162,11 @@ def _unwatch(session: Session, query: str) -> None:
 
 
 def _examples(session: Session, _: str) -> None:
-    session.output.say(table_text(Table(["name", "what it is"], list(examples().items()))))
+    session.output.say(listing())
 
 
 def _check(session: Session, _: str) -> None:
-    session.output.say(consistency_text(session.base.check()))
+    session.output.show(session.base.check())
     session.note()
 
 
@@ -183,7 +181,7 @@ def _explain(session: Session, query: str) -> None:
 
 
 def _ranks(session: Session, formula: str) -> None:
-    session.output.say(str(session.base.ranks(*filter(None, [formula]))))
+    session.output.show(session.base.ranks(*filter(None, [formula])))
 
 
 def _quit(session: Session, _: str) -> None:

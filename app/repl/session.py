@@ -8,7 +8,8 @@ from plg.api import KnowledgeBase
 from plg.cli.output import Exit, Output
 from plg.questions import directed
 from plg.repl.watching import Watchlist
-from plg.reports.plain import AnswerWriter, consistency_text
+from plg.reports.clashes import Diagnosis
+from plg.reports.plain import AnswerWriter
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.semantics.language.expressions import Expression
@@ -49,7 +50,7 @@ class Session:
 
     def refuse(self, error: InconsistentTheory) -> None:
         self.output.worsen(Exit.INCONSISTENT)
-        self.output.warn(f"refused: the theory would be {consistency_text(error.consistency)}")
+        self.output.warn(f"refused: the theory would be {Diagnosis.of(error.consistency)}")
 
     def _told(self, before: Theory) -> None:
         asked = self.base.theory.queries[len(before.queries) :]

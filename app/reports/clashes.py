@@ -7,12 +7,14 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from plg.grammar import formats
 from plg.grammar.printing import statement_line
 from plg.reports.citing import Citer
 from plg.reports.numbers import as_float, exact_text, fraction_text, rounded_text
+from plg.reports.plain import printable
+from plg.reports.records import Record, place_record
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.errors import Span
 from plg.semantics.evidence.answers import Consistency
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
 
 # `inspect.signature` can show an alias without loading the search.
 type Repair = repairs.Repair
-type Shortfall = repairs.Shortfall
+
+
+_VERDICTS = {True: "consistent", False: "inconsistent", None: "not settled: no model and no clash was found"}
 
 
 class Patch(NamedTuple):
@@ -39,12 +43,16 @@ class Patch(NamedTuple):
     shared: bool = False  # `lines` repeat the other statements that are written on its line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Diagnosis(Consistency):
     """An inconsistent theory's clash, with the `repair` that was found for it."""
 
     repair: Repair | None = None
     theory: Theory = field(default=Theory(), repr=False)
+
+    @staticmethod
+    def of(found: Consistency) -> Diagnosis:
+        return found if isinstance(found, Diagnosis) else Diagnosis(**vars(found))
 
     @cached_property
     def patches(self) -> tuple[Patch, ...]:
@@ -81,24 +89,23 @@ class Diagnosis(Consistency):
         ]
         return tuple([statement_line(statement, self.theory.names) for statement in plain])
 
-    def __str__(self) -> str:
-        from plg.reports.plain import consistency_text
+    def __repr__(self) -> str:
+        lines = [_VERDICTS[self.consistent]]
+        if self.clash:
+            lines[0] += ": no model meets " + ("all of these" if len(self.clash) > 1 else "this")
+        lines += [f"  {s.span.file}:{s.span.line}: {s}" if s.span else f"  {s}" for s in self.clash]
+        lines += [f"  note: {note}" for note in self.notes]
+        return printable("\n".join([*lines, *(self._repair_lines(self.repair) if self.repair else ())]))
 
-        return consistency_text(self)
-
-    __repr__ = __str__
-
-    def repair_lines(self) -> Iterator[str]:
-        if self.repair is None:
-            return
-        cite, repair = Citer(self.theory), self.repair
+    def _repair_lines(self, repair: Repair) -> Iterator[str]:
+        cite = Citer(self.theory)
         if repair.shortfalls:
-            least = repair.shortfalls[0]
-            yield f"they clash by {_amount(least)}:" if least.gap else "they clash only at the boundary:"
+            gap, exact = repair.shortfalls[0].gap, repair.shortfalls[0].exact
+            yield f"they clash by {_amount(gap, exact)}:" if gap else "they clash only at the boundary:"
         for each in repair.shortfalls[:SHORTFALLS_SHOWN]:
             side, subject = each.relation, cite.expression(each.subject)
-            reach = exact_text(each.reach) if each.exact else f"~{rounded_text(each.reach)}"
-            verdict = f"is out by {_amount(each)}" if each.gap else "just misses"
+            reach = _amount(each.reach, each.exact)
+            verdict = f"is out by {_amount(each.gap, each.exact)}" if each.gap else "just misses"
             yield f"  {cite.place(each.statement)} {verdict}: the others need {subject} {side} {reach}"
         if not repair.edits:
             yield "no repair was found within the limits"
@@ -118,32 +125,32 @@ class Diagnosis(Consistency):
         if any(isinstance(claim, Default) for edit in repair.edits for claim in edit.claims):
             yield "  a default holds under mci only, and only where it can"
 
-    def repair_record(self) -> dict[str, Any]:
+    def as_dict(self) -> Record:
+        """Return what `--json` prints for it."""
+        record: Record = {"consistent": self.consistent, "clash": list(map(_record, self.clash))}
+        record["notes"] = list(self.notes)
+        optional = {"dropped": list(map(_record, self.dropped)), "numerical": self.numerical}
+        record |= {key: value for key, value in optional.items() if value}
         if self.repair is None:
-            return {}
-
-        def place(found: Patch | Shortfall) -> dict[str, Any]:
-            span = found.statement.span
-            where = {"file": span.file, "line": span.line} if span else {}
-            return {"statement": str(found.statement), "label": found.statement.label, **where}
-
+            return record
         shortfalls = [
-            place(each)
+            _record(each.statement)
             | {"subject": str(each.subject), "relation": each.relation}
             | {"reach": as_float(each.reach), "gap": as_float(each.gap)}
             | ({"exact": fraction_text(each.gap)} if each.exact else {})
             for each in self.repair.shortfalls
         ]
         edits = [
-            place(patch)
+            _record(patch.statement)
             | {"instance": patch.instance, "lines": list(patch.lines), "widening": as_float(patch.widening)}
             for patch in self.patches
         ]
-        return {
-            "gap": shortfalls[0]["gap"] if shortfalls else None,
-            "shortfalls": shortfalls,
-            "repair": edits,
-        }
+        gap = shortfalls[0]["gap"] if shortfalls else None
+        return record | {"gap": gap, "shortfalls": shortfalls, "repair": edits}
+
+
+def _record(statement: Statement) -> Record:
+    return {"statement": str(statement), "label": statement.label, **place_record(statement.span)}
 
 
 def _line_of(span: Span | None) -> tuple[str, int] | None:
@@ -167,5 +174,5 @@ def _may_be_dropped(statement: Statement) -> bool:
     return isinstance(statement.claim, Rule) or bool(conditions(statement.claim))
 
 
-def _amount(shortfall: Shortfall) -> str:
-    return exact_text(shortfall.gap) if shortfall.exact else f"~{rounded_text(shortfall.gap)}"
+def _amount(value: Fraction, exact: bool) -> str:
+    return exact_text(value) if exact else f"~{rounded_text(value)}"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from plg.prover.explain.comparison import DefaultCheck
-from plg.reports.bars import study_parts, study_scale
+from plg.reports.bars import bar, study_parts, study_scale
 from plg.reports.citing import columns, shortened
 from plg.reports.numbers import as_float, rounded_text
+from plg.reports.pictures import Figure
 from plg.reports.plain import (
     counted,
     default_text,
@@ -23,17 +23,13 @@ from plg.reports.plain import (
     world_details,
 )
 from plg.reports.records import Record, answer_record
-from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table, require_numbers
+from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
 from plg.reports.results import Result, Results
-from plg.reports.tables import Table, answer_cell
-from plg.reports.terminal import bar, table_text
+from plg.reports.tables import Table, answer_cell, table_text
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
 from plg.settings import DEFAULT_LETTERS
 from plg.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,7 +92,6 @@ class Comparison(Report):
     def _draw(self, figure: Figure) -> None:
         from plg.reports.plots import draw_comparison
 
-        require_numbers(self.results)
         draw_comparison(figure, self.studies)
 
 

@@ -1,14 +1,12 @@
 """A theory's network, and the priority order of a query's defaults, as text, DOT and pictures."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from plg.prover.explain.defaults import defaults_of, outranking
 from plg.reports import pictures
-from plg.reports.pictures import Figure
+from plg.reports.pictures import Drawable, Figure
 from plg.reports.plain import default_text, fate_text, printable, query_text, why_undefined
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Status
@@ -36,7 +34,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Graph:
+class Graph(Drawable):
     title: str
     nodes: tuple[GraphNode, ...]
     edges: tuple[Edge, ...]
@@ -66,14 +64,6 @@ class Graph:
             f"n{source} -> n{target}{' [style=dashed]' * dashed}" for source, target, dashed in self.edges
         ]
         return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
-
-    def figure(self) -> Figure:
-        """The graph as a matplotlib figure."""
-        return pictures.figure(self._draw)
-
-    def plot(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
-        """Write the figure as PNG, SVG or PDF, as the suffix says."""
-        pictures.save(self._draw, Path(path), replace=replace)
 
     def _draw(self, figure: Figure) -> None:
         from plg.reports.layers import draw_layers

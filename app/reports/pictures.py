@@ -1,8 +1,10 @@
 """Making and saving matplotlib figures. Labels are never read as mathematics or TeX."""
 
 import io
+import os
 import warnings
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,7 +33,7 @@ def _require_matplotlib() -> None:
 
 
 def require_picture(path: Path, *, replace: bool) -> None:
-    """Refuse now what `save` would refuse."""
+    """Refuse now what `plot` would refuse."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot draw to {path}", remedy=f"end the name with one of {', '.join(SUFFIXES)}")
     require_writable(path, replace=replace)
@@ -50,18 +52,21 @@ def _style() -> Iterator[None]:
         yield
 
 
-def figure(draw: Callable[[Figure], None]) -> Figure:
-    with _style():
-        from matplotlib.figure import Figure
+class Drawable(ABC):
+    @abstractmethod
+    def _draw(self, figure: Figure) -> None: ...
 
-        drawn = Figure(layout="constrained")
-        draw(drawn)
-        return drawn
+    def figure(self) -> Figure:
+        """Return it as a matplotlib figure."""
+        with _style():
+            from matplotlib.figure import Figure
 
+            self._draw(drawn := Figure(layout="constrained"))
+            return drawn
 
-def save(draw: Callable[[Figure], None], path: Path, *, replace: bool) -> None:
-    require_picture(path, replace=replace)
-    content = io.BytesIO()
-    with _style():
-        figure(draw).savefig(content, format=path.suffix.lower()[1:], dpi=150)
-    write_file(path, content.getvalue(), replace=replace)
+    def plot(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+        """Write the figure as PNG, SVG or PDF, as the suffix says."""
+        require_picture(path := Path(path), replace=replace)
+        with _style():
+            self.figure().savefig(content := io.BytesIO(), format=path.suffix.lower()[1:], dpi=150)
+        write_file(path, content.getvalue(), replace=replace)

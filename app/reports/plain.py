@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
-from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import exact_text, is_readable, pair_text, range_text, rounded_text
-from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, Extension, Status
+from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import TRUE
 from plg.semantics.language.hard import divisors
 from plg.semantics.language.notation import name_text
-from plg.semantics.language.statements import Independence, Query, Rule, Statement, Target, expressions_in
+from plg.semantics.language.statements import Independence, Query, Rule, Target, expressions_in
 from plg.settings import SUMMARY_LETTERS
 
 _VERDICTS = {True: "holds", False: "does not hold", None: "not settled"}
@@ -196,23 +195,3 @@ class AnswerWriter:
 
 def answers_text(answers: Iterable[Answer]) -> str:
     return "\n".join(map(AnswerWriter().text, answers))
-
-
-def _placed(statement: Statement) -> str:
-    return f"{statement.span.file}:{statement.span.line}: {statement}" if statement.span else str(statement)
-
-
-def consistency_text(consistency: Consistency) -> str:
-    verdicts = {
-        True: "consistent",
-        False: "inconsistent",
-        None: "not settled: no model and no clash was found",
-    }
-    lines = [verdicts[consistency.consistent]]
-    if consistency.clash:
-        lines[0] += ": no model meets " + ("all of these" if len(consistency.clash) > 1 else "this")
-    lines += [f"  {_placed(statement)}" for statement in consistency.clash]
-    lines += [f"  note: {note}" for note in consistency.notes]
-    return printable(
-        "\n".join([*lines, *(consistency.repair_lines() if isinstance(consistency, Diagnosis) else ())])
-    )

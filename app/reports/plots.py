@@ -1,6 +1,6 @@
 """The pictures of a comparison and of a sweep."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import ceil, nan
 
@@ -15,14 +15,22 @@ from plg.reports.results import Results
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.expressions import Expression
-from plg.settings import PLOTTED_QUERIES
+from plg.settings import PLOTTED_QUERIES, PLOTTED_SIZE
 from plg.study import Study
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = {"hard": "#999999", "mci": "#0072B2", "me": "#D55E00"}
 
 
-def _require_panels(count: int) -> None:
+def _require_plottable(count: int, answers: Iterable[Answer], values: Iterable[Fraction] = ()) -> None:
+    numbers: list[Fraction | None] = list(values)
+    for answer in answers:
+        if answer.symbolic:
+            remedy = "give each param a value with --set, or sweep it"
+            raise InputError("a formula cannot be plotted", remedy=remedy)
+        numbers += answer.lower, answer.upper
+    if any(abs(number) > PLOTTED_SIZE for number in numbers if number):
+        raise InputError(f"a number beyond {PLOTTED_SIZE:g} cannot be plotted", remedy="scale it down")
     if not count:
         raise InputError("no query has a number to plot", remedy="ask for a value, such as P(a | b)")
     if count > PLOTTED_QUERIES:
@@ -33,7 +41,7 @@ def _require_panels(count: int) -> None:
 def draw_comparison(figure: Figure, studies: Sequence[Study]) -> None:
     """A panel for each query, with a bar for each semantics and each MCI extension."""
     numeric = [study for study in studies if isinstance(study.query.target, Expression)]
-    _require_panels(len(numeric))
+    _require_plottable(len(numeric), (answer for study in studies for answer in study.answers))
     heights = [len(list(study_parts(study))) + 0.4 for study in numeric]
     figure.set_size_inches(7, 0.22 * sum(heights) + 0.6 * len(numeric))
     panels = figure.subplots(len(numeric), squeeze=False, height_ratios=heights)[:, 0]
@@ -81,7 +89,7 @@ def draw_sweep(
     series = [
         (title, at) for title, at in series if isinstance(sample[min(at.values())].query.target, Expression)
     ]
-    _require_panels(len(series))
+    _require_plottable(len(series), (a for _, found in points for a in found or ()), (x for x, _ in points))
     columns = min(len(series), 2)
     rows = ceil(len(series) / columns)
     figure.set_size_inches(1.5 + 4.2 * columns, 0.5 + 3.1 * rows)

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from plg.reports.clashes import Diagnosis
 from plg.reports.numbers import as_float, fraction_text
 from plg.reports.plain import default_text
-from plg.semantics.errors import InputError, InputErrors, Note, PlgError, Span
-from plg.semantics.evidence.answers import Answer, Consistency, Extension, InconsistentTheory, Status
+from plg.semantics.errors import Note, Span
+from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.statements import Rule, Statement
+from plg.semantics.language.statements import Rule
 
 type Record = dict[str, Any]
 
@@ -62,38 +61,9 @@ def _extension_record(answer: Answer, extension: Extension) -> Record:
     }
 
 
-def _place(span: Span | None) -> Record:
+def place_record(span: Span | None) -> Record:
     return {"file": span.file, "line": span.line, "column": span.column} if span else {}
 
 
 def note_record(note: Note) -> Record:
-    return {"message": note.message, **_place(note.span)}
-
-
-def _statement_record(statement: Statement) -> Record:
-    return {"statement": str(statement), "label": statement.label, **_place(statement.span)}
-
-
-def consistency_record(consistency: Consistency) -> Record:
-    return {
-        "consistent": consistency.consistent,
-        "clash": [_statement_record(statement) for statement in consistency.clash],
-        "notes": list(consistency.notes),
-        **({"dropped": list(map(_statement_record, consistency.dropped))} if consistency.dropped else {}),
-        **({"numerical": True} if consistency.numerical else {}),
-        **(consistency.repair_record() if isinstance(consistency, Diagnosis) else {}),
-    }
-
-
-def error_records(error: PlgError) -> list[Record]:
-    if isinstance(error, InputErrors):
-        return [record for each in error.errors for record in error_records(each)]
-    if isinstance(error, InconsistentTheory):
-        message = "the theory is inconsistent"
-        return [{"kind": "inconsistent", "message": message, **consistency_record(error.consistency)}]
-    if isinstance(error, InputError):
-        source = {"source": error.span.source_line} if error.span else {}
-        return [
-            {"kind": "input", "message": error.message, "remedy": error.remedy} | _place(error.span) | source
-        ]
-    return [{"kind": "failure", "message": str(error)}]
+    return {"message": note.message, **place_record(note.span)}

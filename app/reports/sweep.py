@@ -7,10 +7,9 @@ from plg.reports.numbers import as_float, exact_text
 from plg.reports.pictures import Figure
 from plg.reports.plain import printable, query_text
 from plg.reports.records import Record
-from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table, require_numbers, require_plottable
+from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
 from plg.reports.results import Results
-from plg.reports.tables import Table, answer_cell
-from plg.reports.terminal import table_text
+from plg.reports.tables import Table, answer_cell, table_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,6 +69,4 @@ class Sweep(Report):
     def _draw(self, figure: Figure) -> None:
         from plg.reports.plots import draw_sweep
 
-        require_numbers(result for _, results in self.points for result in results or ())
-        require_plottable(*(value for value, _ in self.points))
         draw_sweep(figure, self.parameter, self.points, self._series())

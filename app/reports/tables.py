@@ -2,11 +2,13 @@
 
 import io
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from plg.reports.plain import brief_text, printable
 from plg.semantics.evidence.answers import Answer
+from plg.settings import PIPE_COLUMNS
 
 
 class Math(str):
@@ -31,6 +33,24 @@ def answer_cell(answer: Answer) -> str:
         cell.latex = printable(symbolic.latex)
         return cell
     return brief_text(answer)
+
+
+def table_text(table: Table, indent: int = 0) -> str:
+    """Every cell is a `Text`, so that no name is read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    header, *rows = table.escaped(str)
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title in header:
+        grid.add_column(Text(title), overflow="fold")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    console = Console(width=None if sys.stdout.isatty() else PIPE_COLUMNS, force_jupyter=False)
+    lines = console.render_lines(grid, console.options.update_width(console.width - indent), pad=False)
+    return "\n".join((" " * indent + "".join(part.text for part in line)).rstrip() for line in lines)
 
 
 def markdown(table: Table) -> str:

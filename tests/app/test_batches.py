@@ -67,7 +67,7 @@ def test_workers_start_with_the_prover_loaded():
 
 @pytest.mark.parametrize("delay", [0.02, 0.1, 0.2, 0.4])
 def test_ctrl_c_while_workers_start_prints_no_traceback(delay):
-    script = "import plg.cli.sweep, plg.workers; from plg.cli import main; print(flush=True); exit(main())"
+    script = "import plg.cli.reporting, plg.workers; print(flush=True); exit(plg.cli.main())"
     with subprocess.Popen(
         [sys.executable, "-c", script, "sweep", "ponens.plg", "--steps", "2000", "--jobs", "3"],
         stdout=subprocess.PIPE,

@@ -11,8 +11,8 @@ import pytest
 
 import plg
 from plg.prover.explain.comparison import equated_terms
+from plg.reports.bars import bar
 from plg.reports.tables import Table, comma_separated, latex, markdown
-from plg.reports.terminal import bar
 from plg.semantics.language.formulas import Atom, conjoin
 from plg.semantics.language.statements import Independence, SetIndependence
 from plg.semantics.language.worlds import TruthTables
