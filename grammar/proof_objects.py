@@ -9,8 +9,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
@@ -39,16 +38,7 @@ _PLAIN = {str: "a string", bool: "true or false", list: "a list"}
 @cache
 def _shapes(kind: type) -> dict[str, Any]:
     hints = get_type_hints(kind)
-    return {field.name: _unaliased(hints[field.name]) for field in fields(kind)}
-
-
-def _unaliased(shape: Any) -> Any:
-    if isinstance(shape, TypeAliasType):
-        return _unaliased(shape.__value__)
-    arguments = tuple(map(_unaliased, get_args(shape)))
-    if isinstance(shape, UnionType):
-        return reduce(or_, arguments)
-    return get_origin(shape)[arguments] if arguments else shape
+    return {field.name: hints[field.name] for field in fields(kind)}
 
 
 def _whole_text(number: int) -> str:
@@ -149,6 +139,8 @@ class ObjectReader:
             number = _number(value)
             require(shape is Fraction or number.denominator == 1, "a whole number is needed")
             return number if shape is Fraction else number.numerator
+        if isinstance(shape, TypeAliasType):
+            return self._value(value, shape.__value__)
         if shape in _PLAIN:
             require(type(value) is shape, f"{_PLAIN[shape]} is needed")
             return value

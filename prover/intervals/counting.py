@@ -6,10 +6,9 @@ inferences never look inside an operand, so they serve formulas of any width.
 
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Inference, Wording
-from plg.semantics.checker.extensions.derivations import tally
 from plg.semantics.evidence.derivations import Law
 from plg.semantics.language.expressions import Probability
-from plg.semantics.language.formulas import Formula, Not
+from plg.semantics.language.formulas import Formula, Not, tally
 
 # The first goal's event implies that at least so many of the others' events hold.
 type Threshold = tuple[Wording, int, list[Wording]]

@@ -5,11 +5,16 @@ Invariant: the high branch of a stored node is never negated.
 """
 
 from math import inf
+from operator import neg
+
+from plg.semantics.language.worlds import Algebra
 
 ALWAYS, NEVER = 1, -1
 
 
-class Diagrams:
+class Diagrams(Algebra[int]):
+    everywhere, opposite = ALWAYS, staticmethod(neg)
+
     def __init__(self) -> None:
         self._nodes: list[tuple[float, int, int]] = [(inf, 0, 0)] * 2  # level, low, high
         self._unique: dict[tuple[float, int, int], int] = {}
@@ -36,9 +41,6 @@ class Diagrams:
             level, a_low, a_high, b_low, b_high = self._branches(a, b)
             found = self._meets[a, b] = self._node(level, self.both(a_low, b_low), self.both(a_high, b_high))
         return found
-
-    def either(self, a: int, b: int) -> int:
-        return -self.both(-a, -b)
 
     def constrain(self, a: int, care: int) -> int:
         """Coudert and Madre's cofactor: `a`, read at the nearest point where `care` holds.

@@ -131,17 +131,13 @@ class Events:
         mask, length = 0, 1
         for _, part_mask, part_length in below:
             mask, length = mask | part_mask, length + part_length
-        if isinstance(node, f.Atom):
-            event, mask = self._outcome(node, 2, 1)
-        elif isinstance(node, f.Equals):
-            event, mask = self._outcome(
-                node.variable, node.variable.size, node.variable.values.index(node.value)
-            )
+        if isinstance(node, f.Atom | f.Equals):
+            event, mask = self._outcome(node.variables[0], node.variables[0].size, node.index)
         elif len(below) > 1 and (mask.bit_count() > widest or node in self.opaque):
             self.opaque.add(node)
             event, mask = self._outcome(node, 2, 1)
         else:
-            event = self._connect(node, [part[0] for part in below])
+            event = self._diagrams.connect(node, [part[0] for part in below])
         if event not in self._named or length < self._named[event][0]:
             if -event not in self._named or length < self._named[-event][0]:
                 self._bits[abs(event)] = mask
@@ -164,27 +160,3 @@ class Events:
                 event = self._diagrams.both(event, test if value >= half else -test)
                 size, value = (size - half, value - half) if value >= half else (half, value)
         return self._diagrams.constrain(event, self._care), mask
-
-    def _connect(self, node: Formula, parts: list[int]) -> int:
-        both, either = self._diagrams.both, self._diagrams.either
-        match node:
-            case f.Not():
-                return -parts[0]
-            case f.And():
-                return reduce(both, parts, ALWAYS)
-            case f.Or():
-                return reduce(either, parts, NEVER)
-            case f.Implies():
-                return either(-parts[0], parts[1])
-            case f.Xor() | f.Iff():
-                odd = reduce(lambda a, b: either(both(a, -b), both(-a, b)), parts, NEVER)
-                return odd if isinstance(node, f.Xor) else -odd
-            case f.Count():
-                reached = [ALWAYS] + [NEVER] * (len(parts) + 1)  # at least 0, 1, ... of the parts
-                for part in parts:
-                    reached[1:] = [
-                        either(a, both(b, part)) for a, b in zip(reached[1:], reached, strict=False)
-                    ]
-                least, past = [min(max(end, 0), len(parts) + 1) for end in (node.least, node.most + 1)]
-                return both(reached[least], -reached[past])
-        return ALWAYS if node == TRUE else NEVER

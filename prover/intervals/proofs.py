@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget
+from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Proof, Wording
 from plg.semantics.checker.extensions.derivations import check_step
@@ -81,7 +82,7 @@ class Writer:
             if self._goals.events.opaque:
                 step = replace(step, opaque=self._opaque([step, *premises]))
             if self._facts and not _follows(step, premises):
-                step = self._with_facts(step, premises)
+                step = replace(step, facts=self._facts_for(step, premises))
         self.steps.append(step)
         return len(self.steps) - 1
 
@@ -95,17 +96,12 @@ class Writer:
                 seen.update(formula.children)
         return tuple(dict.fromkeys([formula for formula in formulas if formula in opaque]))
 
-    def _with_facts(self, step: Step, premises: Sequence[Step]) -> Step:
-        """Drops facts in ever smaller blocks, the farthest from the query first."""
-        facts, block = self._facts, len(self._facts)
-        while block > 1:
-            block = (block + 1) // 2
-            for start in reversed(range(0, len(facts), block)):
-                self._budget.check()
-                fewer = facts[:start] + facts[start + block :]
-                if fewer and _follows(replace(step, facts=fewer), premises):
-                    facts = fewer
-        return replace(step, facts=facts)
+    def _facts_for(self, step: Step, premises: Sequence[Step]) -> tuple[Statement, ...]:
+        def enough(facts: list[Statement]) -> bool:
+            self._budget.check()
+            return _follows(replace(step, facts=tuple(facts)), premises)
+
+        return tuple(minimal_conflict(self._facts, enough))
 
 
 def _follows(step: Step, premises: Sequence[Step]) -> bool:

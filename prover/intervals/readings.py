@@ -1,19 +1,16 @@
 """What one statement gives the search: bounds, inferences, and events worth splitting on."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.goals import Goal, Goals, Inference, Wording, apply
 from plg.semantics.checker.extensions.derivations import inequalities
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.evidence.derivations import Law
-from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.affine import ONE, ZERO, Weights
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, Not, conjuncts
 from plg.semantics.language.statements import Comparison, Fact, Statement
-
-type Weights = dict[Probability | None, Fraction]
 
 
 @dataclass

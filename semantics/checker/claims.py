@@ -5,7 +5,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate, probabilities
+from plg.semantics.language.expressions import (
+    Expression,
+    probabilities,
+    value_from,
+)
 from plg.semantics.language.formulas import Formula, conjuncts, negate
 from plg.semantics.language.independence import Mutual, mutuals
 from plg.semantics.language.statements import (
@@ -31,29 +35,23 @@ RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def value_of(expression: Expression, measure: Measure) -> Fraction | None:
-    """None where a condition or a divisor is 0."""
+    """Return the value in a distribution, or None where a condition or a divisor is 0."""
+    return value_from(expression, lambda term: measure(term.condition & term.event) / measure(term.condition))
 
-    def leaf_value(leaf: Leaf) -> Fraction:
-        if isinstance(leaf, Probability):
-            return measure(leaf.condition & leaf.event) / measure(leaf.condition)
-        if isinstance(leaf, Number):
-            return leaf.value
-        raise TypeError(f"the parameter {leaf.name} has no value")
 
-    try:
-        return Fraction(evaluate(expression, leaf_value))
-    except ZeroDivisionError:
-        return None
+def compares(claim: Comparison, value: Callable[[Expression], Fraction | None]) -> bool:
+    """Return whether the sides all have values, and those are related as claimed."""
+    values = list(map(value, claim.sides))
+    links = zip(claim.relations, values, values[1:], strict=False)
+    return None not in values and all(RELATIONS[relation](left, right) for relation, left, right in links)
 
 
 def meets(claim: Claim | Mutual, measure: Measure) -> bool:
     match claim:
         case Fact(formula):
             return not any(measure(negate(part)) for part in conjuncts(formula))
-        case Comparison(sides, relations):
-            values = [value_of(side, measure) for side in sides]
-            links = zip(relations, values, values[1:], strict=False)
-            return None not in values and all(RELATIONS[r](left, right) for r, left, right in links)
+        case Comparison():
+            return compares(claim, lambda side: value_of(side, measure))
         case Mutual():
             triples = claim.triples()
             return all(

@@ -5,14 +5,14 @@ distribution. A certificate is valid when a sum of features is nowhere negative,
 minima up the tree. Nothing here has a tolerance.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 from itertools import compress
 from math import lcm
 
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import Exclusion, Multipliers, Witness
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Relation
@@ -76,6 +76,17 @@ class Distribution:
                 raise InvalidProof(f"the witness breaks `{constraint.source or 'a constraint'}`")
 
 
+def require_signs(
+    constraints: Sequence[Constraint], multipliers: Multipliers, exact: Container[int] = ()
+) -> None:
+    """Refuse a negative multiplier, unless its constraint is an equation or is known to be met exactly."""
+    require(len(dict(multipliers)) == len(multipliers), "a constraint has two multipliers")
+    for index, multiplier in multipliers:
+        require(0 <= index < len(constraints), "a multiplier is for no constraint")
+        if constraints[index].relation is not Relation.EQUAL and index not in exact:
+            require(multiplier >= 0, "an inequality has a negative multiplier")
+
+
 class PossibleWorlds:
     """The worlds that a checked exclusion leaves. Every model of the constraints lies within them."""
 
@@ -104,16 +115,7 @@ class PossibleWorlds:
             raise InvalidProof("the multipliers do not prove the bound")
 
     def _bets(self, multipliers: Multipliers) -> list[tuple[Feature, Fraction]]:
-        if len({index for index, _ in multipliers}) != len(multipliers):
-            raise InvalidProof("a constraint has two multipliers")
-        for index, multiplier in multipliers:
-            if not 0 <= index < len(self._constraints):
-                raise InvalidProof(f"there is no constraint {index}")
-            signed = (
-                self._constraints[index].relation is not Relation.EQUAL and index not in self._met_exactly
-            )
-            if signed and multiplier < 0:
-                raise InvalidProof("an inequality has a negative multiplier")
+        require_signs(self._constraints, multipliers, self._met_exactly)
         return [(self._constraints[index].feature, -multiplier) for index, multiplier in multipliers]
 
     def _least(self, terms: list[tuple[Feature, Fraction]]) -> tuple[int | None, list[Sequence[int]]]:

@@ -17,7 +17,7 @@ from plg.semantics.language.expressions import Expression, Leaf, Number, Probabi
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import is_possible
 from plg.semantics.language.independence import Mutual, check_size, mutuals
-from plg.semantics.language.statements import Claim, Comparison, Relation, Statement
+from plg.semantics.language.statements import Claim, Comparison, Relation, Statement, descending
 from plg.semantics.limits import NARROW_VALUES
 
 
@@ -48,7 +48,7 @@ def program_of(
     factoring = _Factoring(program)
     for claim in hard:
         for link in claim.links if isinstance(claim, Comparison) else ():
-            factoring.add_comparison(*link)
+            factoring.add_comparison(*descending(*link))
     number = factoring.add_objective(objective) if objective else None
     program.add_odds(terms, tick)
     return program, number
@@ -60,12 +60,6 @@ class _Factoring:
         self._carriers: dict[int, Feature] = {}
 
     def add_comparison(self, left: Expression, relation: Relation, right: Expression) -> None:
-        if relation in (Relation.AT_MOST, Relation.LESS):
-            left, right, relation = (
-                right,
-                left,
-                Relation.AT_LEAST if relation is Relation.AT_MOST else Relation.GREATER,
-            )
         self._choose_unit(left, right)
         difference = evaluate(left, self._leaf) + -evaluate(right, self._leaf)
         top = difference.top if relation is Relation.EQUAL else self._over_positive(difference).top

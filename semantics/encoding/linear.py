@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import TRUE, Formula, Scope, conjoin, conjuncts, negate, variables_of
-from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement
+from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement, descending
 from plg.semantics.language.worlds import cell_count, truth_values
 
 
@@ -166,9 +166,7 @@ def ratio(expression: Expression, minus: Expression | None = None) -> Ratio:
 
 def compare(left: Expression, relation: Relation, right: Expression, source: Statement | None) -> Constraint:
     """One link of a comparison. It says nothing where the shared condition has probability 0."""
-    if relation in (Relation.AT_MOST, Relation.LESS):
-        left, right = right, left
-        relation = Relation.AT_LEAST if relation is Relation.AT_MOST else Relation.GREATER
+    left, relation, right = descending(left, relation, right)
     return Constraint(ratio(left, right).numerator, relation, source)
 
 

@@ -13,17 +13,13 @@ from plg.semantics.evidence.proofs import CounterVariable
 from plg.semantics.language.formulas import (
     FALSE,
     TRUE,
-    And,
-    Count,
     Formula,
-    Iff,
-    Implies,
     Not,
-    Or,
     Xor,
     conjoin,
     disjoin,
     negate,
+    tally,
 )
 
 _OPERAND_VARIABLES = 3  # an operand this narrow needs no tally of its own
@@ -72,23 +68,14 @@ class SequentialCounters:
         return self._narrowed[formula]
 
     def _connective(self, node: Formula, operands: list[Formula]) -> Formula:
-        count = len(operands)
-        match node:
-            case Not():
-                return negate(operands[0])
-            case And():
-                return self._between(count, count, operands)
-            case Or():
-                return self._between(1, count, operands)
-            case Implies():
-                return self._between(1, 2, [negate(operands[0]), operands[1]])
-            case Xor() | Iff():
-                return self._count(operands, 1, wraps=True)[isinstance(node, Xor)]
-            case Count():
-                return self._between(max(node.least, 0), min(node.most, count), operands)
-        raise TypeError(f"not a connective: {node!r}")
+        if counted := tally(node.with_children(operands)):
+            parts, least, most = counted
+            return self._between(max(least, 0), min(most, len(parts)), parts)
+        if isinstance(node, Not):
+            return negate(operands[0])
+        return self._count(operands, 1, wraps=True)[isinstance(node, Xor)]  # or else it is an `Iff`
 
-    def _between(self, least: int, most: int, operands: list[Formula]) -> Formula:
+    def _between(self, least: int, most: int, operands: Sequence[Formula]) -> Formula:
         count = len(operands)
         if least > most:
             return FALSE
@@ -97,7 +84,7 @@ class SequentialCounters:
         highest = most + 1 if most < count else least
         return disjoin(*self._count(operands, highest, wraps=False)[least : most + 1]) if highest else TRUE
 
-    def _count(self, operands: list[Formula], highest: int, wraps: bool) -> tuple[Formula, ...]:
+    def _count(self, operands: Sequence[Formula], highest: int, wraps: bool) -> tuple[Formula, ...]:
         """Formulas for "0 operands hold", "1 holds", and so on. The count stops at `highest`, or wraps."""
         before: tuple[Formula, ...] = (TRUE,)
         for operand in operands:

@@ -14,7 +14,7 @@ from plg.semantics.encoding.gates import Circuit
 from plg.semantics.encoding.sum_product import Table, sum_product
 from plg.semantics.encoding.support import Literals, TableSupport, support_of
 from plg.semantics.evidence.networks import Rows
-from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
+from plg.semantics.language.expressions import Expression, Probability, value_from
 from plg.semantics.language.formulas import Formula, conjuncts
 from plg.semantics.limits import Tick, untimed
 
@@ -35,18 +35,11 @@ class Tables:
     def value(self, expression: Expression, tick: Tick = untimed) -> Fraction | None:
         """None where a condition has probability 0 or a divisor is 0."""
 
-        def leaf_value(leaf: Leaf) -> Fraction:
-            if isinstance(leaf, Number):
-                return leaf.value
-            if not isinstance(leaf, Probability):
-                raise TypeError(f"the parameter {leaf} has no value")
-            no, yes = self.joint((leaf.event,), leaf.condition, tick)
+        def term_value(term: Probability) -> Fraction:
+            no, yes = self.joint((term.event,), term.condition, tick)
             return Fraction(yes, no + yes)
 
-        try:
-            return Fraction(evaluate(expression, leaf_value))
-        except ZeroDivisionError:
-            return None
+        return value_from(expression, term_value)
 
     def _weights(self, events: Sequence[Formula], condition: Formula, tick: Tick) -> tuple[list[int], int]:
         circuit = Circuit(self.dag)

@@ -1,11 +1,22 @@
 """Expressions as weighted sums of `P(...)` terms, and what a claim says outright about one term."""
 
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
-from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
+from plg.semantics.language.expressions import (
+    Expression,
+    Negation,
+    Number,
+    Probability,
+    Product,
+    Quotient,
+    Sum,
+)
 from plg.semantics.language.formulas import Formula, conjoin, negate
 from plg.semantics.language.statements import Claim, Comparison, Fact, Relation
+
+type Weights = dict[Probability | None, Fraction]  # of the terms in a sum, with its constant under None
 
 ZERO, ONE = Fraction(0), Fraction(1)
 
@@ -14,51 +25,33 @@ class NotLinear(Exception):
     """The claim or expression is not linear in probabilities that share one condition."""
 
 
-class _Affine:
-    """A weighted sum of `P(...)` terms, with its constant under the key None."""
-
-    def __init__(self, weights: dict[Probability | None, Fraction]) -> None:
-        self.weights = weights
-
-    @staticmethod
-    def of(leaf: Leaf) -> _Affine:
-        if isinstance(leaf, Number):
-            return _Affine({None: leaf.value})
-        if isinstance(leaf, Probability):
-            return _Affine({leaf: ONE})
-        raise NotLinear
-
-    def constant(self) -> Fraction | None:
-        return self.weights[None] if self.weights.keys() == {None} else None
-
-    def times(self, factor: Fraction | None) -> _Affine:
-        if factor is None:
-            raise NotLinear
-        return _Affine({term: weight * factor for term, weight in self.weights.items()})
-
-    def __add__(self, other: _Affine) -> _Affine:
-        # In place: each value is used once, and copying would make a long sum quadratic.
-        for term, weight in other.weights.items():
-            self.weights[term] = self.weights[term] + weight if term in self.weights else weight
-        return self
-
-    def __neg__(self) -> _Affine:
-        return _Affine({term: -weight for term, weight in self.weights.items()})
-
-    def __mul__(self, other: _Affine) -> _Affine:
-        return self.times(other.constant()) if self.constant() is None else other.times(self.constant())
-
-    def __truediv__(self, other: _Affine) -> _Affine:
-        divisor = other.constant()
-        return self.times(1 / divisor if divisor else None)
+def affine(expression: Expression, minus: Expression | None = None) -> Weights:
+    """Return the weight of each term in an expression or a difference. Raises `NotLinear`."""
+    match expression if minus is None else Sum((expression, Negation(minus))):
+        case Number(value):
+            return {None: value}
+        case Probability() as term:
+            return {term: ONE}
+        case Negation(operand):
+            return {term: -weight for term, weight in affine(operand).items()}
+        case Sum(parts):
+            total: Weights = {}
+            for part in parts:
+                for key, weight in affine(part).items():
+                    total[key] = total[key] + weight if key in total else weight
+            return total
+        case Product(factors):
+            return reduce(_times, map(affine, factors))
+        case Quotient(top, bottom) if (divisor := affine(bottom)).keys() == {None} and divisor[None]:
+            return _times(affine(top), {None: 1 / divisor[None]})
+    raise NotLinear
 
 
-def affine(expression: Expression, minus: Expression | None = None) -> dict[Probability | None, Fraction]:
-    """The weight of each term in an expression or a difference, with the constant under the key None."""
-    total = evaluate(expression, _Affine.of)
-    if minus is not None:
-        total += -evaluate(minus, _Affine.of)
-    return dict(total.weights)
+def _times(left: Weights, right: Weights) -> Weights:
+    for constant, other in ((left, right), (right, left)):
+        if constant.keys() == {None}:
+            return {term: weight * constant[None] for term, weight in other.items()}
+    raise NotLinear
 
 
 class Stated(NamedTuple):

@@ -108,6 +108,20 @@ def evaluate(expression: Expression, value_of: Callable[[Leaf], Any]) -> Any:
     return reduce(add if isinstance(expression, Sum) else mul, values)
 
 
+def value_from(expression: Expression, term_value: Callable[[Probability], Fraction]) -> Fraction | None:
+    """Return the value of an expression from those of its terms, or None where that divides by 0."""
+
+    def leaf_value(leaf: Leaf) -> Fraction:
+        if isinstance(leaf, Parameter):
+            raise TypeError(f"the parameter {leaf.name} has no value")
+        return leaf.value if isinstance(leaf, Number) else term_value(leaf)
+
+    try:
+        return Fraction(evaluate(expression, leaf_value))
+    except ZeroDivisionError:
+        return None
+
+
 def substitute(expression: Expression, replacement: Callable[[Leaf], Expression]) -> Expression:
     if isinstance(expression, Leaf):
         return replacement(expression)

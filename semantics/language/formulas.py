@@ -6,6 +6,7 @@ so a walk over one must remember what it has seen; `fold` does.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -48,18 +49,18 @@ class Formula:
         known = self.__dict__
         fields = tuple(known.values())
         known["_fields"], known["_hash"] = fields, hash((type(self).__name__, fields))
-        children = known["children"] = self._children()
+        children = (
+            fields[0] if isinstance(self, Connective) else fields if isinstance(self, Not | Binary) else ()
+        )
+        known["children"] = children
         if children:
             known["variables"] = variables_of(children)
             known["depth"] = 1 + max([child.depth for child in children])
         else:
-            known["variables"], known["depth"] = self._own_variables(), 0
-
-    def _children(self) -> tuple[Formula, ...]:
-        return ()
-
-    def _own_variables(self) -> Scope:
-        return ()
+            known["variables"] = (
+                (self,) if isinstance(self, Atom) else fields[:1] if type(self) is Equals else ()
+            )
+            known["depth"] = 0
 
     def with_children(self, children: Sequence[Formula]) -> Formula:
         """The same connective over other operands."""
@@ -107,13 +108,11 @@ class Atom(Formula):
     name: str
     arguments: tuple[str, ...] = ()
     size: ClassVar[int] = 2
+    index: ClassVar[int] = 1  # of the outcome that it asserts
 
     @property
     def outcomes(self) -> tuple[Formula, ...]:
         return Not(self), self
-
-    def _own_variables(self) -> Scope:
-        return (self,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,16 +120,14 @@ class Equals(Formula):
     variable: Variable
     value: str
 
-    def _own_variables(self) -> Scope:
-        return (self.variable,)
+    @property
+    def index(self) -> int:
+        return self.variable.values.index(self.value)
 
 
 @dataclass(frozen=True, eq=False)
 class Not(Formula):
     operand: Formula
-
-    def _children(self) -> tuple[Formula, ...]:
-        return (self.operand,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,15 +136,14 @@ class Connective(Formula):
 
     operands: tuple[Formula, ...]
 
-    def _children(self) -> tuple[Formula, ...]:
-        return self.operands
-
     def with_children(self, children: Sequence[Formula]) -> Formula:
         return type(self)(tuple(children), *self._fields[1:])
 
 
 class And(Connective):
-    pass
+    @cached_property
+    def conjuncts(self) -> tuple[Formula, ...]:
+        return tuple(dict.fromkeys(chain.from_iterable(map(conjuncts, self.operands))))
 
 
 class Or(Connective):
@@ -170,9 +166,6 @@ class Count(Connective):
 class Binary(Formula):
     left: Formula
     right: Formula
-
-    def _children(self) -> tuple[Formula, ...]:
-        return self.left, self.right
 
 
 class Implies(Binary):
@@ -222,13 +215,21 @@ def _flat(connective: type[Connective], unit: Formula, formulas: Iterable[Formul
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     """The parts of a conjunction, however it is bracketed; none for `true`."""
+    return formula.conjuncts if isinstance(formula, And) else () if formula == TRUE else (formula,)
 
-    def parts(node: Formula, below: list[tuple[Formula, ...]]) -> tuple[Formula, ...]:
-        if isinstance(node, And):
-            return tuple(dict.fromkeys(chain.from_iterable(below)))
-        return () if node == TRUE else (node,)
 
-    return fold(formula, parts)
+def tally(formula: Formula) -> tuple[tuple[Formula, ...], int, int] | None:
+    """Return the operands of a formula that holds just when from so many to so many of them do."""
+    match formula:
+        case And(operands):
+            return operands, len(operands), len(operands)
+        case Or(operands):
+            return operands, 1, len(operands)
+        case Implies(left, right):
+            return (negate(left), right), 1, 2
+        case Count(operands, least, most):
+            return operands, least, most
+    return None
 
 
 def fold[T](

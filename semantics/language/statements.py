@@ -23,6 +23,13 @@ def mirrored(relation: Relation) -> Relation:
     return Relation(relation.translate(str.maketrans("<>", "><")))
 
 
+def descending(
+    left: Expression, relation: Relation, right: Expression
+) -> tuple[Expression, Relation, Expression]:
+    """Return the same link, with `=`, `>=` or `>`."""
+    return (right, Relation(relation.replace("<", ">")), left) if "<" in relation else (left, relation, right)
+
+
 @dataclass(frozen=True)
 class Claim:
     def __str__(self) -> str:

@@ -4,14 +4,16 @@ The cells of a scope are the joint values of its variables, numbered with the la
 fastest. A truth table is an integer whose bit `i` says whether a formula holds in cell `i`.
 """
 
+from abc import ABC, abstractmethod
 from functools import lru_cache, reduce
+from itertools import pairwise
 from math import prod
-from operator import and_, or_, xor
+from operator import and_, or_
 
 from plg.semantics.language.formulas import (
+    TRUE,
     And,
     Atom,
-    Constant,
     Count,
     Equals,
     Formula,
@@ -64,8 +66,48 @@ def projected_cells(shape: tuple[int, ...], axes: tuple[int, ...]) -> list[int]:
     return cells
 
 
-class TruthTables:
+class Algebra[T](ABC):
+    """A Boolean algebra, in which every connective is built from `and` and `not`."""
+
+    everywhere: T
+
+    @abstractmethod
+    def both(self, a: T, b: T, /) -> T: ...
+
+    @abstractmethod
+    def opposite(self, a: T, /) -> T: ...
+
+    def either(self, a: T, b: T, /) -> T:
+        return self.opposite(self.both(self.opposite(a), self.opposite(b)))
+
+    def connect(self, node: Formula, parts: list[T]) -> T:
+        """Return the value of a connective or a constant, from those of its operands."""
+        both, either, opposite, true = self.both, self.either, self.opposite, self.everywhere
+        match node:
+            case Not():
+                return opposite(parts[0])
+            case And():
+                return reduce(both, parts, true)
+            case Or():
+                return reduce(either, parts, opposite(true))
+            case Implies():
+                return either(opposite(parts[0]), parts[1])
+            case Xor() | Iff():
+                odd = reduce(lambda a, b: both(either(a, b), opposite(both(a, b))), parts, opposite(true))
+                return odd if isinstance(node, Xor) else opposite(odd)
+            case Count():
+                least, past = (min(max(end, 0), len(parts) + 1) for end in (node.least, node.most + 1))
+                reached = [true, opposite(true)]  # where at least 0, 1, ... of the operands so far hold
+                for part in parts:
+                    reached[1:] = *(either(a, both(b, part)) for b, a in pairwise(reached)), reached[-1]
+                return both(reached[least], opposite(reached[past]))
+        return true if node == TRUE else opposite(true)
+
+
+class TruthTables(Algebra[int]):
     """The truth tables of formulas over one scope."""
+
+    both, either = staticmethod(and_), staticmethod(or_)
 
     def __init__(self, scope: Scope) -> None:
         self.cells = cell_count(scope)
@@ -75,6 +117,9 @@ class TruthTables:
 
     def __call__(self, formula: Formula) -> int:
         return fold(formula, self.table, self._seen)
+
+    def opposite(self, table: int) -> int:
+        return self.everywhere ^ table
 
     def flags(self, formula: Formula) -> list[bool]:
         """Whether the formula holds, cell by cell."""
@@ -93,32 +138,9 @@ class TruthTables:
 
     def table(self, node: Formula, below: list[int]) -> int:
         """The table of a formula, from those of its operands."""
-        match node:
-            case Atom():
-                return self.outcome(node, 1)
-            case Not():
-                return self.everywhere ^ below[0]
-            case And():
-                return reduce(and_, below, self.everywhere)
-            case Or():
-                return reduce(or_, below, 0)
-            case Constant():
-                return self.everywhere if node.value else 0
-            case Equals():
-                return self.outcome(node.variable, node.variable.values.index(node.value))
-            case Xor():
-                return reduce(xor, below, 0)
-            case Implies():
-                return (self.everywhere ^ below[0]) | below[1]
-            case Iff():
-                return self.everywhere ^ below[0] ^ below[1]
-            case Count():
-                exactly = [self.everywhere]  # where exactly 0, 1, ... of the operands so far hold
-                for table in below:
-                    pairs = zip([*exactly, 0], [0, *exactly], strict=True)
-                    exactly = [(same & ~table) | (fewer & table) for same, fewer in pairs]
-                return reduce(or_, exactly[max(node.least, 0) : max(node.most + 1, 0)], 0)
-        raise TypeError(f"not a formula: {node!r}")
+        if isinstance(node, Atom | Equals):
+            return self.outcome(node.variables[0], node.index)
+        return self.connect(node, below)
 
 
 @lru_cache(maxsize=2048)

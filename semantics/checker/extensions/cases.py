@@ -3,20 +3,18 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
-from itertools import compress, pairwise
-from operator import and_, or_
+from itertools import compress
 from typing import NamedTuple
 
 from plg.semantics.checker.evidence import Established
+from plg.semantics.checker.linear import require_signs
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator, linear_part, ratio
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.mixtures import WorldTables
 from plg.semantics.evidence.proofs import Multipliers
-from plg.semantics.language.formulas import And, Count, Formula, Implies, Not, Or, fold, variables_of
-from plg.semantics.language.statements import Relation
-from plg.semantics.language.worlds import TruthTables
+from plg.semantics.language.formulas import Formula, fold, variables_of
+from plg.semantics.language.worlds import Algebra, TruthTables
 from plg.semantics.limits import CASE_WORK
 
 
@@ -30,11 +28,7 @@ def establish(known: Established, proof: CaseBound) -> None:
 def check_cases(proof: CaseBound, ratio: Ratio) -> None:
     """The ratio is at least the bound. The caller sees to it that the statements are the theory's."""
     constraints = [c for statement in proof.statements for c in linear_part(statement)[0]]
-    for index, multiplier in proof.multipliers:
-        if not 0 <= index < len(constraints):
-            raise InvalidProof(f"there is no constraint {index}")
-        if multiplier < 0 and constraints[index].relation is not Relation.EQUAL:
-            raise InvalidProof("an inequality has a negative multiplier")
+    require_signs(constraints, proof.multipliers)
     gain = margin(constraints, ratio, proof.multipliers, proof.bound)
     banned = [formula for constraint in constraints if (formula := constraint.banned)]
     formulas = [*banned, *(formula for formula, _ in gain.terms)]
@@ -95,41 +89,27 @@ class Known(NamedTuple):
     false: int
 
 
-class CaseTables:
+class CaseTables(Algebra[Known]):
     """Three-valued truth (Kleene's), from two-valued tables whose cells are the cases."""
 
     def __init__(self, tables: TruthTables) -> None:
-        self._tables, self._seen = tables, dict[Formula, Known]()
+        self._tables, self._seen, self.everywhere = (
+            tables,
+            dict[Formula, Known](),
+            Known(tables.everywhere, 0),
+        )
 
     def __call__(self, formula: Formula) -> Known:
         return fold(formula, self._known, self._seen)
 
-    def _known(self, node: Formula, below: list[Known]) -> Known:
-        tables, true, false = self._tables, [k.true for k in below], [k.false for k in below]
-        everywhere = tables.everywhere
-        match node:
-            case Not():
-                return Known(false[0], true[0])
-            case And():
-                return Known(reduce(and_, true, everywhere), reduce(or_, false, 0))
-            case Or():
-                return Known(reduce(or_, true, 0), reduce(and_, false, everywhere))
-            case Implies():
-                return Known(false[0] | true[1], true[0] & false[1])
-            case Count():
-                true, false, count = self._at_least(true), self._at_least(false), len(below)
-                least, most = min(max(node.least, 0), count + 1), min(max(node.most, -1), count)
-                return Known(true[least] & false[count - most], true[most + 1] | false[count + 1 - least])
-        # Any other formula is settled just where all its parts are.
-        settled = reduce(and_, map(or_, true, false, strict=True), everywhere)
-        for variable in () if below else node.variables:
-            settled &= ~tables.outcome(variable, UNSET)
-        holds = tables.table(node, true)
-        return Known(settled & holds, settled & ~holds)
+    def both(self, a: Known, b: Known) -> Known:
+        return Known(a.true & b.true, a.false | b.false)
 
-    def _at_least(self, tables: list[int]) -> list[int]:
-        """Where at least 0, 1, ... of the tables hold, up to one more than their number."""
-        counts = [self._tables.everywhere, 0]
-        for table in tables:
-            counts = [counts[0], *[same | fewer & table for fewer, same in pairwise(counts)], 0]
-        return counts
+    def opposite(self, a: Known) -> Known:
+        return Known(a.false, a.true)
+
+    def _known(self, node: Formula, below: list[Known]) -> Known:
+        if below or not node.variables:
+            return self.connect(node, below)
+        holds, unset = self._tables(node), self._tables.outcome(node.variables[0], UNSET)
+        return Known(holds, self._tables.opposite(holds | unset))

@@ -7,6 +7,7 @@ every law but those that read a statement, and it needs no care over conditions 
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from math import lcm
@@ -16,23 +17,20 @@ from plg.semantics.encoding.irrelevance import Irrelevance, likelihood_ratio
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.derivations import Derivation, Law, Step
-from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine, certainty
+from plg.semantics.language.affine import ONE, ZERO, NotLinear, Weights, affine, certainty
 from plg.semantics.language.expressions import Expression, Probability, Product, Quotient, probabilities
 from plg.semantics.language.formulas import (
-    And,
     Atom,
-    Count,
     Formula,
-    Implies,
     Not,
-    Or,
     conjuncts,
     negate,
+    tally,
     variables_of,
 )
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.ranges import UNIT, Range, range_of
-from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement
+from plg.semantics.language.statements import Claim, Comparison, Fact, Statement
 from plg.semantics.language.worlds import TruthTables, cell_count
 from plg.semantics.limits import Tick, untimed
 
@@ -131,18 +129,14 @@ def _check_solved(step: Step, premises: Sequence[Step]) -> None:
     raise InvalidProof("the statement does not give that bound")
 
 
-def inequalities(claim: Comparison) -> list[dict[Probability | None, Fraction]]:
-    """The weighted sums that the claim's linear links make 0 or more."""
+def inequalities(claim: Comparison) -> list[Weights]:
+    """Return the weighted sums that the claim's linear links make 0 or more."""
     found = []
     for left, relation, right in claim.links:
-        try:
+        with suppress(NotLinear):
             weights = affine(*_cross_multiplied(left, right))
-        except NotLinear:
-            continue
-        if relation in (Relation.EQUAL, Relation.AT_LEAST, Relation.GREATER):
-            found.append(weights)
-        if relation in (Relation.EQUAL, Relation.AT_MOST, Relation.LESS):
-            found.append({term: -weight for term, weight in weights.items()})
+            found += [weights] if "<" not in relation else []
+            found += [{term: -weight for term, weight in weights.items()}] if ">" not in relation else []
     return found
 
 
@@ -251,20 +245,6 @@ def _replaced(formula: Formula, seen: dict[Formula, Formula]) -> Formula:
     if formula not in seen:
         seen[formula] = formula.with_children([_replaced(child, seen) for child in formula.children])
     return seen[formula]
-
-
-def tally(formula: Formula) -> tuple[tuple[Formula, ...], int, int] | None:
-    """The operands of a formula that holds just when from so many to so many of them do."""
-    match formula:
-        case And(operands):
-            return operands, len(operands), len(operands)
-        case Or(operands):
-            return operands, 1, len(operands)
-        case Implies(left, right):
-            return (negate(left), right), 1, 2
-        case Count(operands, least, most):
-            return operands, least, most
-    return None
 
 
 def _holds_by_counting(gains: list[Gain], whole: Formula) -> bool:

@@ -1,12 +1,12 @@
 """Checks models, witnesses, countermodels and bounds that are given as conditional tables."""
 
-import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import product
 from math import prod
 
+from plg.semantics.checker.claims import compares
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.extensions.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
@@ -42,7 +42,6 @@ from plg.semantics.limits import Tick, untimed
 
 NETWORK_ROWS = 1 << 21
 _MOST_CELLS = 1 << 12  # joint values of one side of an independence
-_RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
 
 def establish(
@@ -217,13 +216,8 @@ class NetworkChecker:
 
 def holds_in(tables: Tables, statement: Statement, tick: Tick) -> bool:
     """Whether a comparison is defined and true."""
-    claim = statement.claim
-    assert isinstance(claim, Comparison)
-    values = [value for side in claim.sides if (value := tables.value(side, tick)) is not None]
-    links = zip(values, claim.relations, values[1:], strict=False)
-    return len(values) == len(claim.sides) and all(
-        _RELATIONS[relation](left, right) for left, relation, right in links
-    )
+    assert isinstance(statement.claim, Comparison)
+    return compares(statement.claim, lambda side: tables.value(side, tick))
 
 
 def _is_distribution(row: Row, size: int) -> bool:
