@@ -15,11 +15,12 @@ from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from plg.grammar.proof_kinds import KIND_NAMES, KINDS
 from plg.semantics.errors import InvalidProof, require
-from plg.semantics.evidence.proof_file import as_fact, hard_forms
+from plg.semantics.evidence.proof_file import as_fact
 from plg.semantics.evidence.proofs import Branch, Split
 from plg.semantics.language import expressions as e
 from plg.semantics.language import formulas as f
 from plg.semantics.language import statements as s
+from plg.semantics.language.hard import hard_forms
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import NESTING
 

@@ -4,7 +4,7 @@ Where that gives large bags, the reverse of the order of first mention is tried 
 Every given scope lies inside one bag, and the bags that hold a variable are connected.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from math import prod
 
@@ -80,23 +80,3 @@ def _worth_merging(parent_cells: int, separator_cells: int, values: int) -> bool
     """A cell costs about as much as 600 steps of elimination, and a separator the cube of its cells."""
     added = parent_cells * (values - 1) - separator_cells * values
     return 600 * added <= separator_cells**3 and parent_cells * values <= TABLE_CELLS // 8
-
-
-def connected_parts(scopes: Sequence[Sequence[Hashable]]) -> list[list[int]]:
-    """The positions of the scopes, grouped so that no two groups share a variable."""
-    holders: dict[object, list[int]] = {}
-    for position, scope in enumerate(scopes):
-        for variable in scope:
-            holders.setdefault(variable, []).append(position)
-    parts, seen = [], set()
-    for start in range(len(scopes)):
-        if start not in seen:
-            seen.add(start)
-            part = [start]
-            for position in part:
-                for variable in scopes[position]:
-                    fresh = [other for other in holders.pop(variable, ()) if other not in seen]
-                    seen.update(fresh)
-                    part += fresh
-            parts.append(sorted(part))
-    return parts

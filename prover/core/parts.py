@@ -9,10 +9,10 @@ from math import inf
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cone import Cone
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.narrowing import frame_of, narrowings
 from plg.prover.core.tuning import DENSE_CELLS, DENSE_STATEMENTS
 from plg.semantics.encoding.background import Background
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.linear import Constraint, linear_part
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Frame

@@ -19,11 +19,11 @@ from plg.prover.explain.bets import constraints_of
 from plg.prover.explain.links import Link, against_number, links_in
 from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.evidence.answers import Answer, Consistency
-from plg.semantics.evidence.proof_file import as_fact, hard_forms
+from plg.semantics.evidence.proof_file import as_fact
 from plg.semantics.evidence.proofs import Exclusion, Refutation
 from plg.semantics.language.affine import ONE, ZERO, stated_interval
 from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum
-from plg.semantics.language.hard import hard_statements
+from plg.semantics.language.hard import hard_forms, hard_statements
 from plg.semantics.language.statements import (
     Claim,
     Comparison,

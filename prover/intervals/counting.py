@@ -7,6 +7,7 @@ inferences never look inside an operand, so they serve formulas of any width.
 from plg.prover.intervals import laws
 from plg.prover.intervals.goals import Goals, Inference, Wording
 from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.affine import ONE
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, Not, tally
 
@@ -72,7 +73,7 @@ def to_operand(goals: Goals, term: Probability, stated: Probability, most_terms:
                 if least == len(effects):
                     found.append(_inference(goals, Law.MONOTONICITY, laws.same, [effect, cause], whole))
                 else:
-                    weights = [laws.ONE * least] + [laws.ONE] * len(others)
-                    arithmetic = laws.weighted(-laws.ONE * len(others), weights)
+                    weights = [ONE * least] + [ONE] * len(others)
+                    arithmetic = laws.weighted(-ONE * len(others), weights)
                     found.append(_inference(goals, Law.COUNTING, arithmetic, [effect, cause, *others], whole))
     return found

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.intervals import laws, tuning
+from plg.prover.intervals import tuning
 from plg.prover.intervals.goals import Goal, Proof, Wording
 from plg.prover.intervals.index import Index
 from plg.prover.intervals.proofs import Writer
@@ -15,6 +15,7 @@ from plg.prover.intervals.tuning import QUICK, THOROUGH
 from plg.semantics.checker.extensions.derivations import check_derivation, is_empty, ranges
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import Statement
@@ -76,12 +77,9 @@ def _findings(roots: dict[Probability, Goal]) -> Findings:
 
 
 def _ranges(findings: Findings) -> dict[Probability, Range]:
-    shares = {wording: proof.bound if proof else laws.ONE for wording, proof in findings.items()}
+    shares = {wording: proof.bound if proof else ONE for wording, proof in findings.items()}
     return {
-        term: Range(
-            shares.get(Wording(term, True), laws.ZERO),
-            1 - shares.get(Wording(term, False), laws.ZERO),
-        )
+        term: Range(shares.get(Wording(term, True), ZERO), 1 - shares.get(Wording(term, False), ZERO))
         for term, _ in findings
     }
 

@@ -15,6 +15,7 @@ from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.diagrams import NEVER
 from plg.prover.intervals.events import Events
 from plg.semantics.evidence.derivations import Law
+from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Statement
@@ -42,7 +43,7 @@ class Goal:
 
     def __init__(self, event: int, condition: int, yes: int, no: int) -> None:
         self.event, self.condition, self.yes, self.no = event, condition, yes, no
-        self.bound = laws.ONE if no == NEVER else laws.ZERO
+        self.bound = ONE if no == NEVER else ZERO
         self.proof: Proof | None = None  # None while logic alone gives the bound
         self.users: list[Inference] = []
         self.wording: Wording | None = None
@@ -146,7 +147,7 @@ def apply(inference: Inference) -> None:
     conclusion = inference.arithmetic(*[premise.bound for premise in inference.premises])
     if conclusion is None or conclusion[0] < goal.bound or not conclusion[0]:
         return
-    bound = min(conclusion[0], laws.ONE)
+    bound = min(conclusion[0], ONE)
     used = [
         (place, premise.proof, multiplier)
         for place, (premise, multiplier) in enumerate(zip(inference.premises, conclusion[1], strict=True))

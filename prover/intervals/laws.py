@@ -11,10 +11,10 @@ from fractions import Fraction
 from math import floor
 
 from plg.prover.intervals import tuning
+from plg.semantics.language.affine import ONE, ZERO
 
 type Conclusion = tuple[Fraction, Sequence[Fraction]] | None
 type Arithmetic = Callable[..., Conclusion]
-ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def shortened(bound: Fraction) -> Fraction:

@@ -5,11 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from plg.semantics.language.expressions import (
-    Expression,
-    probabilities,
-    value_from,
-)
+from plg.semantics.language.expressions import Expression, probabilities, value_from
 from plg.semantics.language.formulas import Formula, conjuncts, negate
 from plg.semantics.language.independence import Mutual, mutuals
 from plg.semantics.language.statements import (

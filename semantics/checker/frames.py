@@ -1,6 +1,6 @@
 """Rebuilds the constraints that a proof's positions refer to, and checks evidence against them."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import lcm
@@ -8,23 +8,14 @@ from math import lcm
 from plg.semantics.checker.claims import Measure, meets
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
-from plg.semantics.encoding.linear import Constraint, Ratio
+from plg.semantics.encoding.linear import Constraint, Ratio, linear_part
 from plg.semantics.encoding.sequential_counters import SequentialCounters
 from plg.semantics.errors import InvalidProof, require
-from plg.semantics.evidence.proofs import (
-    Certificate,
-    Exclusion,
-    Frame,
-    JunctionTree,
-    Multipliers,
-    Witness,
-)
+from plg.semantics.evidence.proofs import Certificate, Exclusion, Frame, JunctionTree, Multipliers, Witness
 from plg.semantics.language.formulas import Atom, Formula, Variable, variables_of
 from plg.semantics.language.statements import Relation, Statement
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_CELLS
-
-type LinearPart = Callable[[Statement], tuple[list[Constraint], bool]]
 
 SUM_WORDS = 1 << 26  # of 64 bits, that the sums over one tree's cells may take
 WORK = 1 << 31  # additions of such words, for one piece of evidence
@@ -33,10 +24,10 @@ WORK = 1 << 31  # additions of such words, for one piece of evidence
 class Framed:
     """The constraints of a frame. The caller has checked that its statements are in force, or `doubtful`."""
 
-    def __init__(self, frame: Frame, doubtful: Container[Statement], linear: LinearPart) -> None:
+    def __init__(self, frame: Frame, doubtful: Container[Statement]) -> None:
         require_plain(variables_of(frame.asked))
         self.frame = frame
-        parts = list(map(linear, frame.statements))
+        parts = list(map(linear_part, frame.statements))
         self.nonlinear = [s for s, (_, whole) in zip(frame.statements, parts, strict=True) if not whole]
         require(not any(s in doubtful for s in self.nonlinear), "it uses a statement that is not in force")
         self._stated = [

@@ -26,16 +26,12 @@ class Distribution:
         self.witness, self._bags = witness, bags or Bags(witness.tree)
         self._marginals: dict[int, list[int]] = {}
         tree = self._bags.tree
-        if len(witness.tables) != len(tree.bags):
-            raise InvalidProof("the witness does not have one table for each bag")
-        for index, (table, (upward, downward, size)) in enumerate(
-            zip(witness.tables, self._bags.links, strict=True)
-        ):
+        require(len(witness.tables) == len(tree.bags), "the witness does not have one table for each bag")
+        for index, (upward, downward, size) in enumerate(self._bags.links):
+            table, parent = witness.tables[index], tree.parents[index]
             if not table or not all(0 <= cell < len(upward) and weight > 0 for cell, weight in table):
                 raise InvalidProof(f"table {index} of the witness is not a distribution")
-            if index and self._marginal(index, upward, size) != self._marginal(
-                tree.parents[index], downward, size
-            ):
+            if index and self._marginal(index, upward, size) != self._marginal(parent, downward, size):
                 raise InvalidProof(f"table {index} of the witness disagrees with its parent")
         self._mass = sum([weight for _, weight in witness.tables[0]])
 
@@ -97,12 +93,11 @@ class PossibleWorlds:
         self._cells: list[Sequence[int]] = [range(cell_count(bag)) for bag in self._bags.tree.bags]
         self._met_exactly: set[int] = set()
         least, cells = self._least(self._bets(exclusion.multipliers))
-        if least is None or least < 0:
-            raise InvalidProof("the excluding bets can gain")
+        require(least is not None and least >= 0, "the excluding bets can gain")
         # Every model expects the bets to gain at least 0, and they never gain, so they break even surely.
         self._cells = cells
         self._met_exactly = {index for index, multiplier in exclusion.multipliers if multiplier}
-        self.no_model = least > 0 or any(constraints[index].strict for index in self._met_exactly)
+        self.no_model = least != 0 or any(constraints[index].strict for index in self._met_exactly)
 
     def proves(self, ratio: Ratio, multipliers: Multipliers, bound: Fraction) -> bool:
         """Return whether the multipliers show the ratio to be at least `bound` wherever it has a value."""
@@ -111,8 +106,7 @@ class PossibleWorlds:
         return least is None or least >= 0
 
     def check_bound(self, ratio: Ratio, multipliers: Multipliers, bound: Fraction) -> None:
-        if not self.proves(ratio, multipliers, bound):
-            raise InvalidProof("the multipliers do not prove the bound")
+        require(self.proves(ratio, multipliers, bound), "the multipliers do not prove the bound")
 
     def _bets(self, multipliers: Multipliers) -> list[tuple[Feature, Fraction]]:
         require_signs(self._constraints, multipliers, self._met_exactly)

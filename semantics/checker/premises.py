@@ -1,11 +1,11 @@
 """The statements that a proof may rest on, and that its models must meet, worked out from the theory."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 from plg.semantics.checker.frames import Framed
-from plg.semantics.encoding.linear import Feature, Ratio, conditions, linear_part
+from plg.semantics.encoding.components import connected_parts
+from plg.semantics.encoding.linear import Feature, Ratio, conditions
 from plg.semantics.errors import require
 from plg.semantics.evidence.proof_file import Applicability, as_fact
 from plg.semantics.evidence.proofs import Certificate, Frame
@@ -27,28 +27,13 @@ class Premises:
         statements = list(dict.fromkeys(statements))
         self.statements, self.doubtful = statements, frozenset(doubtful)
         self.sure = frozenset(statements) - self.doubtful
-        self.parts: list[list[Statement]] = []
-        self._part_of: dict[RandomVariable, int] = {}
-        self._framed: Framed | None = None  # the last one, which the next evidence often shares
-        self._linear = cache(linear_part)
-        self.kept: dict[object, Any] = {}  # what an extension has worked out from these statements
         scopes = [mentioned(statement.claim) for statement in statements]
-        users: dict[RandomVariable, list[int]] = {}
-        for position, scope in enumerate(scopes):
-            for variable in scope:
-                users.setdefault(variable, []).append(position)
-        seen: set[int] = set()
-        for start in range(len(statements)):
-            members = [] if start in seen else [start]
-            seen.add(start)
-            for position in members:
-                for variable in scopes[position]:
-                    self._part_of.setdefault(variable, len(self.parts))
-                    members += [other for other in users.get(variable, ()) if other not in seen]
-                    seen.update(users.pop(variable, ()))
-            if members:
-                self.parts.append([statements[position] for position in sorted(members)])
+        groups = connected_parts(scopes)
+        self.parts = [[statements[position] for position in group] for group in groups]
+        self._part_of = {v: number for number, group in enumerate(groups) for at in group for v in scopes[at]}
         self._homes = {statement: number for number, part in enumerate(self.parts) for statement in part}
+        self._framed: Framed | None = None  # the last one, which the next evidence often shares
+        self.kept: dict[object, Any] = {}  # what an extension has worked out from these statements
 
     def without_doubt(self) -> Premises:
         return Premises(self.statements) if self.doubtful else self
@@ -68,7 +53,7 @@ class Premises:
     def framed(self, frame: Frame) -> Framed:
         if self._framed is None or self._framed.frame is not frame:
             self.require_in_force(s for s in frame.statements if s not in self.doubtful)
-            self._framed = Framed(frame, self.doubtful, self._linear)
+            self._framed = Framed(frame, self.doubtful)
         return self._framed
 
 

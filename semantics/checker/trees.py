@@ -1,22 +1,16 @@
 """Junction trees, as the checker reads them."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from plg.semantics.encoding.linear import Feature
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import JunctionTree
 from plg.semantics.language.formulas import RandomVariable, Scope
 from plg.semantics.language.worlds import cell_count, projection
 from plg.semantics.limits import TABLE_CELLS
 
-
-class Placed(NamedTuple):
-    """A table over part of a bag."""
-
-    bag: int
-    cells: list[int]  # for each cell of the bag, the table's
-    table: list[int]
+# A table over part of a bag: the bag, the table's cell for each of the bag's, and the table.
+type Placed = tuple[int, list[int], list[int]]
 
 
 class Bags:
@@ -24,10 +18,9 @@ class Bags:
 
     def __init__(self, tree: JunctionTree) -> None:
         bags, parents = tree.bags, tree.parents
-        if len(bags) != len(parents) or parents[:1] != (-1,):
-            raise InvalidProof("the tree has no root")
-        if any(len(bag) > 64 for bag in bags) or sum(map(cell_count, bags)) > TABLE_CELLS:
-            raise InvalidProof("the tree's tables are too large")
+        require(len(bags) == len(parents) and parents[:1] == (-1,), "the tree has no root")
+        small = all(len(bag) <= 64 for bag in bags) and sum(map(cell_count, bags)) <= TABLE_CELLS
+        require(small, "the tree's tables are too large")
         self.tree = tree
         self.separators: list[Scope] = []
         self._members = [frozenset(bag) for bag in bags]
@@ -74,5 +67,5 @@ class Bags:
         # By identity, which is quicker than by value. Holding the feature keeps its identity its own.
         if id(feature) not in self._placed:
             homes = [(self.holding(scope), scope, table) for scope, table in feature.factors]
-            self._placed[id(feature)] = feature, [Placed(b, self.cells_to(b, s), t) for b, s, t in homes]
+            self._placed[id(feature)] = feature, [(b, self.cells_to(b, s), t) for b, s, t in homes]
         return self._placed[id(feature)][1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.language.affine import ONE, ZERO, stated_interval
@@ -14,7 +14,6 @@ from plg.semantics.language.statements import Claim, Comparison
 type Conjuncts = frozenset[Formula]
 
 
-@lru_cache(maxsize=1 << 16)
 def conjunct_set(formula: Formula) -> Conjuncts:
     """A key under which conjunctions in any order are one."""
     return frozenset(conjuncts(formula))

@@ -50,6 +50,7 @@ class Dag:
         self.network, self.nodes = network, network.nodes
         self.index = index = {node: number for number, node in enumerate(network.nodes)}
         self.sizes = [node.size for node in network.nodes]
+        self.support: tuple[object, object] | None = None  # the last `Tables` zeros, and what they allow
         found: list[list[int]] = [[] for _ in network.nodes]
         for parent, child in network.edges:
             found[index[child]].append(index[parent])

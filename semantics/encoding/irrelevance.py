@@ -11,14 +11,7 @@ from typing import NamedTuple
 from plg.semantics.encoding.dag import Dag, pinned
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Probability
-from plg.semantics.language.formulas import (
-    Constant,
-    Formula,
-    conjuncts,
-    fold,
-    negate,
-    variables_of,
-)
+from plg.semantics.language.formulas import Constant, Formula, conjuncts, fold, negate, variables_of
 from plg.semantics.language.statements import Claim, Independence, Network, SetIndependence
 
 

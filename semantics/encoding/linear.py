@@ -191,8 +191,12 @@ def constraints(statement: Statement) -> list[Constraint]:
 
 
 def linear_part(statement: Statement) -> tuple[list[Constraint], bool]:
-    """The linear constraints in a hard statement, and whether they are all of it."""
-    try:
-        return constraints(statement), True
-    except NotLinear:
-        return [possible(condition, statement) for condition in conditions(statement.claim)], False
+    """Return the linear constraints in a hard statement, and whether they are all of it."""
+    found: tuple[list[Constraint], bool] | None = statement.derived.get(linear_part)
+    if found is None:
+        try:
+            found = constraints(statement), True
+        except NotLinear:
+            found = [possible(condition, statement) for condition in conditions(statement.claim)], False
+        statement.derived[linear_part] = found
+    return found

@@ -10,17 +10,7 @@ from dataclasses import replace
 
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, impossible
 from plg.semantics.evidence.proofs import CounterVariable
-from plg.semantics.language.formulas import (
-    FALSE,
-    TRUE,
-    Formula,
-    Not,
-    Xor,
-    conjoin,
-    disjoin,
-    negate,
-    tally,
-)
+from plg.semantics.language.formulas import FALSE, TRUE, Formula, Not, Xor, conjoin, disjoin, negate, tally
 
 _OPERAND_VARIABLES = 3  # an operand this narrow needs no tally of its own
 

@@ -6,13 +6,11 @@ joint values of the same nodes at once.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import product
 from math import prod
 
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.sum_product import sum_product
-from plg.semantics.language.statements import Network
 from plg.semantics.limits import Tick
 
 type Literals = tuple[tuple[int, int], ...]  # nodes with their values, in the network's order
@@ -108,9 +106,3 @@ class TableSupport:
         if whole:
             self._tables[nodes] = found
         return found
-
-
-@lru_cache(maxsize=4)
-def support_of(network: Network, pattern: Pattern) -> TableSupport:
-    """The statements, the model and the checker all ask about the same zeros."""
-    return TableSupport(Dag(network), pattern)

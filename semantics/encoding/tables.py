@@ -8,11 +8,12 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from math import lcm, prod
+from typing import cast
 
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.gates import Circuit
 from plg.semantics.encoding.sum_product import Table, sum_product
-from plg.semantics.encoding.support import Literals, TableSupport, support_of
+from plg.semantics.encoding.support import Literals, TableSupport
 from plg.semantics.evidence.networks import Rows
 from plg.semantics.language.expressions import Expression, Probability, value_from
 from plg.semantics.language.formulas import Formula, conjuncts
@@ -77,7 +78,9 @@ class Tables:
     @cached_property
     def _support(self) -> TableSupport:
         pattern = tuple([tuple([tuple(map(bool, row)) for row in table]) for table in self.rows])
-        return support_of(self.dag.network, pattern)
+        if self.dag.support is None or self.dag.support[0] != pattern:
+            self.dag.support = pattern, TableSupport(self.dag, pattern)
+        return cast(TableSupport, self.dag.support[1])
 
     def reaches(self, literals: Literals, tick: Tick = untimed) -> bool:
         """Whether the literals have positive probability."""

@@ -83,14 +83,13 @@ class Answer:
     extensions: tuple[Extension, ...] = ()
     notes: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    symbolic: BoundFormulas | None = None  # it stands for `lower` and `upper` where a param has no value
     check: Callable[[Answer], bool] | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def checked(self) -> bool:
         """Whether the exact checker accepts the evidence for all that this claims. It runs on first use."""
         return self.check is not None and self.check(self)
-
-    symbolic: BoundFormulas | None = None  # it stands for `lower` and `upper` where a param has no value
 
 
 @dataclass(frozen=True)

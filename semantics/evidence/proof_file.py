@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence
 from plg.semantics.evidence.proofs import Exclusion, Frame, Witness
 from plg.semantics.language.affine import certainty
-from plg.semantics.language.hard import hard_statements
 from plg.semantics.language.statements import Fact, Statement
-from plg.semantics.language.theory import Theory
 
 
 @dataclass(frozen=True)
@@ -28,12 +26,6 @@ class ProofFile:
     applicability: Applicability | None
     consistency: Consistency
     answers: tuple[Answer, ...]
-
-
-def hard_forms(theory: Theory) -> dict[int, Statement]:
-    """What each hard statement says about probabilities, under its position in the theory."""
-    alone = (replace(theory, statements=(statement,)) for statement in theory.statements)
-    return {position: form for position, each in enumerate(alone) for form in hard_statements(each)}
 
 
 def as_fact(statement: Statement) -> Statement | None:

@@ -49,18 +49,13 @@ class Formula:
         known = self.__dict__
         fields = tuple(known.values())
         known["_fields"], known["_hash"] = fields, hash((type(self).__name__, fields))
-        children = (
-            fields[0] if isinstance(self, Connective) else fields if isinstance(self, Not | Binary) else ()
-        )
-        known["children"] = children
-        if children:
-            known["variables"] = variables_of(children)
-            known["depth"] = 1 + max([child.depth for child in children])
+        if isinstance(self, (Atom, Equals, Constant)):
+            own = (self,) if isinstance(self, Atom) else (self.variable,) if isinstance(self, Equals) else ()
+            known["children"], known["variables"], known["depth"] = (), own, 0
         else:
-            known["variables"] = (
-                (self,) if isinstance(self, Atom) else fields[:1] if type(self) is Equals else ()
-            )
-            known["depth"] = 0
+            children = known["children"] = self.operands if isinstance(self, Connective) else fields
+            known["variables"] = variables_of(children)
+            known["depth"] = 1 + max([child.depth for child in children] or [-1])
 
     def with_children(self, children: Sequence[Formula]) -> Formula:
         """The same connective over other operands."""

@@ -30,26 +30,24 @@ from plg.semantics.language.statements import (
 from plg.semantics.language.theory import Theory
 
 _ZERO = Number(Fraction(0))
-_OPPOSITES = {
-    Relation.EQUAL: (Relation.LESS, Relation.GREATER),
-    Relation.AT_MOST: (Relation.GREATER,),
-    Relation.AT_LEAST: (Relation.LESS,),
-    Relation.LESS: (Relation.AT_LEAST,),
-    Relation.GREATER: (Relation.AT_MOST,),
-}
+_OPPOSITES = {"=": ("<", ">"), "<=": (">",), ">=": ("<",), "<": (">=",), ">": ("<=",)}
 
 
-def hard_statements(theory: Theory) -> list[Statement]:
-    """What a model must meet. A rule is among it only when `epsilon` gives it a number."""
-    statements = []
-    for statement in theory.statements:
+def hard_forms(theory: Theory) -> dict[int, Statement]:
+    """Return what a model must meet, by position. A rule counts only when `epsilon` gives it a number."""
+    forms = {}
+    for position, statement in enumerate(theory.statements):
         claim = statement.claim
         if isinstance(claim, Rule) and theory.epsilon is not None:
             sides = Probability(claim.consequent, claim.antecedent), Number(1 - theory.epsilon)
-            statements.append(replace(statement, claim=Comparison(sides, (Relation.AT_LEAST,))))
+            forms[position] = replace(statement, claim=Comparison(sides, (Relation.AT_LEAST,)))
         elif not isinstance(claim, Default | Preference | Rule):
-            statements.append(statement)
-    return statements
+            forms[position] = statement
+    return forms
+
+
+def hard_statements(theory: Theory) -> list[Statement]:
+    return list(hard_forms(theory).values())
 
 
 def is_possible(formula: Formula) -> Comparison:
@@ -83,7 +81,7 @@ def failures(claim: Claim) -> list[Comparison]:
         return [is_possible(negate(claim.formula))]
     links = links_of(claim)
     return [
-        Comparison((left, right), (other,))
+        Comparison((left, right), (Relation(other),))
         for left, relation, right in links
         for other in _OPPOSITES[relation]
     ]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from typing import Any
 
 from plg.semantics.errors import Span
 from plg.semantics.language import formulas as f
@@ -114,6 +116,14 @@ class Statement:
 
     def __str__(self) -> str:
         return statement_text(self)
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """What functions of this statement alone have worked out, each under that function."""
+        return {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Statement, (self.claim, self.label, self.generated, self.span)
 
 
 type Target = Expression | Claim

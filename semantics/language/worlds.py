@@ -138,7 +138,7 @@ class TruthTables(Algebra[int]):
 
     def table(self, node: Formula, below: list[int]) -> int:
         """The table of a formula, from those of its operands."""
-        if isinstance(node, Atom | Equals):
+        if isinstance(node, (Atom, Equals)):
             return self.outcome(node.variables[0], node.index)
         return self.connect(node, below)
 

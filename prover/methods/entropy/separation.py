@@ -7,8 +7,8 @@ sets that no chain of statements joins are independent, once the given variables
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Part
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.separation import IndependenceClaim, scope_of, separation
 from plg.semantics.language.formulas import conjuncts

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from plg.prover.core.junction import connected_parts
 from plg.prover.methods.networks.tuning import NETWORK_CELLS, OUTSIDER_CELLS, THINNED_PARENTS
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.separation import IndependenceClaim, separation, shows
 from plg.semantics.errors import TooWide

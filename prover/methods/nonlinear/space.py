@@ -9,10 +9,10 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.equations import in_doubles
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, scattered
 from plg.prover.methods.nonlinear import tuning
 from plg.semantics.encoding.background import conjunct_set
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.linear import Feature, indicator
 from plg.semantics.encoding.program import Bilinear, Program
 from plg.semantics.encoding.regions import Region

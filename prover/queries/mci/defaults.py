@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Part
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import DefaultStatus

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Part, Parts
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.queries.mci.classes import Inheritance
@@ -20,6 +19,7 @@ from plg.prover.queries.mci.evidence import meaning_of
 from plg.prover.queries.mci.extensions import Choice, choices
 from plg.prover.queries.mci.priority import outranking
 from plg.semantics.checker.claims import formulas_read
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
 from plg.semantics.errors import TooWide

@@ -5,7 +5,7 @@ Both are read from truth tables. A formula with too many joint values for one is
 
 from collections.abc import Collection, Iterator
 
-from plg.prover.core.junction import connected_parts
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.language.formulas import (
     And,
     Formula,

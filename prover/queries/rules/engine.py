@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget, OutOfBudget
-from plg.prover.core.junction import connected_parts
 from plg.prover.queries.rules import orders, tuning
 from plg.prover.queries.rules.orders import Best, Entailment
 from plg.prover.queries.rules.parts import Entry, RulePart, shrunk
 from plg.prover.queries.rules.tolerance import Conditional
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
 from plg.semantics.evidence.rankings import BestWorlds, NormalWorlds, RankedWorld, Ranks, RuleRank

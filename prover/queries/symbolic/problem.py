@@ -10,7 +10,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget
-from plg.prover.core.junction import connected_parts
 from plg.prover.core.parts import Compiled
 from plg.prover.queries.applicability import in_force, without_vacuous
 from plg.prover.queries.symbolic import tuning
@@ -34,6 +33,7 @@ from plg.prover.queries.symbolic.signs import (
 )
 from plg.prover.queries.symbolic.wording import SignWording
 from plg.semantics.checker.premises import needed_conditions
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.errors import InputError, TooWide
 from plg.semantics.evidence.answers import Consistency, InconsistentTheory
 from plg.semantics.language.affine import ONE, NotLinear

@@ -29,7 +29,7 @@ class ParamSplit:
         }
         if not free:
             return ParamSplit(theory, Theory())
-        from plg.prover.core.junction import connected_parts
+        from plg.semantics.encoding.components import connected_parts
 
         groups = connected_parts([mentioned(statement.claim) for statement in statements])
         tied = sorted(at for group in groups if free.intersection(group) for at in group)

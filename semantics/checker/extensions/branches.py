@@ -18,7 +18,7 @@ from plg.semantics.encoding.linear import Constraint
 from plg.semantics.encoding.program import Program
 from plg.semantics.encoding.regions import Region
 from plg.semantics.encoding.sequential_counters import SequentialCounters
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import (
     Branch,
     BranchedBound,
@@ -93,8 +93,7 @@ def check_branches(
         return PossibleWorlds([*constraints, *map(counters.constraint, region.rows())], exclusion)
 
     def known(number: int) -> int:
-        if not 0 <= number < len(program.quantities):
-            raise InvalidProof(f"there is no quantity {number}")
+        require(0 <= number < len(program.quantities), f"there is no quantity {number}")
         return number
 
     pending = [(root, Region(program))]
@@ -117,7 +116,6 @@ def check_branches(
             pending.append((end.below, region.cut(known(end.quantity), end.value, keep_above=False)))
             pending.append((end.above, region.cut(end.quantity, end.value, keep_above=True)))
         elif isinstance(end, Exclusion):
-            if not worlds_of(region, end).no_model:
-                raise InvalidProof("a branch is said to be empty, and the multipliers do not show it")
+            require(worlds_of(region, end).no_model, "the multipliers do not show a branch to be empty")
         elif not region.empty and not (goal and goal.is_met_by(region.box[goal.quantity][goal.upper])):
             raise InvalidProof("a branch is left open")

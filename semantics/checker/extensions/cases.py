@@ -9,7 +9,7 @@ from typing import NamedTuple
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.linear import require_signs
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator, linear_part, ratio
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.cases import UNSET, CaseBound
 from plg.semantics.evidence.mixtures import WorldTables
 from plg.semantics.evidence.proofs import Multipliers
@@ -34,11 +34,8 @@ def check_cases(proof: CaseBound, ratio: Ratio) -> None:
     formulas = [*banned, *(formula for formula, _ in gain.terms)]
     if len(set(proof.scope)) != len(proof.scope) or not set(proof.scope) >= set(variables_of(formulas)):
         raise InvalidProof("the cases do not list each variable once")
-    if (
-        len(proof.splits) * (len(proof.scope) + len(formulas)) * (1 + gain.scale.bit_length() // 2048)
-        > CASE_WORK
-    ):
-        raise InvalidProof("there are too many cases")
+    each_case = (len(proof.scope) + len(formulas)) * (1 + gain.scale.bit_length() // 2048)
+    require(len(proof.splits) * each_case <= CASE_WORK, "there are too many cases")
     tables = WorldTables(proof.scope, list(_undivided(proof)))
     known, least, cases = CaseTables(tables), [0] * tables.cells, range(tables.cells)
     for formula, weight in gain.terms:
@@ -55,23 +52,18 @@ def check_cases(proof: CaseBound, ratio: Ratio) -> None:
 
 
 def _undivided(proof: CaseBound) -> Iterator[tuple[int, ...]]:
+    """Yield the cases that are not split, which between them hold every world."""
     waiting = deque([(UNSET,) * len(proof.scope)])
     for position in proof.splits:
-        if not waiting or not UNSET <= position < len(proof.scope):
-            raise InvalidProof("the cases are malformed")
+        require(waiting and UNSET <= position < len(proof.scope), "the cases are malformed")
         case = waiting.popleft()
         if position == UNSET:
             yield case
-        elif len(waiting) + proof.scope[position].size > len(proof.splits):
-            break
         else:
-            waiting += [
-                (*case[:position], v, *case[position + 1 :]) for v in range(proof.scope[position].size)
-            ]
-    else:
-        if not waiting:
-            return
-    raise InvalidProof("some cases are missing")
+            size = proof.scope[position].size
+            require(len(waiting) + size <= len(proof.splits), "some cases are missing")
+            waiting += [(*case[:position], value, *case[position + 1 :]) for value in range(size)]
+    require(not waiting, "some cases are missing")
 
 
 def margin(

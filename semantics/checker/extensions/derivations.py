@@ -19,15 +19,7 @@ from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.derivations import Derivation, Law, Step
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, Weights, affine, certainty
 from plg.semantics.language.expressions import Expression, Probability, Product, Quotient, probabilities
-from plg.semantics.language.formulas import (
-    Atom,
-    Formula,
-    Not,
-    conjuncts,
-    negate,
-    tally,
-    variables_of,
-)
+from plg.semantics.language.formulas import Atom, Formula, Not, conjuncts, negate, tally, variables_of
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.ranges import UNIT, Range, range_of
 from plg.semantics.language.statements import Claim, Comparison, Fact, Statement

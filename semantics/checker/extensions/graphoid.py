@@ -12,7 +12,7 @@ from plg.semantics.encoding.separation import (
     separation,
     weakens,
 )
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.graphoid import IndependenceProof, Separation, SeparationStep
 from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
 from plg.semantics.language.statements import Network, Statement
@@ -28,20 +28,17 @@ def check_independence_proof(statements: Iterable[Statement], proof: Independenc
     """Raises `InvalidProof` unless every model of the statements meets the proof's claim."""
     known, proved = set(statements), list[Separation]()
     for number, step in enumerate(proof.steps, 1):
-        if not known.issuperset(step.sources):
-            raise InvalidProof(f"step {number} cites a statement that is not in the theory")
+        require(known.issuperset(step.sources), f"step {number} cites a statement that is not in the theory")
         if not all(0 <= premise < len(proved) for premise in step.premises):
             raise InvalidProof(f"step {number} cites a step that does not come before it")
         try:
             valid = _follows(step, [proved[premise] for premise in step.premises])
         except KeyError, ValueError:
             valid = False
-        if not valid:
-            raise InvalidProof(f"step {number} does not follow by {step.rule}")
+        require(valid, f"step {number} does not follow by {step.rule}")
         proved.append(step.conclusion)
     cited = [proved[step] if 0 <= step < len(proved) else None for step in proof.conclusions]
-    if cited != halves(separation(proof.claim)):
-        raise InvalidProof("the steps do not end in the claim")
+    require(cited == halves(separation(proof.claim)), "the steps do not end in the claim")
 
 
 def _follows(step: SeparationStep, premises: list[Separation]) -> bool:

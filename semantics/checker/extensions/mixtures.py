@@ -8,7 +8,7 @@ from itertools import compress
 from plg.semantics.checker.claims import Measure, meets
 from plg.semantics.checker.evidence import Established
 from plg.semantics.encoding.linear import linear_part
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.mixtures import Mixture, WorldTables
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Claim, Statement
@@ -23,8 +23,8 @@ def establish(known: Established, mixture: Mixture) -> None:
 def check_mixture(mixture: Mixture) -> Measure:
     """The probability of each formula. The caller sees to it that the statements are the theory's."""
     scope, worlds, weights = mixture.scope, mixture.worlds, mixture.weights
-    if not worlds or len(weights) != len(worlds) or min(weights) <= 0 or len(set(scope)) != len(scope):
-        raise InvalidProof("the mixture is not a distribution")
+    require(len(set(scope)) == len(scope), "the mixture lists a variable twice")
+    require(len(weights) == len(worlds) > 0 and min(weights) > 0, "the mixture is not a distribution")
     for world in worlds:
         if len(world) != len(scope) or not all(0 <= i < v.size for i, v in zip(world, scope, strict=True)):
             raise InvalidProof("the mixture has a malformed world")

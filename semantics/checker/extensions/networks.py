@@ -11,7 +11,7 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.extensions.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
-from plg.semantics.encoding.separation import factorises, separation, shows
+from plg.semantics.encoding.separation import IndependenceClaim, factorises, separation, shows
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Evidence
@@ -26,51 +26,38 @@ from plg.semantics.evidence.networks import (
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, conjoin, negate
-from plg.semantics.language.statements import (
-    Comparison,
-    Default,
-    Fact,
-    Independence,
-    Network,
-    Preference,
-    Rule,
-    SetIndependence,
-    Statement,
-    mentioned,
-)
+from plg.semantics.language.statements import Comparison, Network, Statement, mentioned
 from plg.semantics.limits import Tick, untimed
+
+type NetworkEvidence = NetworkModel | NetworkWitness | NetworkBounds | NetworkCountermodel
 
 NETWORK_ROWS = 1 << 21
 _MOST_CELLS = 1 << 12  # joint values of one side of an independence
 
 
-def establish(
-    known: Established, evidence: NetworkModel | NetworkWitness | NetworkBounds | NetworkCountermodel
-) -> None:
+def establish(known: Established, evidence: NetworkEvidence) -> None:
     """Check the evidence against all the parts of the theory that its network touches."""
-    premises, subject = known.premises, evidence
-    if isinstance(subject, NetworkWitness | NetworkCountermodel):
-        subject = subject.model
-    dag = Dag(subject.network)
+    held = evidence.model if isinstance(evidence, NetworkWitness | NetworkCountermodel) else evidence
+    premises, dag = known.premises, Dag(held.network)
     require(sum(dag.row_counts) <= NETWORK_ROWS, "the network's tables are too large")
     parts = premises.touching(dag.nodes)
     statements = [statement for part in sorted(parts) for statement in premises.parts[part]]
     if (key := (NetworkChecker, frozenset(parts))) not in premises.kept:
         premises.kept[key] = NetworkChecker(statements)
     premises.kept[key].check(evidence, known.tick)
-    if isinstance(subject, NetworkBounds):
-        premises.require_in_force(statements)
-        known.add_end(subject.expression, False, subject.lower)
-        known.add_end(subject.expression, True, subject.upper)
-    elif isinstance(evidence, NetworkCountermodel):
-        if known.reaches(parts) and evidence.claim == known.target:
+    match evidence:
+        case NetworkBounds(expression, lower, upper):
+            premises.require_in_force(statements)
+            known.add_end(expression, False, lower)
+            known.add_end(expression, True, upper)
+        case NetworkCountermodel(claim) if known.reaches(parts) and claim == known.target:
             known.decided.add(False)
-    else:
-        witness = evidence if isinstance(evidence, NetworkWitness) else None
-        if witness and known.reaches(parts):
-            known.add_value(witness.expression, witness.value)
-        if not witness or witness.expression != known.target:
-            known.add_model(parts, partial(_probability, Tables(dag, subject.rows), known.tick))
+        case NetworkWitness(expression, value) if known.reaches(parts):
+            known.add_value(expression, value)
+            if expression == known.target:
+                return  # its model would only add a value between the ends, at the cost of working it out
+    if isinstance(held, NetworkModel):
+        known.add_model(parts, partial(_probability, Tables(dag, held.rows), known.tick))
 
 
 def _probability(tables: Tables, tick: Tick, formula: Formula) -> Fraction:
@@ -92,9 +79,9 @@ class NetworkChecker:
     """Keeps what it has read and checked, as several pieces of evidence often share a model."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self._statements = [s for s in statements if not isinstance(s.claim, Default | Preference | Rule)]
+        self._statements = statements
         self._independences = [
-            s.claim for s in self._statements if not isinstance(s.claim, Comparison | Fact)
+            s.claim for s in statements if isinstance(s.claim, IndependenceClaim | Network)
         ]
         self._readings: list[RowReading] = []
         self._checked: tuple[NetworkModel, Tables] | None = None
@@ -129,8 +116,7 @@ class NetworkChecker:
             tick()
             require(all(_is_distribution(row, size) for row in table), "a row is not a distribution")
         for claim in self._independences:
-            known = isinstance(claim, Network | Independence | SetIndependence)
-            if not (known and shows(dag, claim)):
+            if not shows(dag, claim):
                 raise InvalidProof(f"the model's graph does not show {claim}")
 
         tables = Tables(dag, model.rows)

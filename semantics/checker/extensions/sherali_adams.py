@@ -4,7 +4,7 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.frames import require_affordable
 from plg.semantics.checker.linear import PossibleWorlds
 from plg.semantics.encoding.sherali_adams import paired
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.sherali_adams import PairRefutation
 from plg.semantics.language.formulas import TRUE, negate
 from plg.semantics.language.hard import is_possible
@@ -23,8 +23,9 @@ def establish(known: Established, proof: PairRefutation) -> None:
 def check_pair_refutation(proof: PairRefutation) -> None:
     """The caller sees to it that the statements are the theory's."""
     claims = [*(statement.claim for statement in proof.statements), *proof.assumed]
-    if len(claims) > PAIR_CLAIMS or len(proof.lemmas) > PAIR_WORLDS:
-        raise InvalidProof("the refutation by pairs is too long")
+    require(
+        len(claims) <= PAIR_CLAIMS and len(proof.lemmas) <= PAIR_WORLDS, "the refutation by pairs is too long"
+    )
     for formula, exclusion in (*proof.lemmas, (TRUE, proof.exclusion)):
         if not PossibleWorlds(paired([*claims, is_possible(formula)]), exclusion).no_model:
             raise InvalidProof("the multipliers do not rule out the pairs of worlds")
