@@ -21,13 +21,15 @@ from plg import grammar, questions
 from plg.answering import Reasoner
 from plg.batches import carry_out, gathered
 from plg.document import Document
+from plg.files import write_file
 from plg.library import locate
 from plg.progress import progress
 from plg.prover.budget import Deadline
+from plg.reports.citing import dropped_notes
 from plg.reports.clashes import Diagnosis
-from plg.reports.notes import dropped_notes
 from plg.reports.plain import counted
 from plg.reports.results import Result, Results
+from plg.retraction import retracted
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
 from plg.semantics.language.parameters import require_values
@@ -35,16 +37,15 @@ from plg.semantics.language.statements import Claim, Query
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import REFUSAL_SECONDS, SWEEP_POINTS, UNDO_STEPS, WORLDS_SHOWN
+from plg.terms import Value, fraction
 
 if TYPE_CHECKING:
     from concurrent import futures
 
-    from plg import terms
     from plg.prover.engine import Prover
 
 # `inspect.signature` evaluates annotations. These aliases and the names in `plg` load nothing before then.
 type Executor = futures.Executor
-type Value = terms.Value
 type Question = str | plg.Term | Claim | Query
 type Under = str | Iterable[str]
 
@@ -78,7 +79,7 @@ def parse(
 
 
 def _fractions(values: Mapping[str, Value] | None) -> dict[str, Fraction]:
-    return {name: grammar.parse_number(str(value)) for name, value in (values or {}).items()}
+    return {name: fraction(value) for name, value in (values or {}).items()}
 
 
 def _diagnosed(theory: Theory, consistency: Consistency, seconds: float) -> Diagnosis:
@@ -133,8 +134,6 @@ class KnowledgeBase:
 
     def retract(self, which: int | str | Claim) -> str:
         """Take out a statement by its line number in `text`, its label, or what it says. Returns its text."""
-        from plg.retraction import retracted
-
         document, taken = retracted(self._document, which if isinstance(which, int) else str(which))
         self._change(document)
         return taken
@@ -154,8 +153,6 @@ class KnowledgeBase:
 
     def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write the theory, all or nothing: as `text`, or in the other format that the suffix names."""
-        from plg.files import write_file
-
         write_file(Path(path), self._document.written_for(Path(path)), replace=replace)
 
     def proof(self, results: Iterable[Answer] | None = None) -> str:
@@ -201,22 +198,18 @@ class KnowledgeBase:
         return map(self._explained, self.stream(*self._some_queries(asked, under)))
 
     def _explained(self, result: Result) -> plg.Explanation:
-        from plg.reports.explanation import Explanation
         from plg.reports.sections import sections
 
         with self._proving("looking for a short argument") as prover:
-            found = sections(result, prover, Deadline(self.time_limit))
-            return Explanation(result, tuple(found))
+            return plg.Explanation(result, tuple(sections(result, prover, Deadline(self.time_limit))))
 
     def ranks(self, *formulas: str | plg.Event, worlds: int = WORLDS_SHOWN) -> plg.RankReport:
         """How the theory's rules rank, and up to `worlds` of the most normal worlds of each formula."""
-        from plg.reports.ranks import RankReport
-
         if worlds < 1:
             raise InputError(f"{worlds} worlds are asked for", remedy="give a positive whole number")
         parsed = [grammar.parse_formula(str(formula), self.theory) for formula in formulas]
         with self._proving("ranking the rules") as prover:
-            return RankReport(**vars(prover.ranks(Deadline(self.time_limit), parsed, worlds)))
+            return plg.RankReport(**vars(prover.ranks(Deadline(self.time_limit), parsed, worlds)))
 
     def read_queries(self, path: str | os.PathLike[str]) -> tuple[Query, ...]:
         """The queries of an InfOCF `.clq` or `.cl` file, or of a `.plg` file, in this theory's names."""
@@ -251,19 +244,18 @@ class KnowledgeBase:
         self, *asked: Question, under: Under = (), executor: Executor | None = None
     ) -> plg.Comparison:
         """Answer under `hard`, `mci` and `me` (a rule: `epsilon`, `z`, `me`), and set MCI against ME."""
-        from plg.reports.comparison import Comparison
         from plg.study import Study, study
 
         queries = self._some_queries(asked, under)
         works = [partial(study, query=query, seconds=self.time_limit) for query in queries]
         self._reasoner.latest_answers = ()
 
-        def report(studies: tuple[Study, ...]) -> Comparison:
+        def report(studies: tuple[Study, ...]) -> plg.Comparison:
             # Ctrl-C may have come between one query's semantics.
             answers, waiting = self._reasoner.latest_answers, queries[len(studies) :]
             if answers and waiting and answers[0].query is waiting[0]:
                 studies += (Study(waiting[0], answers),)
-            return Comparison(studies)
+            return plg.Comparison(studies)
 
         return gathered(carry_out([(self.theory, works)], len(works), self._reasoner, executor), report)
 
@@ -276,9 +268,7 @@ class KnowledgeBase:
         executor: Executor | None = None,
     ) -> plg.Sweep:
         """Answer as `compare` does, with a `param` set to each of the values in turn."""
-        from plg.reports.sweep import Sweep
         from plg.study import answer_point
-        from plg.terms import fraction
 
         points, names = (
             list(map(fraction, islice(values, SWEEP_POINTS + 1))),
@@ -294,7 +284,7 @@ class KnowledgeBase:
 
         found = carry_out(map(point, points), len(points), Reasoner(self.engine), executor)
         results = (None if each is None else Results(Result.of(a, a.query) for a in each) for each in found)
-        return gathered(zip(points, results, strict=True), partial(Sweep, parameter))
+        return gathered(zip(points, results, strict=True), partial(plg.Sweep, parameter))
 
     def graph(self, question: Question | None = None) -> plg.Graph:
         """The theory's networks; or a query's MCI defaults, in priority order, and how each fared."""

@@ -22,9 +22,9 @@ def examples() -> dict[str, str]:
 
 
 def listing() -> str:
-    from plg.reports.tables import Table, table_text
+    from plg.reports.tables import TextTable, table_text
 
-    return table_text(Table(["name", "what it is"], list(examples().items())))
+    return table_text(TextTable(["name", "what it is"], list(examples().items())))
 
 
 def _summary(text: str) -> str:

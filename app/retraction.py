@@ -12,7 +12,7 @@ from plg.semantics.language.statements import Statement
 from plg.spelling import hint
 
 
-class _Piece(NamedTuple):
+class _Written(NamedTuple):
     """One written statement, declaration or query."""
 
     start: int
@@ -22,7 +22,7 @@ class _Piece(NamedTuple):
     words: tuple[str, ...]
 
 
-def _pieces(source: Source) -> Iterator[_Piece]:
+def _pieces(source: Source) -> Iterator[_Written]:
     position = 0
     while (line := scan(source.text, position)).tokens:
         tokens, position = line.tokens[:-1], line.end
@@ -31,7 +31,7 @@ def _pieces(source: Source) -> Iterator[_Piece]:
             source.span(tokens[-1].end - 1, tokens[-1].end),
         )
         words = tuple(token.text for token in tokens)
-        yield _Piece(tokens[0].start, position, range(first.line, last.line + 1), first.column, words)
+        yield _Written(tokens[0].start, position, range(first.line, last.line + 1), first.column, words)
 
 
 def retracted(document: Document, which: int | str) -> tuple[Document, str]:
@@ -57,7 +57,7 @@ def retracted(document: Document, which: int | str) -> tuple[Document, str]:
         raise InputError(message, error.span, "retract what depends on it first") from None
 
 
-def _cut(text: str, piece: _Piece) -> str:
+def _cut(text: str, piece: _Written) -> str:
     """A line goes whole, with its comment, unless it holds another statement."""
     line_start = text.rfind("\n", 0, piece.start) + 1
     before, after = text[line_start : piece.start], text[piece.end :]
@@ -69,7 +69,7 @@ def _cut(text: str, piece: _Piece) -> str:
     return text[:line_start] + (before.rstrip("; \t") + "\n" if before.strip() else "") + after
 
 
-def _stating(document: Document, pieces: list[_Piece], which: str) -> list[_Piece]:
+def _stating(document: Document, pieces: list[_Written], which: str) -> list[_Written]:
     """The pieces that have this label, or that say what this text says."""
     statements = document.theory.statements
     labels = {statement.label for statement in statements if statement.label}

@@ -41,7 +41,7 @@ def _start_worker() -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
-class _Pool(ProcessPoolExecutor):
+class _WorkerPool(ProcessPoolExecutor):
     if sys.platform != "win32":
 
         def submit[**P, T](self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
@@ -60,7 +60,7 @@ def process_pool(jobs: int) -> Iterator[Executor]:
     multiprocessing.set_forkserver_preload(
         ["__main__", __name__, "plg.prover.engine", "plg.prover.queries.numeric"]
     )
-    threads, pool = set(threading.enumerate()), _Pool(jobs, initializer=_start_worker)
+    threads, pool = set(threading.enumerate()), _WorkerPool(jobs, initializer=_start_worker)
     try:
         yield pool
     finally:

@@ -1,14 +1,16 @@
 """Statements and formulas in the user's own names, with their labels and lines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from os.path import basename
 
+from plg.semantics.errors import Note
 from plg.semantics.language.expressions import Expression, expression_text
 from plg.semantics.language.formulas import Formula, event_text
 from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Statement, claim_text
 from plg.semantics.language.theory import Theory
-from plg.settings import CITED_LETTERS
+from plg.settings import CITED_LETTERS, DROPPED_NAMED
 
 
 class Citer:
@@ -34,6 +36,17 @@ class Citer:
 
     def listing(self, statements: Iterable[Statement]) -> list[str]:
         return columns([(self.claim(statement), self.place(statement)) for statement in statements])
+
+
+def dropped_notes(dropped: Iterable[Statement], theory: Theory) -> Iterator[Note]:
+    """One note serves all the instances of a line, since a `forall` may drop thousands."""
+    cite = Citer(theory)
+    for span, group in groupby(dropped, lambda statement: statement.span):
+        statements = list(group)
+        names = [cite.claim(statement) for statement in statements[:DROPPED_NAMED]]
+        if more := len(statements) - len(names):
+            names.append(f"and {more:,} more")
+        yield Note(f"dropped, as the condition is impossible: {'; '.join(names)}", span)
 
 
 def shortened(text: str, most: int = CITED_LETTERS) -> str:

@@ -20,12 +20,12 @@ from plg.reports.plain import (
     short_namer,
     summary_lines,
     value_text,
-    world_details,
 )
-from plg.reports.records import Record, answer_record
+from plg.reports.records import Record
 from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
 from plg.reports.results import Result, Results
-from plg.reports.tables import Table, answer_cell, table_text
+from plg.reports.tables import TextTable, answer_cell, table_text
+from plg.reports.worlds import best_worlds_lines
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
 from plg.settings import DEFAULT_LETTERS
@@ -33,7 +33,7 @@ from plg.study import Study
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Report):
+class ComparisonReport(Report):
     """Each query under several semantics, and how its MCI and ME answers relate."""
 
     studies: tuple[Study, ...]
@@ -44,11 +44,11 @@ class Comparison(Report):
 
     def as_dict(self) -> Record:
         return {
-            "results": [answer_record(answer) for study in self.studies for answer in study.answers],
+            "results": [result.as_dict() for result in self.results],
             "comparisons": [_study_record(study) for study in self.studies],
         }
 
-    def _overview(self) -> Table:
+    def _overview(self) -> TextTable:
         cells = [
             {answer.under: answer_cell(answer) for answer in study.answers}
             | {under: "n/a" for under, _ in study.refusals}
@@ -60,15 +60,15 @@ class Comparison(Report):
             if study.inside:
                 row["me in mci"] = {True: "yes", False: "no", None: "not settled"}[study.me_inside_mci]
         titles = ["query", *titles, *["me in mci"] * any(study.inside for study in self.studies)]
-        return Table(titles, [[row.get(title, "") for title in titles] for row in cells])
+        return TextTable(titles, [[row.get(title, "") for title in titles] for row in cells])
 
-    def _tables(self) -> list[Table]:
+    def _tables(self) -> list[TextTable]:
         rows = [
             [query_text(study.query), default_text(check.default), _fate(study, check), _treatment(check)]
             for study in self.studies
             for check in study.defaults
         ]
-        return [self._overview(), *[Table(["query", "default", "mci", "me model"], rows)] * bool(rows)]
+        return [self._overview(), *[TextTable(["query", "default", "mci", "me model"], rows)] * bool(rows)]
 
     def _text(self) -> str:
         parts = [table_text(self._overview())]
@@ -77,7 +77,7 @@ class Comparison(Report):
                 parts.append("\n".join([query_text(study.query), *(f"  {line}" for line in lines)]))
         return printable("\n\n".join(parts))
 
-    def _data(self) -> Table:
+    def _data(self) -> TextTable:
         rows = []
         for study in self.studies:
             for answer in study.answers:
@@ -93,6 +93,9 @@ class Comparison(Report):
         from plg.reports.plots import draw_comparison
 
         draw_comparison(figure, self.studies)
+
+
+Comparison = ComparisonReport  # its name in the API, where no claim of that name is seen
 
 
 def _check_record(check: DefaultCheck) -> Record:
@@ -172,7 +175,7 @@ def _study_lines(study: Study) -> Iterator[str]:
     if isinstance(study.query.target, Expression) and not any(a.symbolic for a in study.answers):
         yield from _bar_lines(study)
     for answer in study.answers:
-        if worlds := world_details(answer):
+        if worlds := list(best_worlds_lines(answer)):
             yield f"{answer.under}: {headline(answer)}"
             yield from (f"  {line}" for line in worlds)
     if study.inside:

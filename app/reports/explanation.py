@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
+from plg.reports.models import model_record
 from plg.reports.plain import headline, printable, query_text
 from plg.reports.records import Record
 from plg.reports.results import Result
@@ -52,7 +53,5 @@ class Explanation:
 
 
 def _section_record(section: Section) -> Record:
-    from plg.reports.models import model_record
-
     record: Record = {"title": section.title, "lines": list(section.lines)}
     return record | ({"model": model_record(section.model)} if section.model else {})

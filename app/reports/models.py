@@ -6,6 +6,7 @@ from fractions import Fraction
 from plg.reports.citing import Citer, columns
 from plg.reports.numbers import exact_text, fraction_text
 from plg.reports.records import Record
+from plg.reports.worlds import true_outcomes
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkModel
@@ -26,8 +27,7 @@ def world_lines(scope: Scope, worlds: Iterable[tuple[str, Sequence[int]]]) -> li
         if len(scope) <= OUTCOMES_SPELT:
             cells = [str(outcome) for outcome in outcomes]
         else:
-            true = [str(outcome) for outcome in outcomes if not isinstance(outcome, Not)]
-            rest = "" if len(true) == len(scope) else ", the rest false" if true else "all false"
+            true, rest = true_outcomes(outcomes)
             cells = [", ".join(true) + rest]
         rows.append([probability, *cells])
     return columns(rows)

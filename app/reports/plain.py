@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from plg.reports.numbers import exact_text, is_readable, pair_text, range_text, rounded_text
+from plg.reports.worlds import best_worlds_lines
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import TRUE
@@ -155,21 +156,10 @@ def _extension_lines(answer: Answer) -> Iterator[str]:
         yield from summary_lines(lead, extension.summary)
 
 
-def world_details(answer: Answer) -> list[str]:
-    if not isinstance(answer.query.target, Rule):
-        return []
-    from plg.reports.worlds import best_worlds_lines
-
-    return list(best_worlds_lines(answer))
-
-
-def is_proved(answer: Answer) -> bool:
-    return answer.query.prove and answer.holds is True
-
-
 def details(answer: Answer, notes: Iterable[str]) -> list[str]:
     """A `prove` that succeeds needs no account of how."""
-    how = [] if is_proved(answer) else [*_extension_lines(answer), *world_details(answer)]
+    proved = answer.query.prove and answer.holds
+    how = [] if proved else [*_extension_lines(answer), *best_worlds_lines(answer)]
     return [*how, *(f"note: {note}" for note in notes)]
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from plg.reports.numbers import as_float, fraction_text
 from plg.reports.plain import default_text
+from plg.reports.worlds import best_worlds_record
 from plg.semantics.errors import Note, Span
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.statements import Rule
 
 type Record = dict[str, Any]
 
@@ -36,20 +36,12 @@ def answer_record(answer: Answer) -> Record:
         "numerical": answer.numerical,
         "extensions": [_extension_record(answer, extension) for extension in answer.extensions],
         "symbolic": answer.symbolic and answer.symbolic.as_dict(),
-        "worlds": _worlds_record(answer),
+        "worlds": best_worlds_record(answer),
         "label": query.label,
         "prove": query.prove,
         "notes": list(answer.notes),
     }
     return record | {key: value for key, value in optional.items() if value}
-
-
-def _worlds_record(answer: Answer) -> Record:
-    if not isinstance(answer.query.target, Rule):
-        return {}
-    from plg.reports.worlds import best_worlds_record
-
-    return best_worlds_record(answer)
 
 
 def _extension_record(answer: Answer, extension: Extension) -> Record:

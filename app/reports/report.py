@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from plg.reports.pictures import Drawable
 from plg.reports.records import Record, outcome_record
-from plg.reports.tables import FORMATS, MARKUPS, Table, comma_separated
+from plg.reports.tables import FORMATS, MARKUPS, TextTable, comma_separated
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer
 
@@ -20,11 +20,11 @@ def data_rows(answer: Answer) -> Iterator[Record]:
         yield head | outcome_record(answer, extension) | formulas
 
 
-def data_table(columns: tuple[str, ...], rows: list[Record]) -> Table:
+def data_table(columns: tuple[str, ...], rows: list[Record]) -> TextTable:
     def cell(value: object) -> str:
         return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
-    return Table(columns, [[cell(row.get(column)) for column in columns] for row in rows])
+    return TextTable(columns, [[cell(row.get(column)) for column in columns] for row in rows])
 
 
 class Report(Drawable):
@@ -32,11 +32,11 @@ class Report(Drawable):
     def _text(self) -> str: ...
 
     @abstractmethod
-    def _tables(self) -> list[Table]:
+    def _tables(self) -> list[TextTable]:
         """For people."""
 
     @abstractmethod
-    def _data(self) -> Table:
+    def _data(self) -> TextTable:
         """For programs: one table, with a number or a word in each cell."""
 
     @abstractmethod

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from plg.reports.plain import answers_text, details, headline, query_text
 from plg.reports.records import Record, answer_record
+from plg.reports.tables import TextTable, html
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.statements import Query
 
@@ -56,10 +57,8 @@ class Results(tuple[Result, ...]):
         return answers_text(self)
 
     def _repr_html_(self) -> str:
-        from plg.reports.tables import Table, html
-
         rows = []
         for result in self:
             rows.append([query_text(result.query), result.under, headline(result)])
             rows += [["", "", line] for line in details(result, result.notes)]
-        return html(Table(["query", "under", "answer"], rows))
+        return html(TextTable(["query", "under", "answer"], rows))

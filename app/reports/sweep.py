@@ -9,7 +9,7 @@ from plg.reports.plain import printable, query_text
 from plg.reports.records import Record
 from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
 from plg.reports.results import Results
-from plg.reports.tables import Table, answer_cell, table_text
+from plg.reports.tables import TextTable, answer_cell, table_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +37,7 @@ class Sweep(Report):
             series[-1][1][result.under] = place
         return series
 
-    def _table(self, places: dict[str, int]) -> Table:
+    def _table(self, places: dict[str, int]) -> TextTable:
         def cell(results: Results | None, place: int) -> str:
             return "inconsistent" if results is None else answer_cell(results[place])
 
@@ -45,11 +45,11 @@ class Sweep(Report):
             [exact_text(x), *(cell(results, place) for place in places.values())]
             for x, results in self.points
         ]
-        return Table([self.parameter, *places], rows)
+        return TextTable([self.parameter, *places], rows)
 
-    def _tables(self) -> list[Table]:
+    def _tables(self) -> list[TextTable]:
         tables = [(title, self._table(places)) for title, places in self._series()]
-        return [Table(["query", *t.header], [[title, *row] for row in t.rows]) for title, t in tables]
+        return [TextTable(["query", *t.header], [[title, *row] for row in t.rows]) for title, t in tables]
 
     def _text(self) -> str:
         parts = [f"{title}\n{table_text(self._table(places), indent=2)}" for title, places in self._series()]
@@ -58,7 +58,7 @@ class Sweep(Report):
         )
         return printable("\n".join(["\n\n".join(parts), *notes]))
 
-    def _data(self) -> Table:
+    def _data(self) -> TextTable:
         rows: list[Record] = []
         for value, results in self.points:
             found = [row for result in results or () for row in data_rows(result)]

@@ -17,7 +17,7 @@ class Math(str):
     latex: str
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
@@ -35,15 +35,15 @@ def answer_cell(answer: Answer) -> str:
     return brief_text(answer)
 
 
-def table_text(table: Table, indent: int = 0) -> str:
+def table_text(table: TextTable, indent: int = 0) -> str:
     """Every cell is a `Text`, so that no name is read as markup."""
     from rich import box
     from rich.console import Console
-    from rich.table import Table as Grid
+    from rich.table import Table
     from rich.text import Text
 
     header, *rows = table.escaped(str)
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for title in header:
         grid.add_column(Text(title), overflow="fold")
     for row in rows:
@@ -53,7 +53,7 @@ def table_text(table: Table, indent: int = 0) -> str:
     return "\n".join((" " * indent + "".join(part.text for part in line)).rstrip() for line in lines)
 
 
-def markdown(table: Table) -> str:
+def markdown(table: TextTable) -> str:
     # Besides the markup letters, what would begin a link: `](`, `][`, `://`, `www.` and `@`.
     special = r"[\\`*_<>|&~$@]|\](?=[(\[])|:(?=//)|(?<=www)\."
     header, *rows = table.escaped(lambda cell: re.sub(special, r"\\\g<0>", cell))
@@ -67,7 +67,7 @@ _LATEX = str.maketrans(
 )
 
 
-def latex(table: Table) -> str:
+def latex(table: TextTable) -> str:
     lines = table.escaped(lambda cell: cell.translate(_LATEX))
     for line, cells in zip(lines[1:], table.rows, strict=True):
         line[:] = [
@@ -84,7 +84,7 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not is_number else cell
 
 
-def comma_separated(table: Table) -> str:
+def comma_separated(table: TextTable) -> str:
     import csv
 
     text = io.StringIO()
@@ -92,7 +92,7 @@ def comma_separated(table: Table) -> str:
     return text.getvalue().removesuffix("\n")
 
 
-def html(table: Table) -> str:
+def html(table: TextTable) -> str:
     from html import escape
 
     header, *rows = table.escaped(escape)

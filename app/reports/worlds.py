@@ -1,11 +1,11 @@
 """The worlds behind an answer to a rule query, as text and as records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.evidence.rankings import BestWorlds, RankedWorld
-from plg.semantics.language.formulas import Not
+from plg.semantics.language.formulas import Formula, Not
 from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Statement
 
@@ -31,12 +31,16 @@ def _listed(items: list[str], most: int, separator: str) -> str:
     return separator.join(items[:most] + more)
 
 
+def true_outcomes(outcomes: Sequence[Formula]) -> tuple[list[str], str]:
+    """Shorten a world to what is true in it, and the words that stand for the rest."""
+    true = [str(outcome) for outcome in outcomes if not isinstance(outcome, Not)]
+    return true, "" if len(true) == len(outcomes) else ", the rest false" if true else "all false"
+
+
 def world_text(world: RankedWorld) -> str:
-    shown, rest = world.outcomes, ""
-    if len(shown) > OUTCOMES_SHOWN:
-        shown = tuple(outcome for outcome in shown if not isinstance(outcome, Not))
-        rest = "" if len(shown) == len(world.outcomes) else ", the rest false" if shown else "all false"
-    outcomes = _listed(list(map(str, shown)), OUTCOMES_SHOWN, ", ") + rest or "any world"
+    long = len(world.outcomes) > OUTCOMES_SHOWN
+    shown, rest = true_outcomes(world.outcomes) if long else (list(map(str, world.outcomes)), "")
+    outcomes = _listed(shown, OUTCOMES_SHOWN, ", ") + rest or "any world"
     rank = "" if world.rank is None else f"rank {world.rank}; "
     broken = _listed(list(map(rule_text, world.broken)), BROKEN_SHOWN, "; ")
     return f"{outcomes} ({rank}breaks {broken or 'no rule'})"

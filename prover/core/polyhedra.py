@@ -68,7 +68,7 @@ class PolyhedralCone:
                     kept.append((_mix(up, low, -down, high), shared | bit))
             tick(1 + len(below) / 8)
             if len(kept) > self._most_rays:
-                raise TooWide
+                raise TooWide(f"a polytope has more than {self._most_rays:,} corners or faces")
         self._rays = kept
 
     def _is_edge(self, shared: int, tick: Tick) -> bool:

@@ -12,7 +12,7 @@ import pytest
 import plg
 from plg.prover.explain.comparison import equated_terms
 from plg.reports.bars import bar
-from plg.reports.tables import Table, comma_separated, latex, markdown
+from plg.reports.tables import TextTable, comma_separated, latex, markdown
 from plg.semantics.language.formulas import Atom, conjoin
 from plg.semantics.language.statements import Independence, SetIndependence
 from plg.semantics.language.worlds import TruthTables
@@ -105,7 +105,9 @@ def test_csv_has_a_row_for_each_answer_extension_and_default(cli):
 
 
 def test_cells_stay_text_in_each_format():
-    table = Table(["h"], [["a|b *c* <i> [x](y)"], ["[1] \\input{x} 5% $_$"], ["=1+1"], ["-0.5"], ["-P(a)"]])
+    table = TextTable(
+        ["h"], [["a|b *c* <i> [x](y)"], ["[1] \\input{x} 5% $_$"], ["=1+1"], ["-0.5"], ["-P(a)"]]
+    )
     assert markdown(table).splitlines()[2] == r"| a\|b \*c\* \<i\> [x\](y) |"
     assert latex(table).splitlines()[5] == r"{[}1] \textbackslash{}input\{x\} 5\% \$\_\$ \\"
     assert comma_separated(table).splitlines()[3:] == ["'=1+1", "-0.5", "'-P(a)"]

@@ -1,14 +1,14 @@
-"""Default rules: consistency, queries under the six semantics, and ranks."""
+"""A rule base decides consistency, answers rule queries under the six semantics, and ranks its rules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget, OutOfBudget
-from plg.prover.queries.rules import orders, tuning
-from plg.prover.queries.rules.orders import Best, Entailment
+from plg.prover.queries.rules import tuning
+from plg.prover.queries.rules.impacts import c_inference
+from plg.prover.queries.rules.orders import Entailment, epsilon, lexicographic, system_w, system_z
 from plg.prover.queries.rules.parts import Entry, RulePart, shrunk
-from plg.prover.queries.rules.tolerance import Conditional
+from plg.prover.queries.rules.tolerance import Best, Conditional
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
@@ -17,11 +17,11 @@ from plg.semantics.language.formulas import Formula, Scope, conjoin, conjuncts
 from plg.semantics.language.statements import RULE_SEMANTICS, Query, Rule, Statement, mentioned
 from plg.semantics.language.theory import Theory
 
-_OUT_OF_TIME = "the time limit was reached"
+_BY_LAYERS = {"epsilon": epsilon, "z": system_z, "lex": lexicographic, "w": system_w, "c": c_inference}
 
 
 class RuleBase:
-    """A theory's rules, with its certain statements as strict knowledge. Work is kept between calls."""
+    """This holds a theory's rules, and its certain statements as strict knowledge. It keeps its work."""
 
     def __init__(self, theory: Theory) -> None:
         read = [Entry.of(place, statement) for place, statement in enumerate(theory.statements)]
@@ -46,22 +46,20 @@ class RuleBase:
                 part = self._part([self._checked], budget)
                 if clash := part.clash():
                     clash, minimal = shrunk(clash, budget)
-                    found = Consistency(False, tuple(entry.statement for entry in clash))
+                    notes = () if minimal else ("the search was cut short; a smaller set may clash",)
+                    found = Consistency(False, tuple(entry.statement for entry in clash), notes)
                     self._verdict = found if minimal else None
-                    return self._verdict or replace(
-                        found, notes=(f"{_OUT_OF_TIME}; a smaller set may clash",)
-                    )
+                    return found
                 self._dropped += [entry.statement for entry in part.dropped]
                 self._checked += 1
-        except OutOfBudget:
-            return Consistency(None, notes=(f"{_OUT_OF_TIME} before the rules were known to be consistent",))
+        except OutOfBudget as stop:
+            return Consistency(None, notes=(f"{stop} before the rules were known to be consistent",))
         self._verdict = Consistency(True, dropped=tuple(self._dropped))
         return self._verdict
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         rule = query.target
-        if not isinstance(rule, Rule):
-            raise InputError(f"`{under}` answers only rule queries", query.span, "ask `a ~> b`")
+        assert isinstance(rule, Rule)
         if under not in RULE_SEMANTICS:
             remedy = f"use one of {', '.join(RULE_SEMANTICS)}"
             raise InputError(f"a rule query cannot be asked under `{under}`", query.span, remedy)
@@ -73,8 +71,8 @@ class RuleBase:
                 rule, notes = narrow, (f"it is answered as {narrow}: no rule links the rest to that", *notes)
             part = self._part(self._touched(mentioned(rule)), budget)
             verdict = _decide(part, rule, under)
-        except OutOfBudget:
-            return Answer(query, under, Status.OPEN, notes=(_OUT_OF_TIME, *notes))
+        except OutOfBudget as stop:
+            return Answer(query, under, Status.OPEN, notes=(str(stop), *notes))
         scope = tuple(dict.fromkeys(mentioned(rule) + part.scope))
         sides = [best and _ranked(part, best, scope) for best in (verdict.verifying, verdict.falsifying)]
         return Answer(
@@ -91,7 +89,7 @@ class RuleBase:
         )
 
     def ranks(self, budget: Budget, formulas: Sequence[Formula] = (), most: int = 1) -> Ranks:
-        """Each rule's Z rank and κ, and up to `most` of each formula's most normal worlds in both orders.
+        """Give each rule's Z rank and κ, and up to `most` most normal worlds of each formula in both orders.
 
         At the budget it returns what it has, with a note.
         """
@@ -108,20 +106,21 @@ class RuleBase:
                     cores.append(part.entropy.exponents().minimal_core)
                     part.sat.budget = budget.at_most(tuning.SOLVING_WORK) if formulas else budget
                     part.entropy.refine()
-                except OutOfBudget:
-                    notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
+                except OutOfBudget as stop:
+                    notes += (str(stop),)
                 found |= {entry.place: _rule_rank(part, rule) for rule, entry in enumerate(part.entries)}
             for formula in formulas:
                 part = self._part(self._touched(formula.variables), budget)
                 normal.append(_normal_worlds(part, formula, "z", most))
                 normal.append(_normal_worlds(part, formula, "me", most))
-        except OutOfBudget:
-            notes += () if _OUT_OF_TIME in notes else (_OUT_OF_TIME,)
+        except OutOfBudget as stop:
+            notes += (str(stop),)
         minimal_core = all(cores) if len(cores) == len(self._groups) or not all(cores) else None
-        return Ranks(tuple(found[place] for place in sorted(found)), minimal_core, tuple(normal), notes)
+        rules = tuple(found[place] for place in sorted(found))
+        return Ranks(rules, minimal_core, tuple(normal), tuple(dict.fromkeys(notes)))
 
     def _standing(self, budget: Budget) -> tuple[bool, tuple[str, ...]]:
-        """Whether the rules are known to be consistent, and the notes that every answer carries."""
+        """Say whether the rules are known to be consistent, and give the notes that every answer carries."""
         consistency = self.consistency(budget)
         if consistency.consistent is False:
             raise InconsistentTheory(consistency)
@@ -130,7 +129,7 @@ class RuleBase:
         return bool(consistency.consistent), consistency.notes + dropped + unread
 
     def _without_bystanders(self, rule: Rule, budget: Budget) -> Rule | None:
-        """A query over many groups, less the evidence that stands apart from its consequent.
+        """Strip a query over many groups of the evidence that stands apart from its consequent.
 
         Where ranks are sums they add the same to both sides, and would multiply the cases to search.
         """
@@ -163,18 +162,7 @@ class RuleBase:
 def _decide(part: RulePart, rule: Rule, under: str) -> Entailment:
     if under == "me":
         return part.entropy.verdict(rule)
-    query = Conditional.of(part.sat, rule)
-    if under == "c":
-        from plg.prover.queries.rules.impacts import c_inference
-
-        return c_inference(part.partition, query)
-    decide = {
-        "epsilon": orders.epsilon,
-        "z": orders.system_z,
-        "lex": orders.lexicographic,
-        "w": orders.system_w,
-    }
-    return decide[under](part.partition, query)
+    return _BY_LAYERS[under](part.partition, Conditional.of(part.sat, rule))
 
 
 def _note(heading: str, statements: Sequence[Statement]) -> tuple[str, ...]:
@@ -211,14 +199,11 @@ def _normal_worlds(part: RulePart, formula: Formula, order: str, most: int) -> N
     sat, scope = part.sat, tuple(dict.fromkeys(formula.variables + part.scope))
     if order == "me":
         part.entropy.refine()
+    cheapest = part.entropy.best if order == "me" else part.partition.most_normal
     event, worlds = sat.literal(formula), list[RankedWorld]()
     with sat.scratch() as guard:
         while True:
-            if order == "me":
-                best = part.entropy.best((event, guard))
-            else:
-                found = part.partition.most_normal((event, guard))
-                best = found and Best(found[1], found[0])
+            best = cheapest((event, guard))
             unsettled = best is not None and best.rank is None
             higher = best is None or (bool(worlds) and best.rank != worlds[0].rank)
             if best is None or higher or len(worlds) == most or (worlds and unsettled):

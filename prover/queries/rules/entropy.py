@@ -17,8 +17,8 @@ from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.exponents import Exponents
 from plg.prover.queries.rules.inequalities import Rational
 from plg.prover.queries.rules.kinds import Census, counted_limit
-from plg.prover.queries.rules.orders import Best, Entailment, system_z
-from plg.prover.queries.rules.tolerance import Conditional, Event, Partition
+from plg.prover.queries.rules.orders import Entailment, system_z
+from plg.prover.queries.rules.tolerance import Best, Conditional, Event, Partition
 from plg.prover.queries.rules.weights import Cost, Costs, Demand, whole
 from plg.semantics.language.formulas import TRUE, Formula, Scope
 from plg.semantics.language.statements import Rule, mentioned
@@ -56,9 +56,9 @@ class Entropy:
                 verdict = self._by_path(rule, query, verdict)
             elif not verdict.holds and verdict.limit is None:
                 verdict = self._with_limit(rule, verdict)
-        except OutOfBudget:
+        except OutOfBudget as stop:
             if verdict.holds is None:
-                return verdict._replace(notes=(*verdict.notes, "the time limit was reached"))
+                return verdict._replace(notes=(*verdict.notes, str(stop)))
         return verdict
 
     def _without_exponents(self, query: Conditional) -> Entailment:
@@ -218,27 +218,18 @@ class Entropy:
         return True
 
     def _trend(self, census: Census, rule: Rule, last: int) -> Trend | None:
-        from plg.prover.queries.rules.path import Lost
-
         budget = self._rules.sat.budget
         good, bad = (
             list(census.kinds(rule.antecedent & side, budget)) for side in (rule.consequent, ~rule.consequent)
         )
-        with suppress(Lost):
-            return self._path.trend(good, bad, last, budget) if self._path else None
-        return None
+        return self._path.trend(good, bad, last, budget) if self._path else None
 
     def _fit(self) -> None:
-        from plg.prover.queries.rules.path import Lost
-
         exponents = self.exponents()
-        with suppress(Lost):
-            fits = (
-                self._path.exponents(tuning.LAST_SPARE_READING, self._rules.sat.budget) if self._path else []
-            )
-            for rule, fit in zip(exponents.live, fits, strict=False):
-                if fit is not None and exponents.low[rule] <= fit <= exponents.high[rule]:
-                    self._fitted[rule] = fit
+        fits = self._path.exponents(tuning.LAST_SPARE_READING, self._rules.sat.budget) if self._path else []
+        for rule, fit in zip(exponents.live, fits, strict=False):
+            if fit is not None and exponents.low[rule] <= fit <= exponents.high[rule]:
+                self._fitted[rule] = fit
 
 
 def _settled(verdict: Entailment, holds: bool, vanishes: bool, note: str) -> Entailment:

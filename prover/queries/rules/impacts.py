@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from math import ceil, floor, inf
 
 from plg.prover.queries.rules.inequalities import Rational
-from plg.prover.queries.rules.orders import Best, Entailment, descend, system_w, system_z
-from plg.prover.queries.rules.tolerance import Conditional, Event, Partition
+from plg.prover.queries.rules.orders import Entailment, descend, refined_by_sets, system_z
+from plg.prover.queries.rules.tolerance import Best, Conditional, Event, Partition
 from plg.prover.queries.rules.weights import Cost, Costs, Demand, Weights, WeightSearch, whole
 
 
@@ -32,7 +32,7 @@ class _Unlisted(Costs):
                 rules.sat.add([-guard, *rules.keeping(sorted(cost.unknown))])
             event = guard, *self._event
             found = self._partition.most_normal(event)
-            return found and Cost(0, rules.broken(descend(self._partition, event, found[1])))
+            return found and Cost(0, rules.broken(descend(self._partition, event, found.model)))
 
     def under(self, weights: Weights, bound: Rational | float, strict: bool) -> Cost | None:
         if known := super().under(weights, bound, strict):
@@ -51,7 +51,7 @@ class _Unlisted(Costs):
 
 def c_inference(partition: Partition, query: Conditional) -> Entailment:
     z = system_z(partition, query)
-    w = system_w(partition, query, z)
+    w = refined_by_sets(partition, query, z)
     if z.plain:
         return w
     if not w.holds:

@@ -15,7 +15,7 @@ from plg.prover.budget import Budget
 type Rational = Fraction | int
 
 
-class _Row(NamedTuple):
+class _BoundRow(NamedTuple):
     """`lead * x + rest + constant >= 0`, where x comes after every variable of the rest."""
 
     lead: int
@@ -28,7 +28,7 @@ class _Row(NamedTuple):
 class Inequalities:
     def __init__(self) -> None:
         self._place: dict[int, int] = {}
-        self._rows: list[list[_Row]] = []  # by the place of their last variable
+        self._rows: list[list[_BoundRow]] = []  # by the place of their last variable
         self._values: list[Rational] = []
         self._sound = 0  # the rows of the places before this one are met
         self._absurd: list[int] = []  # the reasons of rows with no variable that are false
@@ -71,7 +71,7 @@ class Inequalities:
         rest = {place: weight // common for place, weight in terms.items() if weight}
         if rest:
             last = max(rest)
-            self._rows[last].append(_Row(rest.pop(last), rest, constant // common, strict, reasons))
+            self._rows[last].append(_BoundRow(rest.pop(last), rest, constant // common, strict, reasons))
             self._sound = min(self._sound, last)
         elif constant < 0 or (strict and constant == 0):
             self._absurd.append(reasons)
@@ -88,7 +88,7 @@ class Inequalities:
 
     def _assign(self, place: int) -> None:
         values = self._values
-        ends: dict[bool, tuple[Rational, _Row]] = {}  # the tightest from below, and from above (negated)
+        ends: dict[bool, tuple[Rational, _BoundRow]] = {}  # the tightest from below, and from above (negated)
         for row in self._rows[place]:
             need: Rational = -row.constant - sum([weight * values[x] for x, weight in row.rest.items()])
             if abs(row.lead) != 1:

@@ -9,12 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from plg.prover.core.sat import Model, Optimum, minimise
-from plg.prover.queries.rules.tolerance import Broken, Conditional, Event, Partition
-
-
-class Best(NamedTuple):
-    model: Model
-    rank: Fraction | int | None = None
+from plg.prover.queries.rules.tolerance import Best, Broken, Conditional, Event, Partition
 
 
 class Entailment(NamedTuple):
@@ -38,8 +33,8 @@ class Entailment(NamedTuple):
 
 def system_z(partition: Partition, query: Conditional) -> Entailment:
     good, bad = partition.most_normal(query.verified), partition.most_normal(query.falsified)
-    holds = bad is None or (good is not None and good[0] < bad[0])
-    return Entailment(holds, "z", good and Best(good[1], good[0]), bad and Best(bad[1], bad[0]))
+    holds = bad is None or (good is not None and (good.rank or 0) < (bad.rank or 0))
+    return Entailment(holds, "z", good, bad)
 
 
 def epsilon(partition: Partition, query: Conditional) -> Entailment:
@@ -59,16 +54,19 @@ def lexicographic(partition: Partition, query: Conditional) -> Entailment:
 def _fewest_broken(partition: Partition, event: Event) -> Optimum | None:
     """The costs start at the highest layer that must be broken."""
     found = partition.most_normal(event)
-    if found is None or found[0] == 0:
-        return found and Optimum((), found[1])
-    rules, rank = partition.rules, found[0]
+    if found is None or not found.rank:
+        return found and Optimum((), found.model)
+    rules, rank = partition.rules, int(found.rank)
     counts = [dict.fromkeys(rules.keeping(layer), 1) for layer in reversed(partition.layers[:rank])]
     return minimise(rules.sat, [partition.guards[rank], *event], *counts)
 
 
-def system_w(partition: Partition, query: Conditional, z: Entailment | None = None) -> Entailment:
-    """Every falsifying world must have a verifying world below it."""
-    z = z or system_z(partition, query)
+def system_w(partition: Partition, query: Conditional) -> Entailment:
+    return refined_by_sets(partition, query, system_z(partition, query))
+
+
+def refined_by_sets(partition: Partition, query: Conditional, z: Entailment) -> Entailment:
+    """In System W, every falsifying world must have a verifying world below it."""
     good = z.verifying and Best(descend(partition, query.verified, z.verifying.model))
     bad = z.falsifying and Best(descend(partition, query.falsified, z.falsifying.model))
     if z.plain or not (z.verifying and z.falsifying and bad) or z.verifying.rank != z.falsifying.rank:

@@ -7,18 +7,16 @@ no layer, no exponent and no verdict, and a query needs only the parts that it m
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.sat import Sat
+from plg.prover.queries.rules.entropy import Entropy
 from plg.prover.queries.rules.tolerance import Partition, Rules
 from plg.semantics.language.affine import certainty, stated_interval
 from plg.semantics.language.formulas import TRUE, Formula, Scope
 from plg.semantics.language.statements import Rule, Statement, mentioned
-
-if TYPE_CHECKING:
-    from plg.prover.queries.rules.entropy import Entropy
 
 
 class Entry(NamedTuple):
@@ -36,11 +34,9 @@ class Entry(NamedTuple):
         if isinstance(claim, Rule):
             return Entry(place, statement, mentioned(claim), claim.antecedent, None)
         fact, stated = certainty(claim), stated_interval(claim)
-        return (
-            Entry(place, statement, mentioned(claim), stated.term.condition, fact)
-            if fact and stated
-            else None
-        )
+        if not fact or not stated:
+            return None
+        return Entry(place, statement, mentioned(claim), stated.term.condition, fact)
 
 
 class RulePart:
@@ -83,8 +79,6 @@ class RulePart:
 
     @cached_property
     def entropy(self) -> Entropy:
-        from plg.prover.queries.rules.entropy import Entropy
-
         return Entropy(self.partition, self.facts, self.scope)
 
 

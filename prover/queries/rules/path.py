@@ -23,6 +23,7 @@ from plg.prover.budget import Budget
 from plg.prover.core.precision import precision
 from plg.prover.queries.rules import tuning
 from plg.prover.queries.rules.kinds import Kind
+from plg.semantics.errors import GaveUp
 
 # Only the midpoints of flint's balls are used. Its stubs leave most of these operations out.
 arb: Any = flint.arb
@@ -30,8 +31,8 @@ arb_mat: Any = flint.arb_mat
 _GUARD_BITS = 192
 
 
-class Lost(Exception):
-    """Newton's method did not converge."""
+class _Diverged(GaveUp):
+    reason = "Newton's method did not converge"
 
 
 class Trend(NamedTuple):
@@ -88,7 +89,10 @@ class Path:
         """Runs of four values of k, each twice the one before, over which the whole path is steady."""
         k = tuning.FIRST_READING
         while k <= last:
-            self._reach(k, budget)
+            try:
+                self._reach(k, budget)
+            except _Diverged:
+                return
             stops = [k // 8, k // 4, k // 2, k]
             if all(
                 _steady(margins, k) for margins in zip(*map(self._margins.__getitem__, stops), strict=True)
@@ -137,7 +141,7 @@ class Path:
                 room = (hessian * _column(step) - pull).entries()
                 self._margins[k] = [_margin(t, room[r] / hessian[r, r], k) for r, t in enumerate(theta)]
                 return theta
-        raise Lost
+        raise _Diverged
 
 
 class _Batch:
@@ -232,7 +236,7 @@ def _bounded_step(hessian: Any, pull: list[Any], theta: list[Any], noise: Any, b
                     _column([pull[r] - bent[r] for r in free]).mid(), algorithm="approx"
                 ).entries()
             except ZeroDivisionError:
-                raise Lost from None
+                raise _Diverged from None
             walls = [
                 ((-(theta[r] + step[r]) / move).mid(), r)
                 for r, move in zip(free, moves, strict=True)
@@ -251,4 +255,4 @@ def _bounded_step(hessian: Any, pull: list[Any], theta: list[Any], noise: Any, b
         if rule < 0:
             return step
         free.append(rule)
-    raise Lost
+    raise _Diverged

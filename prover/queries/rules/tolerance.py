@@ -6,6 +6,7 @@ exactly when each one gets a layer. Rules go by their position, and facts hold i
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ from plg.semantics.language.statements import Rule
 
 type Event = tuple[int, ...]  # a conjunction of literals
 type Broken = frozenset[int]  # the rules that a world falsifies
+
+
+class Best(NamedTuple):
+    model: Model
+    rank: Fraction | int | None = None
 
 
 class Conditional(NamedTuple):
@@ -129,11 +135,11 @@ class Partition:
         self.guards.append(ALWAYS)
         self.layer_of = {rule: k for k, layer in enumerate(self.layers) for rule in layer}
 
-    def most_normal(self, event: Event) -> tuple[int, Model] | None:
+    def most_normal(self, event: Event) -> Best | None:
         """The Z rank of an event and a world that has it; None when the event is impossible."""
         for rank, guard in enumerate(self.guards):
             if model := self.rules.sat.solve([guard, *event]):
-                return rank, model
+                return Best(model, rank)
         return None
 
     def entails(self, query: Conditional) -> bool:

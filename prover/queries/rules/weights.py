@@ -75,7 +75,7 @@ class Demand:
 
 
 @dataclass
-class _Choice:
+class _WorldChoice:
     demand: Demand
     cost: Cost | None = None  # of the world chosen; None while the demand is to lapse
     refuted: list[Cost] = field(default_factory=list)
@@ -93,7 +93,7 @@ class WeightSearch:
         always: Sequence[int] = (),
     ) -> None:
         self._demands, self._bounds, self._budget, self._always = demands, bounds, budget, always
-        self._system, self._choices = Inequalities(), list[_Choice]()
+        self._system, self._choices = Inequalities(), list[_WorldChoice]()
         self._failures = Counter[Demand]()  # how often each ran out of options
         self._declare(always)
 
@@ -136,7 +136,7 @@ class WeightSearch:
         return {rule: self._system[rule] for rule in rules}
 
     def _open(self, demand: Demand) -> int | None:
-        self._choices.append(_Choice(demand))
+        self._choices.append(_WorldChoice(demand))
         if demand.unless_weightless is None:
             return self._next_option()
         self._system.add({demand.unless_weightless: -1}, 0, reasons=1 << len(self._choices) - 1)

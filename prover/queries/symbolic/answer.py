@@ -1,25 +1,19 @@
 """A symbolic answer as frozen data. Its text, LaTeX and sympy forms are all made from that data."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from plg.prover.queries.symbolic import printing
+from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.language.expressions import Expression, Leaf, Number, Parameter, evaluate
 
-COMPARE: dict[str, Callable[[Any, Any], Any]] = {
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "<=": operator.le,
-    "<": operator.lt,
-    "!=": operator.ne,
-}
+COMPARE = RELATIONS | {"!=": operator.ne}
 
 
 @dataclass(frozen=True)
@@ -77,7 +71,8 @@ class SymbolicBounds(Evidence):
             )
 
         def leaf(part: Leaf) -> Fraction:
-            return Fraction(values[part.name]) if isinstance(part, Parameter) else _number(part)
+            assert isinstance(part, Number | Parameter)
+            return part.value if isinstance(part, Number) else Fraction(values[part.name])
 
         def holds(test: Inequality) -> bool:
             return bool(COMPARE[test.relation](evaluate(test.left, leaf), evaluate(test.right, leaf)))
@@ -137,8 +132,3 @@ class SymbolicBounds(Evidence):
 
     def __str__(self) -> str:
         return self.text
-
-
-def _number(leaf: Leaf) -> Fraction:
-    assert isinstance(leaf, Number)
-    return leaf.value

@@ -5,20 +5,17 @@ has a rational sample, unless it is an irrational root, and each polynomial a ma
 A polynomial is given by its coefficients, lowest first.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq, fmpq_poly
 
 from plg.prover.queries.symbolic.signs import NEGATIVE, NULL, POSITIVE, SIGNS, sign_of
+from plg.semantics.errors import GaveUp
 
+type Roots = list[tuple[fmpq, fmpq]]
 type Cells = tuple[list[fmpq | None], dict[int, dict[int, int]]]
-
-
-class Inseparable(Exception):
-    """Two roots lie too close together to be put in order."""
 
 
 def _between(points: Sequence[fmpq]) -> list[fmpq]:
@@ -46,10 +43,10 @@ def straight_cells(curves: dict[int, list[fmpq]]) -> Cells:
     return samples, cells
 
 
-def curved_cells(curves: dict[int, list[fmpq]]) -> Cells:
+def curved_cells(curves: dict[int, list[fmpq]], roots_of: Callable[[tuple[fmpq, ...]], Roots]) -> Cells:
     polynomials = {number: fmpq_poly(curve) for number, curve in curves.items()}
     factors = {str(f): f for p in polynomials.values() if p.degree() > 0 for f, _ in p.factor()[1]}
-    roots = [(*ends, f) for f in factors.values() for ends in _real_roots(tuple(f.coeffs()))]
+    roots = [(*ends, f) for f in factors.values() for ends in roots_of(tuple(f.coeffs()))]
     roots.sort(key=lambda root: root[:2])
     gaps = [fmpq(roots[0][0].floor() - 1)] if roots else [fmpq(0)]
     gaps += [_inside(left[1], right[0]) for left, right in pairwise(roots)]
@@ -70,13 +67,12 @@ def curved_cells(curves: dict[int, list[fmpq]]) -> Cells:
 def _inside(low: fmpq, high: fmpq) -> fmpq:
     """A short rational strictly between the two."""
     if low >= high:
-        raise Inseparable
+        raise GaveUp("two roots lie too close together to be put in order")
     scale = int((2 / (high - low)).ceil())
     return fmpq((low * scale).floor() + 1, scale)
 
 
-@lru_cache(maxsize=4096)
-def _real_roots(coefficients: tuple[fmpq, ...]) -> list[tuple[fmpq, fmpq]]:
+def real_roots(coefficients: tuple[fmpq, ...]) -> Roots:
     """An interval around each real root of an irreducible polynomial. Flint certifies them."""
     if len(coefficients) == 2:
         return [(root := -coefficients[0] / coefficients[1], root)]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.regions import SignRegion
 from plg.prover.queries.symbolic.signs import NEGATIVE, NULL, POSITIVE, Guard, Polynomial, length, together
+from plg.semantics.errors import TooWide
 
 
 class Row(NamedTuple):
@@ -101,7 +102,7 @@ def _inequalities(rows: Sequence[Row], region: SignRegion, guard: Guard) -> Iter
                         entries = list(_cancel(low.entries, high.entries, unknown))
                         pending.append(Row(tuple(entries), low.signs & high.signs, both, origins))
             if len(pending) > tuning.ROWS:
-                raise tuning.TooComplex(f"elimination needs more than {tuning.ROWS:,} inequalities")
+                raise TooWide(f"elimination needs more than {tuning.ROWS:,} inequalities")
 
 
 def _cheapest(rows: Sequence[Row]) -> int:

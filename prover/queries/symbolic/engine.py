@@ -6,12 +6,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from plg.prover.budget import Budget, OutOfBudget
-from plg.prover.queries.symbolic import tuning
+from plg.prover.budget import Budget
 from plg.prover.queries.symbolic.answer import SymbolicBounds
 from plg.prover.queries.symbolic.printing import TEXT
 from plg.prover.queries.symbolic.problem import SymbolicProblem
-from plg.semantics.errors import InputError
+from plg.semantics.errors import GaveUp, InputError
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory, Status
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Negation, Number, Sum
@@ -51,15 +50,16 @@ def symbolic_bounds(
 
 @contextmanager
 def _posed(theory: Theory, expression: Expression, budget: Budget) -> Iterator[SymbolicProblem]:
-    """Running out of time within it is a refusal, as there is no partial answer."""
+    """Giving up within this block is a refusal, as there is no partial answer."""
     rule = next((statement for statement in theory.statements if isinstance(statement.claim, Rule)), None)
     if rule and theory.epsilon is None:
         remedy = "write it as `P(b | a) >= 1 - e`, after `param e`"
         raise InputError("a symbolic answer cannot read a rule", rule.span, remedy)
     try:
         yield SymbolicProblem(theory, expression, budget)
-    except OutOfBudget:
-        raise tuning.TooComplex("it was not solved within the time limit") from None
+    except GaveUp as stop:
+        remedy = "give some params values with --set, or leave out statements that do not bear on the query"
+        raise InputError(f"this problem is too large for a symbolic answer: {stop}", None, remedy) from None
 
 
 class _Models(NamedTuple):

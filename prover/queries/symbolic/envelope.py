@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from plg.prover.queries.symbolic.elimination import Row
-from plg.prover.queries.symbolic.regions import SignRegion
+from plg.prover.queries.symbolic.regions import SignRegion, irredundant
 from plg.prover.queries.symbolic.signs import ANY, NULL, SIGNS, Clause, Guard, Polynomial, length, times
 
 
@@ -28,12 +28,10 @@ class Envelope:
         self._said: dict[str, list[Clause] | None] = {}
 
     def pieces(self, rows: Iterable[Row]) -> list[Piece]:
-        kept: list[Piece] = []
-        for piece in sorted(self._candidates(rows), key=self._cost):
-            if not self.follows(piece, kept):
-                kept.append(piece)
-        kept = self._without_spares(kept)
-        return self._without_spares(sorted([self._widest(piece, kept) for piece in kept], key=self._cost))
+        kept = irredundant(sorted(self._candidates(rows), key=self._cost), self.follows)
+        return irredundant(
+            sorted([self._widest(piece, kept) for piece in kept], key=self._cost), self.follows
+        )
 
     def follows(self, piece: Piece, others: Sequence[Piece]) -> bool:
         """Whether it is proved that the piece is defined under its guard, and no better than the others."""
@@ -72,12 +70,6 @@ class Envelope:
                     for clause in self._region.requiring(margin, times(self._side | NULL, sign), guard)
                 ]
         return self._said[key]
-
-    def _without_spares(self, pieces: list[Piece]) -> list[Piece]:
-        for piece in pieces[::-1]:
-            others = [other for other in pieces if other is not piece]
-            pieces = others if self.follows(piece, others) else pieces
-        return pieces
 
     def _widest(self, piece: Piece, pieces: Sequence[Piece]) -> Piece:
         for number, _ in sorted(piece.guard, key=lambda literal: -self._ring.length([literal])):

@@ -11,7 +11,7 @@ from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.signs import NULL, POSITIVE, Polynomial, Ring
 from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.encoding.linear import conditions
-from plg.semantics.errors import InputError
+from plg.semantics.errors import InputError, TooWide
 from plg.semantics.language.affine import NotLinear
 from plg.semantics.language.expressions import (
     Expression,
@@ -167,7 +167,7 @@ class Linearizer:
             if point is None:
                 raise NotLinear
             if len(pairs) > tuning.MUTUAL_EVENTS:
-                raise tuning.TooComplex(f"an `indep` lists more than {tuning.MUTUAL_EVENTS} events")
+                raise TooWide(f"an `indep` lists more than {tuning.MUTUAL_EVENTS} events")
             for size in range(1, place + 1):
                 for earlier in combinations([other for other, _ in pairs[:place]], size):
                     rest = conjoin(*earlier, claim.condition)

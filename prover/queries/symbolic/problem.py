@@ -12,7 +12,6 @@ from fractions import Fraction
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Compiled
 from plg.prover.queries.applicability import in_force, without_vacuous
-from plg.prover.queries.symbolic import tuning
 from plg.prover.queries.symbolic.answer import Bound, Conditions, SymbolicBounds
 from plg.prover.queries.symbolic.elimination import eliminate
 from plg.prover.queries.symbolic.envelope import Envelope, Piece
@@ -49,10 +48,7 @@ _UNCHECKED = "some statements that share no atom with the query were too many to
 
 def _in_force(statements: list[Statement], budget: Budget) -> list[Statement]:
     """Drop the optional statements whose conditions are ruled out, whatever the parameters' values."""
-    try:
-        statements = without_vacuous(statements, budget)
-    except TooWide:
-        raise tuning.TooComplex("its facts link too many atoms") from None
+    statements = without_vacuous(statements, budget)
     # Each optional statement is stood in for by one that says only that its conditions are possible.
     stand_ins = {}
     for place, statement in enumerate(statements):
@@ -130,7 +126,7 @@ class SymbolicProblem:
         for requirements, parametric in apart:
             try:
                 clauses += self.solvable(requirements, self.assumed)
-            except tuning.TooComplex:
+            except TooWide:
                 if parametric:
                     raise
                 self._notes = (_UNCHECKED,)

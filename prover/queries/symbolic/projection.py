@@ -36,7 +36,7 @@ def project(
     measure plus a positive multiple of the uniform one, which joins the worlds as one more generator.
     """
     forms = [requirement.form for requirement in requirements] + [form for form, _ in values]
-    space = _Space([event for form in forms for event in form], requirements, ring, budget)
+    space = _WorldClasses([event for form in forms for event in form], requirements, ring, budget)
     cuts, slack = [], []
     pending: list[tuple[Weighted, Polynomial, int]] = []
     for requirement in requirements:
@@ -58,18 +58,15 @@ def project(
     if full:
         worlds.append((*map(sum, space.features), 1))
         pending.append(({size - 1: ring.one}, ring.zero, POSITIVE))
-    try:
-        cone = PolyhedralCone([], worlds, tuning.RAYS)
-        for coordinate, weight, signs in sorted(cuts, key=lambda cut: cut[2] != NULL):
-            cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), budget.check, equal=signs == NULL)
-        rays = cone.rays
-        pending = [row for row in pending if not _always_positive(row[0], row[2], rays)]
-        used = sorted({coordinate for weights, _, _ in pending for coordinate in weights})
-        rays += [unit(size, coordinate, -1) for coordinate in slack]
-        generators = [reduced([ray[c] for c in used]) for ray in rays]
-        equations, facets = hull(generators, len(used), tuning.RAYS, budget.check)
-    except TooWide:
-        raise tuning.TooComplex(f"its polytope has more than {tuning.RAYS:,} corners or faces") from None
+    cone = PolyhedralCone([], worlds, tuning.RAYS)
+    for coordinate, weight, signs in sorted(cuts, key=lambda cut: cut[2] != NULL):
+        cone.cut(unit(size, coordinate, 1 if weight > 0 else -1), budget.check, equal=signs == NULL)
+    rays = cone.rays
+    pending = [row for row in pending if not _always_positive(row[0], row[2], rays)]
+    used = sorted({coordinate for weights, _, _ in pending for coordinate in weights})
+    rays += [unit(size, coordinate, -1) for coordinate in slack]
+    generators = [reduced([ray[c] for c in used]) for ray in rays]
+    equations, facets = hull(generators, len(used), tuning.RAYS, budget.check)
     rows = [
         Row((*(weights.get(c, ring.zero) for c in used), rest), signs) for weights, rest, signs in pending
     ]
@@ -86,7 +83,7 @@ def _always_positive(weights: Weighted, signs: int, rays: Sequence[Vector]) -> b
     return weight.is_constant() and all(weight.leading_coefficient() * ray[coordinate] > 0 for ray in rays)
 
 
-class _Space:
+class _WorldClasses:
     """The classes of worlds that the formulas tell apart, and the features that serve as coordinates."""
 
     def __init__(
@@ -94,7 +91,7 @@ class _Space:
     ) -> None:
         scope, self._ring = variables_of(formulas), ring
         if cell_count(scope) > tuning.WORLDS:
-            raise tuning.TooComplex(f"it links {len(scope)} atoms, with more than {tuning.WORLDS:,} worlds")
+            raise TooWide(f"it links {len(scope)} atoms, with more than {tuning.WORLDS:,} worlds")
         truth = TruthTables(scope)
         possible = truth.everywhere
         for requirement in requirements:
@@ -105,9 +102,7 @@ class _Space:
             budget.check()
             regions = [part for region in regions for part in (region & table, region & ~table) if part]
             if len(regions) > tuning.WORLD_CLASSES:
-                raise tuning.TooComplex(
-                    f"its statements tell more than {tuning.WORLD_CLASSES:,} worlds apart"
-                )
+                raise TooWide(f"its statements tell more than {tuning.WORLD_CLASSES:,} worlds apart")
         self.classes = len(regions)
         self._holds = {}
         for formula, table in tables.items():

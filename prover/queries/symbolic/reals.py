@@ -8,7 +8,7 @@ may be "unknown". "No" is always a proof.
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import and_
 
@@ -16,8 +16,9 @@ from flint import fmpq
 
 from plg.prover.budget import Budget
 from plg.prover.queries.symbolic import tuning
-from plg.prover.queries.symbolic.cells import Inseparable, curved_cells, straight_cells
+from plg.prover.queries.symbolic.cells import curved_cells, real_roots, straight_cells
 from plg.prover.queries.symbolic.signs import ANY, NULL, SIGNS, Clause, Polynomial, Ring, sign_of
+from plg.semantics.errors import GaveUp
 
 ZERO = fmpq(0)
 
@@ -32,6 +33,7 @@ class Reals:
         self._coefficients: dict[tuple[int, int], list[Polynomial]] = {}
         self._degrees: dict[int, dict[int, int]] = {}
         self._failures = 0
+        self.roots = lru_cache(maxsize=4096)(real_roots)
 
     @property
     def patience(self) -> int:
@@ -60,8 +62,6 @@ class Reals:
                 self._failures += 1
                 # The lower a variable stands, the less is asked of its degree.
                 order = [*stuck.args, *(variable for variable in order if variable not in stuck.args)]
-            except Inseparable:
-                break
         return True
 
     def degrees(self, number: int) -> dict[int, int]:
@@ -131,7 +131,10 @@ class _SignSearch:
         if any(len(curve) > tuning.DEGREE + 1 for curve in curves.values()):
             raise _Unknown(variable)
         straight = all(len(curve) == 2 for curve in curves.values())
-        samples, cells = straight_cells(curves) if straight else curved_cells(curves)
+        try:
+            samples, cells = straight_cells(curves) if straight else curved_cells(curves, self._reals.roots)
+        except GaveUp:
+            raise _Unknown(variable) from None
         masks = [0] * len(pending)
         for place, clause in enumerate(pending):
             for number, signs in clause:

@@ -1,6 +1,6 @@
 """A region of parameter values, and what can be proved within it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from plg.prover.queries.symbolic.reals import Reals
 from plg.prover.queries.symbolic.signs import (
@@ -15,6 +15,18 @@ from plg.prover.queries.symbolic.signs import (
     together,
     units,
 )
+
+
+def irredundant[T](items: Iterable[T], follows: Callable[[T, list[T]], bool]) -> list[T]:
+    """Leave out each item that follows from the others. The earlier ones are preferred."""
+    kept: list[T] = []
+    for item in items:
+        if not follows(item, kept):
+            kept.append(item)
+    for place in reversed(range(len(kept) - 1)):
+        if follows(kept[place], kept[:place] + kept[place + 1 :]):
+            del kept[place]
+    return kept
 
 
 class SignRegion:
@@ -63,20 +75,10 @@ class SignRegion:
 
     def simplest(self, clauses: Iterable[Clause]) -> list[Clause]:
         """Clauses that mean the same within the region, with none and no literal to spare."""
-        kept: list[Clause] = []
-        for clause in sorted(set(clauses), key=lambda clause: (self.ring.length(clause), clause)):
-            if not self.implies(clause, kept):
-                kept.append(clause)
+        kept = irredundant(sorted(set(clauses), key=lambda c: (self.ring.length(c), c)), self.implies)
         if self.implies((), kept):
             return [()]
-        kept = self._without_spares(kept)
-        return self._without_spares(list(dict.fromkeys([self._strongest(clause, kept) for clause in kept])))
-
-    def _without_spares(self, clauses: list[Clause]) -> list[Clause]:
-        for clause in clauses[::-1]:
-            others = [other for other in clauses if other != clause]
-            clauses = others if self.implies(clause, others) else clauses
-        return clauses
+        return irredundant([self._strongest(clause, kept) for clause in kept], self.implies)
 
     def _strongest(self, clause: Clause, clauses: list[Clause]) -> Clause:
         allowed = {n: sum([s for s in SIGNS if s & signs and self.allows(((n, s),))]) for n, signs in clause}

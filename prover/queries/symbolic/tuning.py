@@ -1,7 +1,6 @@
 """Limits of the symbolic engine. Past one of the first five, a problem is refused as too large."""
 
 from plg.prover.budget import SECOND
-from plg.semantics.errors import InputError
 
 WORLDS = 1 << 20  # of the atoms that statements link together
 WORLD_CLASSES = 4096  # worlds that the statements tell apart
@@ -17,14 +16,3 @@ DEGREE = 8
 VARIABLE_ORDERS = 3
 
 PROVISO_WORK = 5 * SECOND  # for showing that some values of the params give a model
-
-
-class TooComplex(InputError):
-    def __init__(self, cause: str) -> None:
-        remedy = (
-            "give some parameters values with --set, or leave out statements that do not bear on the query"
-        )
-        super().__init__(f"this problem is too large for a symbolic answer: {cause}", None, remedy)
-
-    def __reduce__(self) -> tuple[type[InputError], tuple[object, ...]]:
-        return InputError, self.args
