@@ -59,7 +59,8 @@ class RuleBase:
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         rule = query.target
-        assert isinstance(rule, Rule)
+        if not isinstance(rule, Rule):
+            raise InputError(f"`{under}` answers only rule queries", query.span, "ask `a ~> b`")
         if under not in RULE_SEMANTICS:
             remedy = f"use one of {', '.join(RULE_SEMANTICS)}"
             raise InputError(f"a rule query cannot be asked under `{under}`", query.span, remedy)
