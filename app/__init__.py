@@ -1,4 +1,4 @@
-"""A probabilistic-logic theorem prover. `plg.load` and `plg.parse` are the ways in; see `plg.api`.
+"""plg is a probabilistic-logic theorem prover. `plg.load` and `plg.parse` are the ways in; see `plg.api`.
 
 Importing any part of plg runs this file, so it loads a module only when one of its names is used.
 __init__.pyi gives type checkers the same names.

@@ -1,4 +1,4 @@
-"""`python -m plg`."""
+"""This module lets `python -m plg` run the command line."""
 
 import sys
 

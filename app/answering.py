@@ -1,4 +1,4 @@
-"""One query put to a prover, with the notes and the order that every report relies on."""
+"""A reasoner puts one query to a prover, and adds the notes and the order that every report relies on."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Reasoner:
-    """Keeps one prover, and hands its work on when the theory changes."""
+    """A reasoner keeps one prover, and hands its work on when the theory changes."""
 
     def __init__(self, engine: str) -> None:
         self.engine = engine

@@ -1,4 +1,4 @@
-"""The Python API. The command line and the REPL are thin layers over it.
+"""This is the Python API. The command line and the REPL are thin layers over it.
 
 >>> import plg
 >>> cars = plg.parse("P(lemon | neptune) = 0.1")
@@ -94,7 +94,7 @@ def _diagnosed(theory: Theory, consistency: Consistency, seconds: float) -> Diag
 
 
 class KnowledgeBase:
-    """A theory that can be questioned and changed. Make one with `load` or `parse`."""
+    """A knowledge base is a theory that can be questioned and changed. `load` and `parse` make one."""
 
     def __init__(self, document: Document, engine: str, time_limit: float) -> None:
         if not time_limit > 0:
@@ -105,12 +105,12 @@ class KnowledgeBase:
 
     @property
     def theory(self) -> Theory:
-        """The ground statements, queries and declarations, as frozen data."""
+        """This holds the ground statements, queries and declarations, as frozen data."""
         return self._document.theory
 
     @property
     def text(self) -> str:
-        """The theory as it was written, comments included."""
+        """This is the theory as it was written, comments included."""
         return self._document.text
 
     @property
@@ -133,7 +133,7 @@ class KnowledgeBase:
         self._change(document)
 
     def retract(self, which: int | str | Claim) -> str:
-        """Take out a statement by its line number in `text`, its label, or what it says. Returns its text."""
+        """Take out a statement by its line in `text`, its label or what it says, and return its text."""
         document, taken = retracted(self._document, which if isinstance(which, int) else str(which))
         self._change(document)
         return taken
@@ -145,7 +145,7 @@ class KnowledgeBase:
         self._change(document)
 
     def undo(self) -> bool:
-        """Take back the last `tell`, `retract` or `bind`. False if there is none."""
+        """Take back the last `tell`, `retract` or `bind`. Return False if there is none."""
         if not self._earlier:
             return False
         self._document = self._earlier.pop()
@@ -156,7 +156,7 @@ class KnowledgeBase:
         write_file(Path(path), self._document.written_for(Path(path)), replace=replace)
 
     def proof(self, results: Iterable[Answer] | None = None) -> str:
-        """The text of a proof file, for these answers to this theory or else for the theory's own queries.
+        """Return the text of a proof file, for these answers or else for the theory's own queries.
 
         For an inconsistent theory it proves that.
         """
@@ -178,23 +178,23 @@ class KnowledgeBase:
             return verify(self.theory, text if path is None else proof_content(Path(path)), self.time_limit)
 
     def check(self, *, repair: bool = True) -> Diagnosis:
-        """Whether the theory has a model; if not, which statements clash and what would mend them."""
+        """Say whether the theory has a model, and if not, which statements clash and what would mend them."""
         with self._proving("checking consistency") as prover:
             consistency = prover.consistency(Deadline(self.time_limit))
         return _diagnosed(prover.numbers, consistency, self.time_limit * repair)
 
     def notes(self) -> tuple[Note, ...]:
-        """What was suspect or changed in the input: `theory.notes`, and the statements that are dropped."""
+        """Return what was suspect or changed in the input: `theory.notes`, and the dropped statements."""
         with self._proving("checking consistency") as prover:
             dropped = prover.dropped(Deadline(self.time_limit / 2))
         return (*self.theory.notes, *dropped_notes(dropped, self.theory))
 
     def explain(self, question: Question, under: str | None = None) -> plg.Explanation:
-        """The answer, with the shortest argument for it that can be found."""
+        """Return the answer, with the shortest argument for it that can be found."""
         return self._explained(self.query(question, under))
 
     def explanations(self, *asked: Question, under: Under = ()) -> Iterator[plg.Explanation]:
-        """Like `stream`, with the argument for each answer."""
+        """Answer as `stream` does, with the argument for each answer."""
         return map(self._explained, self.stream(*self._some_queries(asked, under)))
 
     def _explained(self, result: Result) -> plg.Explanation:
@@ -204,7 +204,7 @@ class KnowledgeBase:
             return plg.Explanation(result, tuple(sections(result, prover, Deadline(self.time_limit))))
 
     def ranks(self, *formulas: str | plg.Event, worlds: int = WORLDS_SHOWN) -> plg.RankReport:
-        """How the theory's rules rank, and up to `worlds` of the most normal worlds of each formula."""
+        """Rank the theory's rules, and list up to `worlds` of the most normal worlds of each formula."""
         if worlds < 1:
             raise InputError(f"{worlds} worlds are asked for", remedy="give a positive whole number")
         parsed = [grammar.parse_formula(str(formula), self.theory) for formula in formulas]
@@ -212,11 +212,11 @@ class KnowledgeBase:
             return plg.RankReport(**vars(prover.ranks(Deadline(self.time_limit), parsed, worlds)))
 
     def read_queries(self, path: str | os.PathLike[str]) -> tuple[Query, ...]:
-        """The queries of an InfOCF `.clq` or `.cl` file, or of a `.plg` file, in this theory's names."""
+        """Read the queries of an InfOCF `.clq` or `.cl` file, or of a `.plg` file, in this theory's names."""
         return self._document.queries_in(Path(path))
 
     def query(self, question: Question, under: str | None = None) -> Result:
-        """Bound an expression, or say whether a claim holds. Raises `InconsistentTheory` without a model."""
+        """Bound an expression, or say whether a claim holds. With no model, raise `InconsistentTheory`."""
         (query,) = self.queries([self._one(question)], under or ())
         if len(query.under) > 1:
             raise InputError(
@@ -231,7 +231,7 @@ class KnowledgeBase:
     def stream(
         self, *asked: Question, under: Under = (), executor: Executor | None = None, together: bool = False
     ) -> Iterator[Result]:
-        """Like `run`, but each answer comes as soon as it and those before it are found.
+        """Answer as `run` does, but yield each answer as soon as it and those before it are found.
 
         An executor starts at once. `together` keeps the work on one worker, for a batch of many theories.
         """
@@ -287,7 +287,7 @@ class KnowledgeBase:
         return gathered(zip(points, results, strict=True), partial(plg.Sweep, parameter))
 
     def graph(self, question: Question | None = None) -> plg.Graph:
-        """The theory's networks; or a query's MCI defaults, in priority order, and how each fared."""
+        """Graph the theory's networks, or a query's MCI defaults by priority, with how each fared."""
         from plg.reports.graphs import network_graph, priority_graph
 
         if question is None:
@@ -300,7 +300,7 @@ class KnowledgeBase:
             return priority_graph(answer, partial(prover.priorities, answer.query, Deadline(self.time_limit)))
 
     def queries(self, asked: Iterable[Question] = (), under: Under = ()) -> list[Query]:
-        """What `run` would be asked: these queries parsed, or with none the theory's own."""
+        """Return what `run` would be asked: these queries parsed, or with none the theory's own."""
         names = questions.semantics_named(under)
         parsed: list[Query] = []
         for q in asked:

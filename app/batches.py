@@ -1,4 +1,4 @@
-"""Many pieces of work, here or on any `concurrent.futures.Executor`, with results in order."""
+"""A batch of work runs here or on any `concurrent.futures.Executor`, and its results come in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""A theory together with the text that says it, so that it can be added to and listed as it was written."""
+"""A document keeps a theory with its text, so that it can be added to and listed as it was written."""
 
 import os
 from collections.abc import Mapping
@@ -35,12 +35,12 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        """The theory in the .plg language. Each line ends in a plain newline."""
+        """This is the theory in the .plg language. Each line ends in a plain newline."""
         text = grammar.theory_text(self.theory) if self.source is None else self.source
         return "".join([f"{line}\n" for line in text.removeprefix("\ufeff").splitlines()])
 
     def as_plg(self) -> Document:
-        """The same theory, with every statement's place in `text`."""
+        """Return the same theory, with every statement's place in `text`."""
         return Document.parse(self.text, self.file, self.values) if self.source is None else self
 
     def extended(self, addition: str) -> Document:
@@ -70,7 +70,7 @@ class Document:
         return queries
 
     def written_for(self, path: Path) -> str:
-        """The text of a file at `path`, in the format that its suffix names."""
+        """Return the text of a file at `path`, in the format that its suffix names."""
         write = formats.writer(path)
         return write(self.theory) if write else self._text_in(path.parent)
 

@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost: all or nothing, and never over a file unasked."""
+"""Files are written so that nothing is lost: all or nothing, and never over a file unasked."""
 
 import os
 import stat

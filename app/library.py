@@ -1,4 +1,4 @@
-"""Finding theories: by path, or by name in the standard library."""
+"""A theory is found by its path, or by its name in the standard library."""
 
 import os
 import re
@@ -10,14 +10,14 @@ from plg.semantics.errors import InputError
 
 
 def library() -> dict[str, Path]:
-    """The standard library's theories, by name."""
+    """Return the standard library's theories, by name."""
     import plg.stdlib
 
     return {path.stem: path for path in sorted(Path(plg.stdlib.__file__).parent.glob("*.plg"))}
 
 
 def examples() -> dict[str, str]:
-    """The name of each standard-library theory, with the first sentence of its opening comment."""
+    """Return the name of each standard-library theory, with the first sentence of its opening comment."""
     return {name: _summary(path.read_text(encoding="utf-8")) for name, path in library().items()}
 
 
@@ -37,7 +37,7 @@ def resolve(name: str) -> Path | None:
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """The file at this path, or else the library theory of this name."""
+    """Find the file at this path, or else the library theory of this name."""
     name = os.fspath(source)
     if os.path.exists(name) and not os.path.isdir(name):
         return Path(name)

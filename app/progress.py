@@ -1,4 +1,4 @@
-"""A status line for long work. It shows on a terminal only, and only once the work has run a while."""
+"""Long work gets a status line. It shows on a terminal only, and only once the work has run a while."""
 
 import os
 import sys

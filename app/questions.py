@@ -1,4 +1,4 @@
-"""Which queries to answer, and under which semantics."""
+"""These functions choose which queries to answer, and under which semantics."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,7 +11,7 @@ SEMANTICS = tuple(dict.fromkeys(NUMERIC_SEMANTICS + RULE_SEMANTICS))
 
 
 def semantics_named(names: str | Iterable[str]) -> tuple[str, ...]:
-    """`"hard, MCI"` or `["hard", "mci"]` as checked names."""
+    """Read `"hard, MCI"` or `["hard", "mci"]` as checked names."""
     words = (names if isinstance(names, str) else ",".join(names)).lower().replace(",", " ").split()
     for word in words:
         if word not in SEMANTICS:
@@ -33,7 +33,7 @@ def compared_under(query: Query) -> tuple[str, ...]:
 
 
 def asked(query: Query, under: tuple[str, ...]) -> Query:
-    """A query that came with the request. Its own `under` stands; otherwise one of `under` must fit it."""
+    """Direct a query from the request. Its own `under` stands; otherwise one of `under` must fit it."""
     if query.under or not under:
         return query
     if not set(under) & set(applicable(query)):
@@ -46,11 +46,11 @@ def asked(query: Query, under: tuple[str, ...]) -> Query:
 
 
 def redirected(query: Query, under: tuple[str, ...]) -> Query:
-    """A theory's own query, under those of `under` that fit it. `prove ... under` stays as claimed."""
+    """Put a theory's own query under those of `under` that fit it. `prove ... under` stays as claimed."""
     fitting = tuple(name for name in under if name in applicable(query))
     return replace(query, under=fitting) if fitting and not (query.prove and query.under) else query
 
 
 def directed(queries: Iterable[Query], under: tuple[str, ...]) -> list[Query]:
-    """The queries under those of `under` that fit, where they name no semantics of their own."""
+    """Put the queries under those of `under` that fit, where they name no semantics of their own."""
     return [query if query.under else redirected(query, under) for query in queries]

@@ -1,4 +1,4 @@
-"""Taking statements out of a theory's text, and leaving the rest as it was written."""
+"""Retraction takes statements out of a theory's text, and leaves the rest as it was written."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from plg.spelling import hint
 
 
 class _Written(NamedTuple):
-    """One written statement, declaration or query."""
+    """This is one written statement, declaration or query."""
 
     start: int
     end: int
@@ -35,7 +35,7 @@ def _pieces(source: Source) -> Iterator[_Written]:
 
 
 def retracted(document: Document, which: int | str) -> tuple[Document, str]:
-    """The document without what `which` names, and the text that was taken out."""
+    """Return the document without what `which` names, and the text that was taken out."""
     document = document.as_plg()
     source = Source(document.text, document.file)
     pieces = list(_pieces(source))
@@ -70,7 +70,7 @@ def _cut(text: str, piece: _Written) -> str:
 
 
 def _stating(document: Document, pieces: list[_Written], which: str) -> list[_Written]:
-    """The pieces that have this label, or that say what this text says."""
+    """Find the pieces that have this label, or that say what this text says."""
     statements = document.theory.statements
     labels = {statement.label for statement in statements if statement.label}
     name = which.strip().strip("`")

@@ -1,4 +1,4 @@
-"""The limits and tuning constants of the API, the command line and the reports."""
+"""These are the limits and tuning constants of the API, the command line and the reports."""
 
 import sys
 

@@ -18,7 +18,7 @@ def known_names(theory: Theory) -> list[str]:
 
 
 def unmentioned_notes(query: Query, theory: Theory) -> tuple[str, ...]:
-    """Notes on the query's atoms that no statement mentions. They are allowed, but may be slips."""
+    """Note the query's atoms that no statement mentions. They are allowed, but may be slips."""
     known = {*theory.vocabulary, *theory.variables}
     names = [variable_text(atom) for atom in mentioned(query.target) if atom not in known]
     if not names:

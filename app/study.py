@@ -24,12 +24,12 @@ class Study:
 
     @property
     def me_inside_mci(self) -> bool | None:
-        """Whether the ME value lies in some extension. None if that is not settled, or was not asked."""
+        """This says whether the ME value lies in some extension, and is None if that is not known."""
         return any(self.inside) or (None if None in self.inside or not self.inside else False)
 
     @property
     def failed(self) -> bool:
-        """Whether this is a `prove` that fails under the semantics that it was claimed for."""
+        """This says whether this is a `prove` that fails under the semantics that it was claimed for."""
         proved = {answer.under for answer in self.answers if answer.holds}
         return self.query.prove and not proved.issuperset(answered_under(self.query))
 
@@ -59,7 +59,7 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
 def answer_point(
     reasoner: Reasoner, theory: Theory, queries: Sequence[Query], seconds: float
 ) -> tuple[Answer, ...] | None:
-    """None if the theory is inconsistent at this value."""
+    """Return None if the theory is inconsistent at this value."""
     try:
         return tuple(
             reasoner.answer(theory, q, under, seconds) for q in queries for under in compared_under(q)

@@ -1,4 +1,4 @@
-"""Statements and queries built with Python's operators. Each prints as the .plg text that says the same."""
+"""Python's operators build statements and queries. Each prints as the .plg text that says the same."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,7 +19,7 @@ def fraction(value: Value) -> Fraction:
 
 @dataclass(frozen=True)
 class Event:
-    """A formula. Combine them with `&`, `|`, `~`, `^`, and `>>` for "implies"."""
+    """An event is a formula. Combine events with `&`, `|`, `~`, `^`, and `>>` for "implies"."""
 
     formula: Formula
 
@@ -50,13 +50,13 @@ _ALWAYS = Event(TRUE)
 
 
 def atoms(names: str) -> tuple[Event, ...]:
-    """`bird, fly = atoms("bird fly")`."""
+    """Make an event for each name, as in `bird, fly = atoms("bird fly")`."""
     return tuple(Event(Atom(name)) for name in names.replace(",", " ").split())
 
 
 @dataclass(frozen=True)
 class Assertion(Comparison):
-    """A comparison of terms, to tell or to ask."""
+    """An assertion compares terms, and can be told or asked."""
 
     def __bool__(self) -> NoReturn:
         # Python reads `0.1 <= x <= 0.2` as an `and`, which would drop the first half in silence.
@@ -67,7 +67,7 @@ class Assertion(Comparison):
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """Arithmetic over probabilities. Comparing two terms makes a claim."""
+    """A term is arithmetic over probabilities. Comparing two terms makes a claim."""
 
     expression: e.Expression
 
@@ -136,7 +136,7 @@ def _formula(event: Event) -> Formula:
 
 
 def P(*events: Event, given: Event = _ALWAYS) -> Term:
-    """The probability that all the events hold. Between formulas `|` is "or", so write `given=`."""
+    """Make the probability that all the events hold. Between formulas `|` is "or", so write `given=`."""
     return Term(e.Probability(conjoin(*map(_formula, events)), _formula(given)))
 
 
@@ -153,5 +153,5 @@ def default(independence: Independence) -> Default:
 
 
 def rule(antecedent: Event, consequent: Event) -> Rule:
-    """`antecedent ~> consequent`."""
+    """Make the rule `antecedent ~> consequent`."""
     return Rule(_formula(antecedent), _formula(consequent))

@@ -1,4 +1,4 @@
-"""The far side of an executor, and the pool of processes behind `--jobs`."""
+"""This module holds the far side of an executor, and the pool of processes behind `--jobs`."""
 
 import multiprocessing
 import os

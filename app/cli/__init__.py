@@ -1,4 +1,4 @@
-"""The `plg` command. The module of a subcommand is imported only when it is used."""
+"""This package is the `plg` command. A subcommand's module is imported only when it is used."""
 
 import argparse
 import gc

@@ -1,4 +1,4 @@
-"""What a command prints, as text or as one JSON object, and the exit status that goes with it."""
+"""A command prints text or one JSON object through `Output`, which also keeps its exit status."""
 
 import os
 import sys

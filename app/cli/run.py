@@ -1,4 +1,4 @@
-"""`plg run`: answer the queries of one theory or several."""
+"""`plg run` answers the queries of one theory or several."""
 
 import os
 from argparse import Namespace

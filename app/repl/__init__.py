@@ -1,1 +1,1 @@
-"""The interactive prompt."""
+"""This package is the interactive prompt."""

@@ -1,4 +1,4 @@
-"""The REPL's commands. Each is a function of the session and the line's rest, and a row of `COMMANDS`."""
+"""Each REPL command is a function of the session and the rest of the line, and a row of `COMMANDS`."""
 
 import os
 import re
@@ -72,7 +72,7 @@ def _run(session: Session, file: str) -> None:
 
 
 def _path(text: str) -> str:
-    """A file's name as typed, with or without quotes."""
+    """Read a file's name as typed, with or without quotes."""
     return os.path.expanduser(text[1:-1] if len(text) > 1 and text[0] == text[-1] in "'\"" else text)
 
 

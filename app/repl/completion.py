@@ -1,4 +1,4 @@
-"""What Tab offers at the prompt."""
+"""This module decides what Tab offers at the prompt."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from plg.spelling import known_names
 
 
 class Names(Completer):
-    """Commands, paths, semantics, keywords and the theory's own names, each where it can stand."""
+    """This offers commands, paths, semantics, keywords and the theory's names, each where it can stand."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -1,4 +1,4 @@
-"""From lines of input to commands, statements and queries."""
+"""This module turns lines of input into commands, statements and queries."""
 
 import re
 import sys
@@ -18,7 +18,7 @@ _ALIASES = {"exit": "quit"}
 
 
 def command_in(entry: str) -> tuple[str, str] | None:
-    """The command that an entry gives, if any, and the rest of the entry."""
+    """Return the command that an entry gives, if any, and the rest of the entry."""
     match = _COMMAND.fullmatch("help" if entry.strip() == "?" else entry)
     name = _ALIASES.get(match[1].lower(), match[1].lower()) if match else ""
     return (name, (match[2] or "").strip()) if match and name in COMMANDS else None

@@ -1,4 +1,4 @@
-"""The REPL at a terminal: history, highlighting, completion and entries of several lines."""
+"""At a terminal the REPL has history, highlighting, completion and entries of several lines."""
 
 import os
 import signal

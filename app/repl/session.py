@@ -1,4 +1,4 @@
-"""The state of one REPL session, and what it does with a statement or a query."""
+"""A session holds the REPL's state, and takes in each statement or query."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -34,7 +34,7 @@ class Session:
         self.saved_as: dict[KnowledgeBase, Path] = {}
 
     def enter(self, text: str) -> None:
-        """A line of the language. An expression alone, or anything that ends in `?`, is a query."""
+        """Take a line of the language. An expression alone, or anything that ends in `?`, is a query."""
         if text.rstrip().endswith("?") and "#" not in text:
             self.answer(self.base.queries([text.rstrip().removesuffix("?")]))
             return

@@ -1,4 +1,4 @@
-"""Watched queries, and which of their conclusions a change has withdrawn."""
+"""Watched queries are answered again after each change, to show which conclusions it withdraws."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -18,7 +18,7 @@ def _ends(part: Answer | Extension) -> tuple[Fraction | float, Fraction | float]
 
 
 def _within(inner: Answer | Extension, outer: Answer | Extension) -> bool:
-    """Two exact answers are compared exactly; others, to the accuracy of a tight answer."""
+    """Two exact answers are compared exactly, and others to the accuracy of a tight answer."""
     (low, high), (least, most) = _ends(inner), _ends(outer)
     if inner.exact and outer.exact:
         return least <= low and high <= most
@@ -30,7 +30,7 @@ def _beyond(low: Fraction | float, high: Fraction | float) -> bool:
 
 
 def _implies(new: Answer, old: Answer) -> bool:
-    """Whether each value that the new answer allows was allowed by the old."""
+    """Say whether each value that the new answer allows was allowed by the old."""
 
     def parts(answer: Answer) -> tuple[Answer | Extension, ...]:
         return (answer.extensions if answer.status is Status.TIGHT else ()) or (answer,)
@@ -69,7 +69,7 @@ class Watchlist:
         self._last[query] = {}
 
     def remove(self, query: str) -> None:
-        """With no query, all of them."""
+        """Stop watching a query, or with none all of them."""
         matches = [
             text for text in self._last if not query or "".join(text.split()) == "".join(query.split())
         ]
@@ -81,7 +81,7 @@ class Watchlist:
             del self._last[text]
 
     def review(self, base: KnowledgeBase, under: tuple[str, ...], only: str | None = None) -> Iterator[str]:
-        """A line for each watched query and semantics."""
+        """Yield a line for each watched query and semantics."""
         for text in [only] if only else self._last:
             try:
                 for answer in base.stream(*directed(base.queries([text]), under)):

@@ -1,1 +1,1 @@
-"""Answers as text, JSON and tables."""
+"""This package writes answers as text, JSON, tables and pictures."""

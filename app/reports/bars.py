@@ -11,7 +11,7 @@ from plg.study import Study
 
 
 def study_parts(study: Study) -> Iterator[tuple[str, Answer, Extension | None]]:
-    """What gets a bar: each answer, or each of its extensions, with a name."""
+    """Yield what gets a bar: each answer, or each of its extensions, with a name."""
     for answer in study.answers:
         for number, extension in enumerate(answer.extensions, 1):
             yield answer.under + (f" {number}" if len(answer.extensions) > 1 else ""), answer, extension
@@ -21,7 +21,7 @@ def study_parts(study: Study) -> Iterator[tuple[str, Answer, Extension | None]]:
 
 
 def study_scale(study: Study) -> tuple[Fraction, Fraction]:
-    """From 0 to 1, or wider if an answer needs it."""
+    """The scale runs from 0 to 1, or wider if an answer needs it."""
     ends = [
         end for _, a, e in study_parts(study) for end in ((e or a).lower, (e or a).upper) if end is not None
     ]
@@ -31,7 +31,7 @@ def study_scale(study: Study) -> tuple[Fraction, Fraction]:
 def bar(
     lower: Fraction | None, upper: Fraction | None, scale: tuple[Fraction, Fraction], *, tight: bool
 ) -> str:
-    """An interval on a track that spans `scale`. An end that is None runs off the track."""
+    """Draw an interval on a track that spans `scale`. An end that is None runs off the track."""
     unicode = (getattr(sys.stdout, "encoding", None) or "utf-8").lower().startswith("utf")
     track, solid, dashed, point, edge = "·━╌●│" if unicode else ".=~*|"
     start, end = scale

@@ -1,4 +1,4 @@
-"""A certificate read as a Dutch book: bets at the stated prices that never beat a bet on the query."""
+"""A certificate is worded as a Dutch book: bets at the stated prices that never beat a bet on the query."""
 
 from fractions import Fraction
 from math import lcm

@@ -1,4 +1,4 @@
-"""Statements and formulas in the user's own names, with their labels and lines."""
+"""Statements and formulas are cited in the user's own names, with their labels and lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -50,13 +50,13 @@ def dropped_notes(dropped: Iterable[Statement], theory: Theory) -> Iterator[Note
 
 
 def shortened(text: str, most: int = CITED_LETTERS) -> str:
-    """It loses its middle, since the end holds the condition or the number."""
+    """A long text loses its middle, since the end holds the condition or the number."""
     kept = (most - 5) // 2
     return text if len(text) <= most else f"{text[:kept]} ... {text[-kept:]}"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Indented lines, with the cells of each column under one another."""
+    """Return indented lines, with the cells of each column under one another."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     cells = [[cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width] for row in rows]
     return [f"  {'   '.join(row)}".rstrip() for row in cells]

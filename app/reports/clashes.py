@@ -1,4 +1,4 @@
-"""Whether a theory has a model; if not, what clashes, by how much, and what would mend it."""
+"""A diagnosis says whether a theory has a model, or what clashes, by how much, and what would mend it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ _VERDICTS = {True: "consistent", False: "inconsistent", None: "not settled: no m
 
 
 class Patch(NamedTuple):
-    """Lines to paste in place of a statement's line; with none, it is to be taken out."""
+    """A patch has lines to paste in place of a statement's line. With none, that line is taken out."""
 
     statement: Statement
     lines: tuple[str, ...]
@@ -45,7 +45,7 @@ class Patch(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Diagnosis(Consistency):
-    """An inconsistent theory's clash, with the `repair` that was found for it."""
+    """This is a verdict on consistency, with the `repair` that was found for any clash."""
 
     repair: Repair | None = None
     theory: Theory = field(default=Theory(), repr=False)
@@ -56,7 +56,7 @@ class Diagnosis(Consistency):
 
     @cached_property
     def patches(self) -> tuple[Patch, ...]:
-        """The repair as text. A line that makes a few statements is written out whole."""
+        """These give the repair as text. A line that makes a few statements is written out whole."""
         if self.repair is None:
             return ()
         from plg.prover.explain.repairs import edited, replacements
@@ -158,14 +158,14 @@ def _line_of(span: Span | None) -> tuple[str, int] | None:
 
 
 def _can_rewrite(spans: Sequence[Span], made: Counter[Span | None]) -> bool:
-    """Whether a line can be written out whole. Text in another format cannot be kept beside ours."""
+    """Say whether a line can be written out whole. Text in another format cannot be kept beside ours."""
     if formats.reader(Path(spans[0].file)) and sum(_line_of(s) == _line_of(spans[0]) for s in made) > 1:
         return False
     return all(made[span] <= INSTANCES_WRITTEN for span in spans)
 
 
 def _kept(text: str) -> list[str]:
-    """The other statements in a piece of a line, without the marks that parted them from the edited one."""
+    """Return the other statements in a piece of a line, without the marks that part them from the rest."""
     text = text.strip("; \t\r\ufeff").lstrip(".; \t")
     return [text] if text and not text.startswith("#") else []
 

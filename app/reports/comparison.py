@@ -1,4 +1,4 @@
-"""The report of `plg compare`."""
+"""This module makes the report of `plg compare`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ from plg.study import Study
 
 @dataclass(frozen=True, repr=False)
 class ComparisonReport(Report):
-    """Each query under several semantics, and how its MCI and ME answers relate."""
+    """This sets each query under several semantics, and says how its MCI and ME answers relate."""
 
     studies: tuple[Study, ...]
 

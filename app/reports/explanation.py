@@ -1,4 +1,4 @@
-"""An answer, with the argument for it."""
+"""An explanation holds an answer and the argument for it."""
 
 from dataclasses import dataclass
 from html import escape
@@ -42,7 +42,7 @@ class Explanation:
         return printable("\n".join(lines))
 
     def as_dict(self) -> Record:
-        """What `--json` prints for it."""
+        """Return what `--json` prints for it."""
         return self.result.as_dict() | {"explanation": list(map(_section_record, self.sections))}
 
     def __repr__(self) -> str:

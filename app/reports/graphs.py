@@ -1,4 +1,4 @@
-"""A theory's network, and the priority order of a query's defaults, as text, DOT and pictures."""
+"""A theory's network, or the priority order of a query's defaults, is shown as text, DOT or a picture."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Graph(Drawable):
         return printable("\n".join(lines))
 
     def dot(self) -> str:
-        """The graph in Graphviz's language."""
+        """Write the graph in Graphviz's language."""
 
         def quoted(text: str) -> str:
             escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"}
@@ -72,7 +72,7 @@ class Graph(Drawable):
 
 
 def networks_in(theory: Theory) -> list[tuple[Network, bool]]:
-    """Each network, and whether it is only a default."""
+    """List each network, and whether it is only a default."""
     claims = [
         (s.claim.claim, True) if isinstance(s.claim, Default) else (s.claim, False) for s in theory.statements
     ]

@@ -1,4 +1,4 @@
-"""Drawing a directed graph in layers, after Sugiyama, Tagawa and Toda (1981).
+"""A directed graph is drawn in layers, after Sugiyama, Tagawa and Toda (1981).
 
 Each node stands below all that point to it. An arrow that skips layers gets a bend in each, which takes
 a place like a node, so that arrows go round boxes. Each layer is ordered by its neighbours' mean place.

@@ -1,4 +1,4 @@
-"""Models as tables of worlds, or as the rows of a network."""
+"""Models are shown as tables of worlds, or as the rows of a network."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -20,7 +20,7 @@ def _outcomes(scope: Scope, world: Sequence[int]) -> list[Formula]:
 
 
 def world_lines(scope: Scope, worlds: Iterable[tuple[str, Sequence[int]]]) -> list[str]:
-    """Each world after its probability. With many atoms, only those that are true are named."""
+    """Write each world after its probability. With many atoms, only those that are true are named."""
     rows = []
     for probability, world in worlds:
         outcomes = _outcomes(scope, world)
@@ -54,7 +54,7 @@ def model_record(model: Mixture) -> list[Record]:
 
 
 def row_lines(model: NetworkModel, asked: Scope, cite: Citer) -> list[str]:
-    """The tables of the asked variables and their ancestors. No other has a bearing on them."""
+    """Write the tables of the asked variables and their ancestors. No other has a bearing on them."""
     dag, lines = Dag(model.network), []
     for node in sorted(ancestry(dag.parents, dag.numbers(asked))):
         outcomes, parents = dag.nodes[node].outcomes, dag.scope(dag.parents[node])

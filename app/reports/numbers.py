@@ -1,4 +1,4 @@
-"""Numbers for people and for JSON. A rounded value is marked `~`, unless it was rounded outward."""
+"""Numbers are written for people and for JSON. A rounded one is marked `~`, unless it was rounded outward."""
 
 import sys
 from collections.abc import Container
@@ -36,7 +36,7 @@ def is_readable(value: Fraction) -> bool:
 
 
 def exact_text(value: Fraction) -> str:
-    """An exact value: a short decimal, else a readable fraction, else `~` and a rounded decimal."""
+    """Write a short decimal, else a readable fraction, else `~` and a rounded decimal."""
     decimal = _rounded(value, EXACT_DIGITS)
     if Fraction(decimal) == value:
         return _decimal_text(decimal)
@@ -69,13 +69,13 @@ def range_text(
 
 
 def fraction_text(value: Fraction) -> str:
-    """`n/d` at any length. Python refuses to print a long `int`, but prints a `Decimal`."""
+    """Write `n/d` at any length. Python refuses to print a long `int`, but prints a `Decimal`."""
     numerator = f"{Decimal(value.numerator):f}"
     return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator):f}"
 
 
 def as_float(value: Fraction | None, towards: float = 0) -> float | None:
-    """The nearest float, or with `towards` of -1 or 1 the nearest on that side. None if there is none."""
+    """Return the nearest float, or with `towards` of -1 or 1 the nearest on that side, if there is one."""
     if value is None:
         return None
     largest = Fraction(sys.float_info.max)

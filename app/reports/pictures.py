@@ -1,4 +1,4 @@
-"""Making and saving matplotlib figures. Labels are never read as mathematics or TeX."""
+"""This module makes and saves matplotlib figures. Labels are never read as mathematics or TeX."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""Answers as plain text."""
+"""This module writes answers as plain text."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -19,7 +19,7 @@ _INVISIBLE = "\u200c\u200d"  # joiners, which Persian and Indic words are spelt 
 
 
 def printable(text: str) -> str:
-    """The text with control characters spelt out, so that a name cannot steer a terminal."""
+    """Spell out control characters, so that a name cannot steer a terminal."""
     if text.replace("\n", "").isprintable():
         return text
     return "".join(map(_printable_letter, text))
@@ -41,7 +41,7 @@ def query_text(query: Query) -> str:
 
 
 def exact_ends(answer: Answer, extension: Extension | None = None) -> set[Fraction]:
-    """The bounds that are known exactly. One of a tight answer's may be, where a checked model meets it."""
+    """Return the bounds that are known exactly. A tight bound is, where a checked model meets it."""
     part = extension or answer
     ends = {end for end in (part.lower, part.upper) if end is not None}
     if part.exact:
@@ -53,7 +53,7 @@ def exact_ends(answer: Answer, extension: Extension | None = None) -> set[Fracti
 
 
 def value_text(answer: Answer, extension: Extension | None = None) -> str:
-    """The bounds or the verdict, of the whole answer or of one of its extensions."""
+    """Write the bounds or the verdict, of the whole answer or of one of its extensions."""
     part = answer if extension is None else extension
     if part.status is Status.UNDEFINED:
         return "undefined"
@@ -68,7 +68,7 @@ def value_text(answer: Answer, extension: Extension | None = None) -> str:
 
 
 def brief_text(answer: Answer) -> str:
-    """The answer for one cell of a table: each different value among the extensions, if they are few."""
+    """Write the answer for a table's cell: each different value among the extensions, if they are few."""
     values = list(dict.fromkeys(value_text(answer, extension) for extension in answer.extensions))
     if len(values) < 2:
         return value_text(answer)
@@ -78,7 +78,7 @@ def brief_text(answer: Answer) -> str:
 
 
 def other_form(answer: Answer | Extension) -> str:
-    """Exact bounds once more: as fractions if they were shown as decimals, and otherwise as decimals."""
+    """Repeat exact bounds: as fractions if they were shown as decimals, and otherwise as decimals."""
     if not answer.exact or answer.lower is None or answer.upper is None:
         return ""
     ends = answer.lower, answer.upper
@@ -117,7 +117,7 @@ def headline(answer: Answer) -> str:
 
 
 def default_text(default: DefaultStatus) -> str:
-    """A declared default by its name, and an inheritance default by its event and class."""
+    """A declared default goes by its name, and an inheritance default by its event and class."""
     if default.reference_class is None or not isinstance(default.claim, Independence):
         return default.name
     return f"inheritance of {default.claim.events[0]} from {class_text(default)}"
@@ -143,7 +143,7 @@ def fate_text(adopted_in: tuple[int, ...], extensions: int) -> str:
 
 
 def summary_lines(lead: str, summary: str) -> list[str]:
-    """An extension's summary after its lead: on the same line if it fits, and otherwise a clause a line."""
+    """Put an extension's summary after its lead: on the same line if it fits, or else a clause a line."""
     line = ", ".join(filter(None, (lead, summary)))
     if len(line) <= SUMMARY_LETTERS:
         return [line] * bool(line)
@@ -164,7 +164,7 @@ def details(answer: Answer, notes: Iterable[str]) -> list[str]:
 
 
 class AnswerWriter:
-    """Writes answers one at a time. Each query, and each note on it, stands once above its semantics."""
+    """This writes answers one at a time. Each query, and each note on it, stands once above its semantics."""
 
     def __init__(self) -> None:
         self._query: Query | None = None

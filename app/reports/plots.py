@@ -1,4 +1,4 @@
-"""The pictures of a comparison and of a sweep."""
+"""This module draws the pictures of a comparison and of a sweep."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -39,7 +39,7 @@ def _require_plottable(count: int, answers: Iterable[Answer], values: Iterable[F
 
 
 def draw_comparison(figure: Figure, studies: Sequence[Study]) -> None:
-    """A panel for each query, with a bar for each semantics and each MCI extension."""
+    """Draw a panel for each query, with a bar for each semantics and each MCI extension."""
     numeric = [study for study in studies if isinstance(study.query.target, Expression)]
     _require_plottable(len(numeric), (answer for study in studies for answer in study.answers))
     heights = [len(list(study_parts(study))) + 0.4 for study in numeric]
@@ -83,7 +83,7 @@ def draw_sweep(
     points: Sequence[tuple[Fraction, Results | None]],
     series: Sequence[tuple[str, dict[str, int]]],
 ) -> None:
-    """A panel for each query: a band for the hard bounds, a bar for each MCI extension, and a line for ME."""
+    """Draw a panel for each query: a band for hard bounds, a bar for each MCI extension, a line for ME."""
     points = sorted(points, key=lambda point: point[0])
     sample = next((results for _, results in points if results), Results())
     series = [

@@ -1,4 +1,4 @@
-"""The ranks of a theory's rules, and the most normal worlds of formulas."""
+"""This module reports the ranks of a theory's rules, and the most normal worlds of formulas."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,10 +45,10 @@ def _rule_lines(ranks: Ranks) -> Iterator[str]:
 
 @dataclass(frozen=True, repr=False)
 class RankReport(Ranks):
-    """The tolerance partition, each rule's Z rank and κ, and the most normal worlds that were asked for."""
+    """This shows the tolerance partition, each rule's Z rank and κ, and the most normal worlds asked for."""
 
     def as_dict(self) -> Record:
-        """What `--json` prints for it."""
+        """Return what `--json` prints for it."""
         rules = [
             {
                 "rule": str(rule.statement.claim),

@@ -1,4 +1,4 @@
-"""Answers and errors as the plain dictionaries that `--json` prints."""
+"""Answers and notes become the plain dictionaries that `--json` prints."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ type Record = dict[str, Any]
 
 
 def outcome_record(answer: Answer, extension: Extension | None = None) -> Record:
-    """The status, with the bounds or the verdict, of an answer or of one of its extensions."""
+    """Give the status, with the bounds or the verdict, of an answer or of one of its extensions."""
     part = answer if extension is None else extension
     record: Record = {"status": str(part.status)}
     numeric = isinstance(answer.query.target, Expression)

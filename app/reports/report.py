@@ -1,4 +1,4 @@
-"""What a comparison and a sweep have in common: tables in several formats, and a picture."""
+"""A comparison and a sweep are both reports, with tables in several formats and a picture."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ DATA_COLUMNS = ("query", "under", "extension", "status", "lower", "upper", "hold
 
 
 def data_rows(answer: Answer) -> Iterator[Record]:
-    """A row for the answer, and one for each of its extensions."""
+    """Yield a row for the answer, and one for each of its extensions."""
     formulas = answer.symbolic.as_dict() if answer.symbolic else {}
     for number, extension in enumerate((None, *answer.extensions)):
         head = {"query": str(answer.query), "under": answer.under, "extension": number or None}
@@ -33,18 +33,18 @@ class Report(Drawable):
 
     @abstractmethod
     def _tables(self) -> list[TextTable]:
-        """For people."""
+        """Return the tables for people."""
 
     @abstractmethod
     def _data(self) -> TextTable:
-        """For programs: one table, with a number or a word in each cell."""
+        """Return one table for programs, with a number or a word in each cell."""
 
     @abstractmethod
     def as_dict(self) -> Record:
-        """What `--json` prints for it."""
+        """Return what `--json` prints for it."""
 
     def format(self, name: str = "text") -> str:
-        """The report as `text`, `markdown`, `latex`, `html` or `csv`."""
+        """Write the report as `text`, `markdown`, `latex`, `html` or `csv`."""
         if name not in FORMATS:
             raise InputError(f"there is no format named {name}", remedy=f"choose from {', '.join(FORMATS)}")
         if name in MARKUPS:

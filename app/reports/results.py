@@ -1,4 +1,4 @@
-"""Answers that know how to show themselves, at a prompt and in a notebook."""
+"""Results are answers that show themselves, at a prompt and in a notebook."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ type SymbolicBounds = engine.SymbolicBounds  # `inspect.signature` can show an a
 
 @dataclass(frozen=True, repr=False)
 class Result(Answer):
-    """One query under one semantics. `lower` and `upper` are `Fraction`s; a claim has `holds`."""
+    """This is an answer under one semantics. `lower` and `upper` are `Fraction`s; a claim has `holds`."""
 
     symbolic: SymbolicBounds | None = None
 
@@ -28,11 +28,11 @@ class Result(Answer):
 
     @property
     def failed(self) -> bool:
-        """Whether this is a `prove` that did not succeed."""
+        """This says whether this is a `prove` that did not succeed."""
         return self.query.prove and self.holds is not True
 
     def as_dict(self) -> Record:
-        """What `--json` prints for it."""
+        """Return what `--json` prints for it."""
         return answer_record(self)
 
     def __bool__(self) -> bool:
@@ -51,7 +51,7 @@ class Result(Answer):
 
 
 class Results(tuple[Result, ...]):
-    """Answers in the order of their queries."""
+    """The answers stand in the order of their queries."""
 
     def __repr__(self) -> str:
         return answers_text(self)

@@ -1,4 +1,4 @@
-"""The report of `plg sweep`."""
+"""This module makes the report of `plg sweep`."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +14,7 @@ from plg.reports.tables import TextTable, answer_cell, table_text
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Report):
-    """The answers at each value of one parameter. They are None where the theory is inconsistent."""
+    """A sweep has the answers at each value of one parameter, or None where the theory is inconsistent."""
 
     parameter: str
     points: tuple[tuple[Fraction, Results | None], ...]
@@ -28,7 +28,7 @@ class Sweep(Report):
         return {"parameter": self.parameter, "points": points}
 
     def _series(self) -> list[tuple[str, dict[str, int]]]:
-        """For each query, its title and where each semantics stands in a point's results."""
+        """Give each query's title, and where each semantics stands in a point's results."""
         results = next((results for _, results in self.points if results is not None), Results())
         series: list[tuple[str, dict[str, int]]] = []
         for place, result in enumerate(results):

@@ -1,4 +1,4 @@
-"""A table of plain text, and the formats that it is written in. In each, a cell stays text."""
+"""A table of plain text can be written in several formats. In each, a cell stays text."""
 
 import io
 import re
@@ -12,7 +12,7 @@ from plg.settings import PIPE_COLUMNS
 
 
 class Math(str):
-    """A cell that LaTeX sets as a formula. Its `latex` has been made safe already."""
+    """LaTeX sets such a cell as a formula. Its `latex` has been made safe already."""
 
     latex: str
 
@@ -22,7 +22,7 @@ class TextTable(NamedTuple):
     rows: Sequence[Sequence[str]]
 
     def escaped(self, escape: Callable[[str], str]) -> list[list[str]]:
-        """The header and then the rows."""
+        """Return the header and then the rows."""
         lines = (self.header, *self.rows)
         return [[escape(printable(cell).replace("\n", " ")) for cell in line] for line in lines]
 

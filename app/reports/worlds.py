@@ -1,4 +1,4 @@
-"""The worlds behind an answer to a rule query, as text and as records."""
+"""The worlds behind an answer to a rule query are written here, as text and as records."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -62,7 +62,7 @@ def _best_worlds(answer: Answer) -> Iterator[tuple[str, str, RankedWorld | None]
 
 
 def best_worlds_lines(answer: Answer) -> Iterator[str]:
-    """The best world on each side of a rule query; nothing for any other answer."""
+    """Yield the best world on each side of a rule query, and nothing for any other answer."""
     for order, side, world in _best_worlds(answer):
         where = "" if order == answer.under else f" in {ORDERS[order]}"
         yield f"best {side} world{where}: {world_text(world)}" if world else f"there is no {side} world"

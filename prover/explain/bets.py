@@ -14,12 +14,12 @@ from plg.semantics.language.statements import Statement
 
 
 def constraints_of(statements: Sequence[Statement]) -> list[Constraint]:
-    """Those that a proof's positions refer to, but for the definitions of counters."""
+    """List the constraints that a proof's positions refer to, but for the definitions of counters."""
     return [constraint for statement in statements for constraint in linear_part(statement)[0]]
 
 
 class Bets(NamedTuple):
-    """A linear certificate, in the theory's own constraints. For an upper end, `bound` is that end."""
+    """This is a linear certificate in the theory's own constraints. For an upper end, `bound` is that end."""
 
     upper: bool
     bound: Fraction
@@ -45,7 +45,7 @@ def bets_for(evidence: Sequence[Evidence], upper: bool) -> Bets | None:
 
 
 def ticket(constraint: Constraint) -> tuple[Probability, Fraction, Fraction] | None:
-    """The term that a constraint bets on, how many tickets it buys, and their price."""
+    """Return the term that a constraint bets on, how many tickets it buys, and their price."""
     stated = constraint.source and stated_interval(constraint.source.claim)
     if not stated:
         return None

@@ -1,4 +1,4 @@
-"""MCI against maximum entropy, for one query.
+"""This module sets MCI against maximum entropy, for one query.
 
 Grosof leaves open how the two relate. For the theory at hand we ask whether the ME value lies in an MCI
 extension, and measure each default in the ME model. Events x1, ..., xn are independent given z exactly
@@ -26,7 +26,7 @@ from plg.semantics.limits import tight_gap
 
 @dataclass(frozen=True)
 class Gap:
-    """Two terms that a default makes equal, with their values in the ME model."""
+    """A default makes two terms equal, and the ME model gives them these values."""
 
     terms: tuple[Probability, Probability]
     values: tuple[Fraction, Fraction]
@@ -38,7 +38,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class DefaultCheck:
-    """One MCI default, as the ME model treats it."""
+    """This says how the ME model treats one MCI default."""
 
     default: DefaultStatus
     adopted_in: tuple[int, ...]  # numbers of extensions, from 1
@@ -48,7 +48,7 @@ class DefaultCheck:
 
 
 def apart(low: Fraction, high: Fraction) -> bool:
-    """Whether `high` exceeds `low` by more than a tight answer's error, judged from the nearer of 0 and 1."""
+    """Say whether `high` exceeds `low` by more than a tight answer's error, from the nearer of 0 and 1."""
     room = min(max(abs(low), abs(high)), max(abs(1 - low), abs(1 - high)))
     return high - low > 2 * tight_gap(room)
 
@@ -114,7 +114,7 @@ def _gaps(
 
 
 def _nearest_first(claim: Claim, places: Mapping[RandomVariable, int]) -> Claim:
-    """The same claim. Variables that are first mentioned close together tend to show the widest gaps."""
+    """Reorder the claim, as variables first mentioned close together tend to show the widest gaps."""
     if not isinstance(claim, SetIndependence):
         return claim
     start = places[claim.groups[0][0]]
@@ -123,7 +123,7 @@ def _nearest_first(claim: Claim, places: Mapping[RandomVariable, int]) -> Claim:
 
 
 def _narrowed(claim: Claim) -> Iterable[Claim]:
-    """Consequences about two variables at a time, whose terms are quick to find and to read."""
+    """Give consequences about two variables at a time, whose terms are quick to find and to read."""
     from plg.prover.methods.entropy.separation import pairs_in
 
     return pairs_in(claim) if isinstance(claim, SetIndependence) else [claim]
@@ -134,7 +134,7 @@ def _joint_values(scope: Scope) -> Iterator[Formula]:
 
 
 def equated_terms(claim: Claim) -> Iterator[tuple[Probability, Probability]]:
-    """Pairs of terms that are all equal, where defined, exactly when the independence holds."""
+    """Yield pairs of terms that are all equal, where defined, exactly when the independence holds."""
     match claim:
         case Independence((first, second), given):
             # The pair for `not second` follows from this one.

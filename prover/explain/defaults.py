@@ -23,7 +23,7 @@ from plg.semantics.language.theory import Theory
 
 
 def default_key(default: DefaultStatus) -> object:
-    """Defaults that read the same share one, as does an independence that is declared both ways round."""
+    """Defaults that read the same share a key, as does an independence that is declared both ways round."""
     claim = default.claim
     if isinstance(claim, SetIndependence):
         return frozenset(claim.groups), claim.given, claim.condition, default.source
@@ -46,7 +46,7 @@ def defaults_of(
 def outranking(
     defaults: Sequence[DefaultStatus], priorities: Iterable[tuple[DefaultStatus, DefaultStatus]]
 ) -> list[tuple[int, int]]:
-    """Pairs of places in `defaults`, of which the first outranks the second."""
+    """List pairs of places in `defaults`, of which the first outranks the second."""
     places = {default_key(default): place for place, default in enumerate(defaults)}
     keys = ((default_key(high), default_key(low)) for high, low in priorities)
     pairs = {(places[high], places[low]) for high, low in keys if high in places and low in places}
@@ -90,7 +90,7 @@ def _class_term(default: DefaultStatus) -> Probability | None:
 
 
 def _levels(count: int, pairs: list[tuple[int, int]]) -> list[int]:
-    """The length of the longest chain down to each default. The order is transitive."""
+    """Find the length of the longest chain down to each default. The order is transitive."""
     above: list[list[int]] = [[] for _ in range(count)]
     for high, low in pairs:
         above[low].append(high)

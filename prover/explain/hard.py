@@ -73,7 +73,7 @@ class Basis(NamedTuple):
 
     @property
     def cases(self) -> int:
-        """The number of leaves in the evidence's search trees."""
+        """This is the number of leaves in the evidence's search trees."""
         branches = [each.branch for each in self.evidence if isinstance(each, BranchedBound | Refutation)]
         for branch in branches:
             branches += [branch.end.below, branch.end.above] if isinstance(branch.end, Split) else []

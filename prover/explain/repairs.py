@@ -1,4 +1,4 @@
-"""The smallest widening that mends an inconsistent theory.
+"""This module looks for the smallest widening that mends an inconsistent theory.
 
 Take one statement out of a minimal clash, and the rest have models. The range that they leave to its own
 term shows how far it is out, and that is the least it could be widened. So the likeliest statement is set
@@ -81,7 +81,7 @@ class Repair:
 
     @property
     def goes_further(self) -> bool:
-        """Whether the theory's other clashes took more than the first one needs."""
+        """This says whether the theory's other clashes took more than the first one needs."""
         least = self.shortfalls[0].gap if self.shortfalls else ZERO
         return len(self.edits) > 1 or 0 < least * (1 + ROUNDING) < _cost(self.edits)[1]
 
@@ -145,7 +145,7 @@ class _RepairSearch:
         return self._budget.at_most(RESTORING_WORK)
 
     def options(self, found: Consistency) -> list[_Widening]:
-        """How each statement would have to widen to meet the rest of its clash, the least first."""
+        """Find how each statement would have to widen to meet the rest of its clash, the least first."""
         options = []
         for statement in _heaviest_first(found)[:CANDIDATES]:
             others = Prover(Theory(tuple([other for other in found.clash if other is not statement])))
@@ -156,7 +156,7 @@ class _RepairSearch:
         )
 
     def mended(self, first: Statement) -> tuple[Edit, ...]:
-        """Nothing, if a check was not settled."""
+        """Return edits that start by setting one statement aside, or none if a check was not settled."""
         aside, edits = [first], dict[int, Edit]()
         while len(aside) <= ROUNDS and not self._budget.exhausted:
             position = self._position(aside[-1])
@@ -218,7 +218,7 @@ def _given_up(clash: Sequence[Statement]) -> tuple[Statement, tuple[Claim, ...]]
 
 
 def _widened(statement: Statement, others: Prover, step: Callable[[], Budget]) -> _Widening | None:
-    """The least widening that gives the statement a model together with the others, which have one."""
+    """Find the least widening that gives the statement a model together with the others, which have one."""
     theory = others.theory
     if theory.epsilon is None and any(isinstance(other.claim, Rule) for other in theory.statements):
         theory = Theory(tuple(hard_statements(theory)))  # the rules say nothing of numbers
@@ -277,7 +277,7 @@ def _shifted(expression: Expression, shift: Fraction) -> Expression:
 
 
 def _ends(reach: Fraction, gap: Fraction) -> Iterator[Fraction]:
-    """Short numbers from `reach` upward. Models may only tend to `reach`, and then it will not do itself."""
+    """Yield short numbers from `reach` upward. If models only tend to `reach`, it will not do itself."""
     if reach.denominator <= SHORT_DENOMINATOR or _rounded_up(reach, 12) == reach:
         yield reach
     room = (gap or abs(reach) / 10 or ONE / 10) * ROUNDING

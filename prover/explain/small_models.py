@@ -1,4 +1,4 @@
-"""Turns a model into one with few worlds and simple fractions, for a person to check.
+"""This module turns a model into one with few worlds and simple fractions, for a person to check.
 
 A witness's tables are first glued into a list of worlds that has the same tables. Then weight is moved
 between worlds along directions that keep every equation, until a world is emptied or an inequality is met
@@ -53,7 +53,7 @@ def small_model(
     evidence: Sequence[Evidence],
     budget: Budget,
 ) -> Mixture | None:
-    """A checked model of the statements and claims, made from the first piece of evidence that holds one."""
+    """Make a checked model of the statements and claims, from the first evidence that holds one."""
     claims = [*(statement.claim for statement in statements), *assumed]
     scope = tuple(dict.fromkeys(variable for claim in claims for variable in mentioned(claim)))
     if len(scope) > MOST_VARIABLES:
@@ -118,7 +118,7 @@ def _glued(witness: Witness) -> list[tuple[dict[RandomVariable, int], int]]:
 
 
 def _frozen(claims: Sequence[Claim], measure: Measure) -> Iterator[Constraint]:
-    """Linear constraints that the model meets and that imply the claims: one side of each product is held."""
+    """Yield linear constraints that the model meets and that imply the claims, by fixing one factor each."""
 
     def held(whole: Formula, given: Formula, share: Fraction) -> Constraint:
         return Constraint(Feature.of([(whole, ONE), (given, -share)]), Relation.EQUAL)
@@ -170,7 +170,7 @@ def _dot(values: Sequence[fmpq], weights: Sequence[fmpq]) -> fmpq:
 
 
 def _round_below(value: fmpq) -> fmpq:
-    """The greatest of 1, 0.5, 0.2, 0.1, 0.05, ... that is no more than a positive value."""
+    """Return the greatest of 1, 0.5, 0.2, 0.1, 0.05, ... that is no more than a positive value."""
     unit = fmpq(1)
     while unit / 5 > value:
         unit /= 10

@@ -1,1 +1,1 @@
-"""Default rules."""
+"""This package answers queries about default rules."""

@@ -1,4 +1,4 @@
-"""Maximum-entropy consequence for any consistent rules (Goldszmidt, Morris and Pearl 1990, definition 3).
+"""This module decides maximum-entropy consequence (Goldszmidt, Morris and Pearl 1990, definition 3).
 
 The true multipliers, divided by log(1/ε), meet equation 9 to within O(1/log(1/ε)). The equation is
 piecewise linear, so by Hoffman's bound they stay within a constant of log(1/ε) times a solution. Hence
@@ -135,7 +135,7 @@ class Entropy:
         return verdict
 
     def _with_limit(self, rule: Rule, verdict: Entailment) -> Entailment:
-        """For a query that fails because its sides tie, or may."""
+        """Add the limit of a query that fails because its sides tie, or may."""
         budget, good, bad = self._rules.sat.budget, verdict.verifying, verdict.falsifying
         scope = self._scope_with(rule)
         if not good or not bad or cell_count(scope) > tuning.LIMIT_WORLDS:
@@ -155,7 +155,7 @@ class Entropy:
         return verdict
 
     def kappa(self, rule: int) -> tuple[tuple[Fraction, Fraction] | None, bool]:
-        """The bounds on an exponent as they stand, and whether they are numerical."""
+        """Return the bounds on an exponent as they stand, and whether they are numerical."""
         if self._known is None:
             return None, False
         low, high = self._known.low[rule], self._known.high[rule]
@@ -168,7 +168,7 @@ class Entropy:
         return [rule for rule in self._rules.all if (bounds := self.kappa(rule)[0]) and not bounds[1]]
 
     def _weights(self) -> tuple[dict[int, Rational], bool]:
-        """The exponents, with the upper bound for any that is not known; and whether all are known."""
+        """Return the exponents, with the upper bound for any that is not known, and whether all are known."""
         exponents, found = self.exponents(), self._fitted | self._solved
         return {**exponents.high, **found}, all(rule in found for rule in exponents.unsettled)
 
@@ -205,7 +205,7 @@ class Entropy:
         return Census(scope, self._facts, [claims[live] for live in self.exponents().live])
 
     def _followed(self, most_kinds: int) -> bool:
-        """Whether the model is small enough to follow. If so, there is now a path."""
+        """Say whether the model is small enough to follow. If so, there is now a path."""
         if self._path:
             return len(self._path.kinds) <= most_kinds
         census = self._census(Rule(TRUE, TRUE), tuning.COUNTED_WORLDS)

@@ -1,4 +1,4 @@
-"""Bounds on the exponents κ of the maximum-entropy model (Goldszmidt, Morris and Pearl 1990, section 4).
+"""This module bounds the maximum-entropy exponents κ (Goldszmidt, Morris and Pearl 1990, section 4).
 
 As ε tends to 0, a world's probability has the order of ε to the sum of κ over the rules that it breaks:
 its rank. Call one more than the rank of a rule's best verifying world the rule's level. Then κ ≥ 0, no
@@ -42,7 +42,7 @@ class Exponents:
         self._demands: dict[int, list[Demand]] = {}
 
     def _is_implied(self, rule: int) -> bool:
-        """Whether another rule implies this one at every ε: it is verified less and falsified more."""
+        """Say whether another rule implies this one at every ε: it is verified less and falsified more."""
         rules, sat = self.rules, self.rules.sat
         own = rules.conditionals[rule]
         model = sat.solve(own.falsified)
@@ -60,11 +60,11 @@ class Exponents:
         return False
 
     def _within(self, weights: dict[int, int], rank: float) -> dict[int, int]:
-        """The weights of those rules that a world of this rank or less may break."""
+        """Keep the weights of those rules that a world of this rank or less may break."""
         return {rule: weight for rule, weight in weights.items() if self.low_level.get(rule, 0) <= rank}
 
     def _least(self, event: Sequence[int], weights: dict[int, int], limit: float = inf) -> int:
-        """The least cost of a world that may rank at `limit` or less; `limit` itself if there is none."""
+        """Find the least cost of a world that may rank at `limit` or less, or `limit` if there is none."""
         best = self.rules.cheapest(event, self._within(weights, limit), limit)
         return best.cost if best else int(limit)
 
@@ -107,12 +107,12 @@ class Exponents:
         return [rule for rule in self.live if self.low[rule] < self.high[rule]]
 
     def rank_bounds(self, event: Sequence[int]) -> tuple[int, int]:
-        """For an event that is possible."""
+        """Bound the rank of an event that is possible."""
         top = self._least(event, self.high)
         return self._least(event, self.low, top) if self.unsettled else top, top
 
     def costs(self, event: Sequence[int], at_most: int) -> Costs:
-        """In the unsettled exponents, the costs of the event's worlds that may rank at `at_most` or less."""
+        """List, in the unsettled exponents, the costs of the event's worlds that may rank up to `at_most`."""
         rules, floors, found = self.rules, self._within(self.low, at_most), list[Cost]()
         unknown = [rule for rule, low in floors.items() if low < self.high[rule]]
         with rules.sat.scratch() as guard:
@@ -126,7 +126,7 @@ class Exponents:
         return Costs(found)
 
     def solution(self, goal: Demand) -> Weights | None:
-        """Exponents that meet the goal and the equations that bear on it. None proves that none do."""
+        """Find exponents that meet the goal and the equations that bear on it. None proves that none do."""
         reached = dict.fromkeys(_unknowns([goal]))
         pending = list(reached)
         for rule in pending:

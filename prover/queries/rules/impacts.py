@@ -1,4 +1,4 @@
-"""Skeptical c-inference (Beierle, Eichhorn and Kern-Isberner 2016).
+"""This module decides skeptical c-inference (Beierle, Eichhorn and Kern-Isberner 2016).
 
 A c-representation gives each rule an impact of at least 0, so that the rule's cheapest verifying world
 costs less than any that falsifies it. A query holds when it does so in every c-representation. This
@@ -19,7 +19,7 @@ from plg.prover.queries.rules.weights import Cost, Costs, Demand, Weights, Weigh
 
 
 class _Unlisted(Costs):
-    """An event with too many costs to list. `listed` holds those met so far, to save calls."""
+    """This event has too many costs to list. `listed` holds those met so far, to save calls."""
 
     def __init__(self, partition: Partition, event: Event) -> None:
         super().__init__(())
@@ -83,7 +83,7 @@ def c_inference(partition: Partition, query: Conditional) -> Entailment:
 
 
 def _completed(partition: Partition, impacts: dict[int, int]) -> dict[int, int]:
-    """A whole c-representation. One more than the sum so far exceeds any cost that the search compared."""
+    """Complete a c-representation. One more than the sum so far exceeds any cost that was compared."""
     for layer in partition.layers:
         impacts = dict.fromkeys(layer, sum(impacts.values()) + 1) | impacts
     return impacts

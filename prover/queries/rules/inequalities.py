@@ -1,4 +1,4 @@
-"""Whether linear inequalities have a common solution, by eliminating variables in exact arithmetic.
+"""Exact elimination of variables decides whether linear inequalities have a common solution.
 
 This is conflict resolution (Korovin, Tsiskaridze and Voronkov 2009): Fourier–Motzkin elimination that
 combines two inequalities only when they leave a variable no room, given the values of those before it.
@@ -57,7 +57,7 @@ class Inequalities:
         self._absurd = [absurd for absurd in self._absurd if not absurd & reasons]
 
     def conflict(self, budget: Budget) -> int | None:
-        """The reasons why there is no solution; or None, and the variables then hold one."""
+        """Return the reasons why there is no solution, or None when the variables hold one."""
         while not self._absurd and self._sound < len(self._rows):
             if self._met(self._sound):
                 self._sound += 1

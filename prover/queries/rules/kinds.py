@@ -1,4 +1,4 @@
-"""The worlds of a small set of rules, counted by which rules they verify and break."""
+"""The worlds of a small set of rules are counted by which rules they verify and break."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -27,7 +27,7 @@ class Census:
     def kinds(
         self, event: Formula, budget: Budget, weights: Sequence[int] = (), at_most: float = inf
     ) -> Iterator[Kind]:
-        """The event's worlds; with `weights`, those whose broken rules weigh no more than `at_most`."""
+        """Count the event's worlds, or with `weights` those whose broken rules weigh `at_most` or less."""
         tables = self._tables
         worlds = tables(event)
         for fact in self._facts:
@@ -62,7 +62,7 @@ class _NotPlain(Exception):
 def counted_limit(
     census: Census, exponents: Exponents | None, query: Rule, rank: int, budget: Budget
 ) -> Fraction | None:
-    """The exact limit of a query whose two sides tie at `rank`, where counting gives it.
+    """Find the exact limit of a query whose two sides tie at `rank`, where counting gives it.
 
     A world's probability is close to ε^rank times a constant factor for each rule that it breaks. If the
     best worlds that break a rule break no other, the paper's equation 7 gives its factor from lower ones.

@@ -1,4 +1,4 @@
-"""The semantics that order worlds by the layers of the rules that they break.
+"""These semantics order worlds by the layers of the rules that they break.
 
 System Z (Pearl 1990) looks at the highest layer broken. Lexicographic closure (Lehmann 1995) compares
 how many rules are broken in each layer, from the top. System W (Komo and Beierle 2020) compares the
@@ -24,7 +24,7 @@ class Entailment(NamedTuple):
 
     @property
     def plain(self) -> bool:
-        """For a verdict of System Z: all six agree, as a side is impossible or one breaks no rule.
+        """All six semantics agree with a verdict of System Z if a side is impossible or breaks no rule.
 
         ε-entailment may still fail where the others hold.
         """
@@ -86,7 +86,7 @@ def refined_by_sets(partition: Partition, query: Conditional, z: Entailment) -> 
 
 
 def descend(partition: Partition, event: Event, model: Model) -> Model:
-    """A minimal world of the event, at or below the given one."""
+    """Find a minimal world of the event, at or below the given one."""
     top = max([partition.layer_of[rule] + 1 for rule in partition.rules.broken(model)], default=0)
     given = [partition.guards[top], *event]
     for layer in reversed(partition.layers[:top]):
@@ -95,7 +95,7 @@ def descend(partition: Partition, event: Event, model: Model) -> Model:
 
 
 def _below(partition: Partition, event: Event, broken: Broken) -> Model | None:
-    """A minimal world of the event that is strictly below the worlds that break just these rules."""
+    """Find a minimal world of the event strictly below the worlds that break just these rules."""
     rules, given = partition.rules, list(event)
     for layer in reversed(partition.layers):
         given += rules.keeping([rule for rule in layer if rule not in broken])

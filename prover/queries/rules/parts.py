@@ -1,4 +1,4 @@
-"""Rules and certain statements that hang together by shared atoms, on one solver.
+"""Rules and certain statements that hang together by shared atoms form a part, on one solver.
 
 The rest of a consistent theory can always keep all its rules, whatever the atoms here do. So it changes
 no layer, no exponent and no verdict, and a query needs only the parts that it mentions.
@@ -20,7 +20,7 @@ from plg.semantics.language.statements import Rule, Statement, mentioned
 
 
 class Entry(NamedTuple):
-    """A statement that rule queries read."""
+    """An entry is a statement that rule queries read."""
 
     place: int  # in the theory
     statement: Statement
@@ -67,7 +67,7 @@ class RulePart:
         return not self.sat.satisfiable([self.sat.literal(entry.condition)])
 
     def clash(self) -> list[Entry]:
-        """Entries that are inconsistent together, or none if the part is consistent."""
+        """Return entries that are inconsistent together, or none if the part is consistent."""
         stated = [
             entry for entry in self._certain if entry.condition != TRUE and not entry.statement.generated
         ]

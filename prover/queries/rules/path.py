@@ -1,4 +1,4 @@
-"""The maximum-entropy model itself, followed to tiny ε in multiprecision.
+"""This module follows the maximum-entropy model itself to tiny ε, in multiprecision.
 
 With δ = ε/(1 - ε), a rule says E[f] ≤ 0, where f is 1 if it is broken and -δ if it is verified. The
 model is p ∝ exp(-θ·f) for the θ ≥ 0 that minimises the sum of those terms. Newton's method finds θ for
@@ -42,7 +42,7 @@ class Trend(NamedTuple):
 
 
 class Margin(NamedTuple):
-    """How far a rule is from switching between active and passive, on a scale that goes to -∞ there."""
+    """This is how far a rule is from turning active or passive, on a scale that goes to -∞ there."""
 
     active: bool
     size: Any
@@ -55,7 +55,7 @@ class Path:
         self._margins: dict[int, list[Margin | None]] = {}  # None for a rule that is just met at no cost
 
     def trend(self, good: Sequence[Kind], bad: Sequence[Kind], last: int, budget: Budget) -> Trend | None:
-        """Where the odds of the first kinds against the second go, if that is clear by k = `last`."""
+        """Say where the odds of the first kinds against the second go, if that is clear by k = `last`."""
         for stops in self._readings(last, budget):
             with precision(_GUARD_BITS):
                 odds = [self._mass(good, k, budget) / self._mass(bad, k, budget) for k in stops]
@@ -72,7 +72,7 @@ class Path:
         return None
 
     def exponents(self, last: int, budget: Budget) -> list[Fraction | None]:
-        """Each κ, where two three-point fits of ε^κ log(1/ε)^m give the same simple fraction."""
+        """Give each κ for which two three-point fits of ε^κ log(1/ε)^m give the same simple fraction."""
         found: list[Fraction | None] = [None] * self._size
         for stops in self._readings(last, budget):
             for rule in range(self._size):
@@ -86,7 +86,7 @@ class Path:
         return found
 
     def _readings(self, last: int, budget: Budget) -> Iterator[list[int]]:
-        """Runs of four values of k, each twice the one before, over which the whole path is steady."""
+        """Yield runs of four values of k, each twice the one before, over which the whole path is steady."""
         k = tuning.FIRST_READING
         while k <= last:
             try:
@@ -145,7 +145,7 @@ class Path:
 
 
 class _Batch:
-    """Few enough kinds that one matrix product neither fills memory nor outlasts a budget."""
+    """A batch has so few kinds that one matrix product neither fills memory nor outlasts a budget."""
 
     def __init__(self, kinds: Sequence[Kind], k: int) -> None:
         self.kinds, self._verified = kinds, -(arb(2) ** -k)
@@ -163,7 +163,7 @@ class _Batch:
 
 
 def _weigher(theta: Sequence[Any], k: int) -> Callable[[Kind], Any]:
-    """A kind's mass, as a product over its rules. Kinds share runs of fates, and exp is slow."""
+    """A kind's mass is a product over its rules. Kinds share runs of fates, and exp is slow."""
     factors = [(arb(1), (t * arb(2) ** -k).exp(), (-t).exp()) for t in theta]  # by fate
 
     def product(start: int, fates: tuple[int, ...]) -> Any:
@@ -192,7 +192,7 @@ def _margin(theta: Any, slack: Any, k: int) -> Margin | None:
 
 
 def _steady(margins: Sequence[Margin | None], k: int) -> bool:
-    """Whether a margin is linear in k but for a term in log k, or one that dies away."""
+    """Say whether a margin is linear in k but for a term in log k, or one that dies away."""
     known = [margin for margin in margins if margin]
     if len(known) < len(margins) or len({margin.active for margin in known}) > 1:
         return not known
@@ -223,7 +223,7 @@ def _column(entries: Sequence[Any]) -> Any:
 
 
 def _bounded_step(hessian: Any, pull: list[Any], theta: list[Any], noise: Any, budget: Budget) -> list[Any]:
-    """The Newton step that keeps θ ≥ 0, by Lawson and Hanson's active sets. `pull` is minus the gradient."""
+    """Find the Newton step that keeps θ ≥ 0, by Lawson and Hanson's active sets. `pull` is -gradient."""
     rules = range(len(theta))
     step, free = [arb(0) for _ in rules], [rule for rule in rules if theta[rule] > 0]
     for _ in range(20 * len(theta)):

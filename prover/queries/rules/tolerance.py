@@ -1,4 +1,4 @@
-"""Rules on a SAT solver, and their tolerance partition (Goldszmidt, Morris and Pearl 1990, section 2).
+"""A SAT solver finds the rules' tolerance partition (Goldszmidt, Morris and Pearl 1990, section 2).
 
 A set of rules tolerates a rule when some world verifies it and breaks none of the set. Layer 0 holds
 the rules that all tolerate, layer 1 those that the rest tolerate, and so on. The rules are consistent
@@ -65,7 +65,7 @@ class Rules:
         return [kept for rule, kept in enumerate(self.kept) if rule not in rules]
 
     def is_core(self, rule: int) -> bool:
-        """Whether some world breaks this rule alone. In a minimal-core set, each rule is so."""
+        """Say whether some world breaks this rule alone. In a minimal-core set, each rule is so."""
         if rule not in self._core:
             self._core[rule] = self.sat.satisfiable(
                 [-self.kept[rule], *self.kept[:rule], *self.kept[rule + 1 :]]
@@ -79,7 +79,7 @@ class Rules:
         return guard
 
     def untolerated(self, rules: Sequence[int], given: Sequence[int]) -> list[int]:
-        """Those of the rules that no world verifies under `given`, which must keep them all."""
+        """Return the rules that no world verifies under `given`, which must keep them all."""
         left = list(rules)
         while left:
             # Each call costs as much as the whole base, so it asks for any rule and leans towards all.
@@ -95,13 +95,13 @@ class Rules:
     def cheapest(
         self, event: Sequence[int], weights: Mapping[int, int], at_most: float = inf
     ) -> Optimum | None:
-        """A world of the event whose broken rules weigh least. A rule with no weight may not be broken."""
+        """Find a world of the event whose broken rules weigh least. A rule with no weight must be kept."""
         hard = [kept for rule, kept in enumerate(self.kept) if rule not in weights]
         soft = {self.kept[rule]: weight for rule, weight in weights.items()}
         return minimise(self.sat, [*event, *hard], soft, at_most=at_most)
 
     def mend(self, model: Model, given: list[int], rules: Sequence[int]) -> Model:
-        """A world of `given` that breaks a minimal subset of those of the rules that `model` breaks.
+        """Find a world of `given` that breaks a minimal subset of the rules that `model` breaks among these.
 
         `given` gains the literals of the rules that it keeps.
         """
@@ -117,7 +117,7 @@ class Rules:
 
 
 class Partition:
-    """`layers` and, when the rules are inconsistent, the `stuck` ones, none of which is tolerated."""
+    """The rules fall into `layers`. If they are inconsistent, those never tolerated are `stuck`."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -136,14 +136,14 @@ class Partition:
         self.layer_of = {rule: k for k, layer in enumerate(self.layers) for rule in layer}
 
     def most_normal(self, event: Event) -> Best | None:
-        """The Z rank of an event and a world that has it; None when the event is impossible."""
+        """Return a world that has the event's Z rank, or None when the event is impossible."""
         for rank, guard in enumerate(self.guards):
             if model := self.rules.sat.solve([guard, *event]):
                 return Best(model, rank)
         return None
 
     def entails(self, query: Conditional) -> bool:
-        """ε-entailment: the rules become inconsistent with the query's opposite."""
+        """Decide ε-entailment, which holds if the rules become inconsistent with the query's opposite."""
         rules, left = self.rules, list(self.rules.all)
         while True:
             with rules.sat.scratch() as guard:

@@ -1,4 +1,4 @@
-"""The limits and tolerances of the rule engine."""
+"""These are the limits and tolerances of the rule engine."""
 
 from plg.prover.budget import SECOND
 

@@ -1,4 +1,4 @@
-"""The search for weights on rules that rank given events in a given order.
+"""This module searches for weights on rules that rank given events in a given order.
 
 A world costs the sum of the weights of the rules that it breaks, and an event costs what its cheapest
 world does. So "this event comes before that" means that some world of the first is cheaper than every
@@ -22,7 +22,7 @@ type Weights = Mapping[int, Rational]  # a rule that has none is too heavy to br
 
 
 class Cost(NamedTuple):
-    """What a world costs: a known part, and the rules of unknown weight that it breaks."""
+    """A world's cost has a known part, and the rules of unknown weight that it breaks."""
 
     known: Rational
     unknown: Broken = frozenset()
@@ -35,26 +35,26 @@ class Cost(NamedTuple):
 
 
 def whole(weights: Weights) -> tuple[dict[int, int], int]:
-    """The weights as whole numbers, and what they were multiplied by."""
+    """Return the weights as whole numbers, and what they were multiplied by."""
     scale = lcm(*[weight.denominator for weight in weights.values()])
     return {rule: int(weight * scale) for rule, weight in weights.items()}, scale
 
 
 class Costs:
-    """The costs that the cheapest world of an event may have."""
+    """These are the costs that the cheapest world of an event may have."""
 
     def __init__(self, costs: Iterable[Cost]) -> None:
         self.listed = list(costs)
 
     def option(self, weights: Weights, refuted: Sequence[Cost]) -> Cost | None:
-        """A promising cost that is not sure to be as high as one of those refuted."""
+        """Pick a promising cost that is not sure to be as high as one of those refuted."""
         for cost in sorted(self.listed, key=lambda cost: cost.at(weights)):
             if not any(cost.known >= known and cost.unknown >= unknown for known, unknown in refuted):
                 return cost
         return None
 
     def under(self, weights: Weights, bound: Rational | float, strict: bool) -> Cost | None:
-        """The least cost, or any, that is at most `bound`, or less; None if there is none."""
+        """Return the least cost, or any, that is at most `bound` (or less), or None if there is none."""
         best = min(self.listed, key=lambda cost: cost.at(weights), default=None)
         value = best.at(weights) if best else inf
         return best if value < bound or (value == bound < inf and not strict) else None
@@ -98,7 +98,7 @@ class WeightSearch:
         self._declare(always)
 
     def weights(self, goal: Demand) -> Weights | None:
-        """Weights that meet the goal, and the demands of each rule that gets one."""
+        """Find weights that meet the goal, and the demands of each rule that gets one."""
         choices, patience = self._choices, tuning.FAILURES_BEFORE_RESTART
         blame = self._open(goal)
         while blame != 0:
@@ -143,7 +143,7 @@ class WeightSearch:
         return None
 
     def _next_option(self) -> int | None:
-        """For the last choice. If it has none left, it is undone, and the result is what to blame."""
+        """Try the last choice's next option. If it has none left, undo it and return what to blame."""
         choice = self._choices[-1]
         choice.cost = choice.demand.first.option(self._current(self._in_play()), choice.refuted)
         if choice.cost is None:
@@ -169,7 +169,7 @@ class WeightSearch:
         return self._next_option()
 
     def _conflict(self, rules: Sequence[int]) -> int | None:
-        """The choices that cannot hold together; or None, and the weights then meet them all."""
+        """Return the choices that cannot hold together, or None when the weights meet them all."""
         while (blame := self._system.conflict(self._budget)) is None:
             self._budget.check()
             weights = self._current(rules)

@@ -1,1 +1,1 @@
-"""Bounds as expressions in a theory's parameters."""
+"""This package finds bounds as expressions in a theory's parameters."""

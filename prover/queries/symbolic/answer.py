@@ -1,4 +1,4 @@
-"""A symbolic answer as frozen data. Its text, LaTeX and sympy forms are all made from that data."""
+"""A symbolic answer is frozen data. Its text, LaTeX and sympy forms are all made from that data."""
 
 import operator
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Bound:
-    """The greatest (or least) of the cases that apply. `otherwise` stands in when none does."""
+    """A bound is the greatest (or least) of the cases that apply. `otherwise` stands in when none does."""
 
     greatest: bool
     cases: tuple[Case, ...]
@@ -51,7 +51,7 @@ class Evaluation(NamedTuple):
 
 @dataclass(frozen=True)
 class SymbolicBounds(Evidence):
-    """The infimum and supremum of an expression, for all parameter values that meet the conditions."""
+    """These are an expression's infimum and supremum, at all parameter values that meet the conditions."""
 
     expression: Expression
     parameters: tuple[Parameter, ...]  # those that the statements or the query use
@@ -64,7 +64,7 @@ class SymbolicBounds(Evidence):
     notes: tuple[str, ...] = ()
 
     def evaluate(self, values: Mapping[str, Fraction | int]) -> Evaluation:
-        """The exact answer at these values of the parameters."""
+        """Return the exact answer at these values of the parameters."""
         if missing := [parameter.name for parameter in self.parameters if parameter.name not in values]:
             raise InputError(
                 f"there is no value for {', '.join(missing)}", None, "give one for each parameter"
@@ -104,12 +104,12 @@ class SymbolicBounds(Evidence):
 
     @property
     def latex(self) -> str:
-        """For math mode."""
+        """This is for math mode."""
         return printing.LATEX.answer(self)
 
     @cached_property
     def lower(self) -> Any:
-        """A sympy expression in `Symbol(name)` for each parameter, or None."""
+        """This is a sympy expression in `Symbol(name)` for each parameter, or None."""
         return self.lower_bound and printing.sympy_bound(self.lower_bound)
 
     @cached_property
@@ -118,7 +118,7 @@ class SymbolicBounds(Evidence):
 
     @cached_property
     def conditions(self) -> Any:
-        """As a sympy condition: where, under the assumptions, the bounds apply."""
+        """This sympy condition says where, under the assumptions, the bounds apply."""
         return printing.sympy_conditions(self.valid_when or self.consistent_when + self.defined_when)
 
     def as_dict(self) -> dict[str, str]:

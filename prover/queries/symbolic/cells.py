@@ -1,4 +1,4 @@
-"""The signs of polynomials in one variable, along the real line.
+"""This module finds the signs of polynomials in one variable, along the real line.
 
 Their roots cut the line into cells: open intervals at even places, and the roots between them. Each cell
 has a rational sample, unless it is an irrational root, and each polynomial a mask of cells for each sign.
@@ -65,7 +65,7 @@ def curved_cells(curves: dict[int, list[fmpq]], roots_of: Callable[[tuple[fmpq, 
 
 
 def _inside(low: fmpq, high: fmpq) -> fmpq:
-    """A short rational strictly between the two."""
+    """Pick a short rational strictly between the two."""
     if low >= high:
         raise GaveUp("two roots lie too close together to be put in order")
     scale = int((2 / (high - low)).ceil())
@@ -73,7 +73,7 @@ def _inside(low: fmpq, high: fmpq) -> fmpq:
 
 
 def real_roots(coefficients: tuple[fmpq, ...]) -> Roots:
-    """An interval around each real root of an irreducible polynomial. Flint certifies them."""
+    """Find an interval around each real root of an irreducible polynomial. Flint certifies them."""
     if len(coefficients) == 2:
         return [(root := -coefficients[0] / coefficients[1], root)]
     roots: list[Any] = fmpq_poly(list(coefficients)).complex_roots()

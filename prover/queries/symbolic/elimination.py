@@ -1,4 +1,4 @@
-"""Fourier–Motzkin elimination where the coefficients are polynomials in the parameters.
+"""This is Fourier–Motzkin elimination with coefficients that are polynomials in the parameters.
 
 A row holds wherever its guard does. Where a coefficient's sign depends on the parameters, the row splits
 into one for each sign. Invariant: at any one value of the parameters, the rows whose guards hold are an
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 
 def eliminate(rows: Sequence[Row], region: SignRegion, guard: Guard = ()) -> Iterator[Row]:
-    """Rows with no unknowns that hold just where, within the region and guard, the rows have a solution."""
+    """Yield rows with no unknowns that hold, in the region and guard, just where these have a solution."""
     rows = list(rows)
     while True:
         region.reals.budget.check()
@@ -50,7 +50,7 @@ def eliminate(rows: Sequence[Row], region: SignRegion, guard: Guard = ()) -> Ite
 
 
 def _solved(rows: list[Row], equation: Row, unknown: int, sign: int) -> list[Row]:
-    """The rows once the equation is solved for an unknown, whose coefficient has this sign."""
+    """Solve the equation for an unknown, whose coefficient has this sign, and put that into the rows."""
     pivot = equation.entries[unknown]
     if sign == NULL:
         entries = [entry - pivot if at == unknown else entry for at, entry in enumerate(equation.entries)]
@@ -65,7 +65,7 @@ def _solved(rows: list[Row], equation: Row, unknown: int, sign: int) -> list[Row
 def _cancel(
     source: Sequence[Polynomial], target: Sequence[Polynomial], unknown: int
 ) -> tuple[Polynomial, ...]:
-    """A positive multiple of the target, less a multiple of the source, whose coefficient is positive."""
+    """Take a multiple of the source, whose coefficient is positive, from a positive one of the target."""
     a, b = source[unknown], target[unknown]
     return tuple([a * mine - b * theirs for theirs, mine in zip(source, target, strict=True)])
 
@@ -116,7 +116,7 @@ def _cheapest(rows: Sequence[Row]) -> int:
 
 
 def _tidied(rows: Sequence[Row], region: SignRegion) -> list[Row]:
-    """Divides out common factors, and drops each row that a copy with less behind it makes needless."""
+    """Divide out common factors, and drop each row that a copy with less behind it makes needless."""
     groups: dict[tuple[str, int], list[Row]] = {}
     for row in sorted(rows, key=lambda row: (row.origins.bit_count(), len(row.guard))):
         region.reals.budget.check()

@@ -35,7 +35,7 @@ def symbolic_answer(theory: Theory, query: Query, under: str, budget: Budget) ->
 def symbolic_bounds(
     theory: Theory, expression: Expression, budget: Budget, under: str = "hard"
 ) -> SymbolicBounds:
-    """Raises `InputError` for a problem that is not linear, too large or not solved by the budget,
+    """Raise `InputError` for a problem that is not linear, too large or not solved within the budget,
     and `InconsistentTheory` when no values of the parameters give the theory a model."""
     if under not in ("hard", "mci"):
         remedy = "give the parameters values with --set, or ask under hard or mci"
@@ -68,7 +68,7 @@ class _Models(NamedTuple):
 
 
 def _models(theory: Theory, assumed: Sequence[Claim], budget: Budget) -> _Models | None:
-    """None when it is proved that no values give a model of the theory and the assumed claims."""
+    """Return None when it is proved that no values give a model of the theory and the assumed claims."""
     extended = replace(theory, statements=(*theory.statements, *map(Statement, assumed)))
     try:
         with _posed(extended, Number(ZERO), budget) as problem:
@@ -95,7 +95,7 @@ def symbolic_consistency(theory: Theory, budget: Budget) -> Consistency:
 
 
 def _verdict(theory: Theory, query: Query, budget: Budget) -> Answer:
-    """Under `hard`. The claim holds if it does in every model, whatever the values."""
+    """Under `hard`, the claim holds if it does in every model, whatever the values."""
     claim = query.target
     if not isinstance(claim, Comparison | Fact):
         remedy = "give the parameters values with --set"

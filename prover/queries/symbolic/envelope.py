@@ -1,4 +1,4 @@
-"""The few terms whose greatest is the lower bound, or whose least is the upper.
+"""An envelope has the few terms whose greatest is the lower bound, or whose least is the upper.
 
 Elimination leaves many candidates. One is dropped, or its guard is widened, only on proof that the
 bound stays the same throughout the region.
@@ -34,7 +34,7 @@ class Envelope:
         )
 
     def follows(self, piece: Piece, others: Sequence[Piece]) -> bool:
-        """Whether it is proved that the piece is defined under its guard, and no better than the others."""
+        """Say whether the piece is proved to be defined under its guard, and no better than the others."""
         clauses = self._clauses(piece)
         known = [clause for other in others for clause in self._clauses(other) or ()]
         return clauses is not None and all(self._region.implies(clause, known) for clause in clauses)
@@ -57,7 +57,7 @@ class Envelope:
         return special, length(piece.numerator) + length(piece.denominator) + self._ring.length(piece.guard)
 
     def _clauses(self, piece: Piece) -> list[Clause] | None:
-        """What the piece says of the query's value, or None if it may divide by 0."""
+        """Return what the piece says of the query's value, or None if it may divide by 0."""
         key = str(piece)
         if key not in self._said:
             margin = piece.denominator * self._ring.variables[-1] - piece.numerator

@@ -1,4 +1,4 @@
-"""Statements and queries as sums of probabilities of events, weighted by polynomials in the parameters."""
+"""Statements and queries become sums of probabilities, weighted by polynomials in the parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Requirement:
 
 @dataclass(frozen=True)
 class Combination:
-    """A weighted sum of terms, with its constant under None, over one denominator."""
+    """This is a weighted sum of terms, with its constant under None, over one denominator."""
 
     weights: Mapping[Probability | None, Polynomial]
     denominator: Polynomial
@@ -111,7 +111,7 @@ class Linearizer:
         return Combination({None: value}, one)
 
     def ratio(self, *sides: Expression) -> tuple[Form, Formula, Combination]:
-        """An expression, or the difference of two, as a form over the probability of one condition."""
+        """Write an expression, or the difference of two, as a form over the probability of one condition."""
 
         def stated(leaf: Leaf) -> Combination:
             point = self._points.get(_key(leaf)) if isinstance(leaf, Probability) else None
@@ -140,7 +140,7 @@ class Linearizer:
         raise NotLinear
 
     def requirements(self, claim: Claim, divisors: list[Polynomial]) -> Iterator[Requirement]:
-        """All that a claim says. What it divides by is added to `divisors`."""
+        """Yield all that a claim says. What it divides by is added to `divisors`."""
         if isinstance(claim, Fact):
             yield Requirement({negate(claim.formula): self._ring.one}, NULL)
         elif isinstance(claim, Independence):
@@ -160,7 +160,7 @@ class Linearizer:
             raise NotLinear
 
     def _independence(self, claim: Independence) -> Iterator[Requirement]:
-        """Linear when all but one of the events have stated values: each then scales those before it."""
+        """This is linear if all events but one have stated values: each then scales those before it."""
         points = [self._points.get(_key(Probability(event, claim.condition))) for event in claim.events]
         pairs = sorted(zip(claim.events, points, strict=True), key=lambda pair: pair[1] is not None)
         for place, (event, point) in enumerate(pairs[1:], 1):

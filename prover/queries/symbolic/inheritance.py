@@ -1,4 +1,4 @@
-"""Symbolic answers under `mci`, where a query inherits its value from a reference class.
+"""Under `mci`, a query has a symbolic answer where it inherits its value from a reference class.
 
 Call a class *decisive* when the hard statements fix the event's probability in it. Whatever order the
 defaults are taken in, only classes with no decisive class above them come before the first decisive one,
@@ -69,7 +69,7 @@ def _refusal(lack: str, statement: Statement | None = None) -> InputError:
 def _classes(
     theory: Theory, problem: SymbolicProblem, term: Probability, budget: Budget
 ) -> tuple[dict[Formula, Piece], list[Formula]]:
-    """The most specific decisive classes with their values, and the classes that can come before them."""
+    """Find the most specific decisive classes with their values, and the classes that can precede them."""
     part = Part(map(_without_numbers, problem.statements), Compiled())
     inheritance = Inheritance(term, theory, part, (), budget)
     decisive, before, later = {}, [term.condition], set()
@@ -102,7 +102,7 @@ def _point(problem: SymbolicProblem, expression: Expression) -> Piece | None:
 def _adoptable(
     problem: SymbolicProblem, term: Probability, classes: list[Formula], value: Piece
 ) -> list[Clause]:
-    """Where a model with every world possible gives the event this value in each of the classes."""
+    """Say where a model with every world possible gives the event this value in each of the classes."""
     requirements = list(problem.requirements)
     for fact in filter(None, [certainty(statement.claim) for statement in problem.statements]):
         requirements.append(Requirement({negate(fact): problem.ring.one}, NULL))

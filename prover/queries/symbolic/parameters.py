@@ -1,4 +1,4 @@
-"""The parameters that a problem uses, and the range that each has before any statement is weighed."""
+"""Each parameter that a problem uses has a range before any statement is weighed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from plg.semantics.language.statements import Comparison, Statement
 def parameters_of(
     statements: Sequence[Statement], queries: Sequence[Expression] = (), declared: Sequence[Parameter] = ()
 ) -> tuple[Parameter, ...]:
-    """In the order declared. Where `p` or `1 - p` is set against a lone `P(...)`, `p` lies in [0, 1]."""
+    """List them as declared. Where `p` or `1 - p` is set against a lone `P(...)`, `p` lies in [0, 1]."""
     claims = [statement.claim for statement in statements if isinstance(statement.claim, Comparison)]
     sides = [*(side for claim in claims for side in claim.sides), *queries]
     used = {leaf.name: leaf for side in sides for leaf in leaves(side) if isinstance(leaf, Parameter)}

@@ -1,4 +1,4 @@
-"""Symbolic answers as text, LaTeX and sympy objects. A user's name is only ever data."""
+"""Symbolic answers are written as text, LaTeX and sympy objects. A user's name is only ever data."""
 
 import re
 from collections.abc import Callable, Mapping

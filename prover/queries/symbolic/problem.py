@@ -1,4 +1,4 @@
-"""One theory and one query, with the projections that symbolic answers are made from.
+"""A problem is one theory and one query, with the projections that symbolic answers are made from.
 
 Three projections give the hard answer: where the theory has a model, where one gives the query's
 condition positive probability, and which values the query then takes. Every constraint is homogeneous,
@@ -144,7 +144,7 @@ class SymbolicProblem:
         condition: Formula = TRUE,
         full: bool = False,
     ) -> list[Clause]:
-        """Where some model gives positive probability to the condition and, if `full`, to every world
+        """Say where some model gives positive probability to the condition and, if `full`, to every world
         that no fact rules out."""
         one = self.ring.one
         rows = eliminate(
@@ -153,7 +153,7 @@ class SymbolicProblem:
         return [clause for row in rows for clause in region.requiring(row.entries[-1], row.signs, row.guard)]
 
     def envelopes(self, expression: Expression) -> list[tuple[Envelope, list[Piece]]]:
-        """The lower and upper bound of an expression that has a value throughout the region."""
+        """Find the lower and upper bound of an expression that has a value throughout the region."""
         (form, condition, total), one = self._linearizer.ratio(expression), self.ring.one
         values = [({condition: one}, one), (form, total.denominator * self.ring.variables[-1])]
         rows = list(eliminate(project(self.requirements, values, self.ring, self._budget), self.region))
@@ -161,7 +161,7 @@ class SymbolicProblem:
         return [(envelope, envelope.pieces(rows)) for envelope in sides]
 
     def example(self) -> dict[str, Fraction] | None:
-        """Values that lie in the region, if some are found."""
+        """Return values that lie in the region, if some are found."""
         point = self.region.reals.decided(self.region.clauses)
         if isinstance(point, bool) or self._notes:
             return None

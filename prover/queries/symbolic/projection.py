@@ -1,4 +1,4 @@
-"""Removes the worlds from a problem, with numbers alone, and leaves a few unknowns for elimination.
+"""Projection removes a problem's worlds, with numbers alone, and leaves a few unknowns for elimination.
 
 Each form is `Σ monomial(parameters) * E[feature]`, where no feature holds a parameter. The vectors of
 those expectations fill a cone, whose facets are found once. A weak inequality adds a ray for its slack,
@@ -30,7 +30,7 @@ def project(
     budget: Budget,
     full: bool = False,
 ) -> list[Row]:
-    """Rows that have a solution just when a measure meets the requirements and gives the forms these values.
+    """Give rows that are solvable just when a measure meets the requirements and gives forms these values.
 
     With `full`, the measure must be positive on every world that no fact rules out. It is then some
     measure plus a positive multiple of the uniform one, which joins the worlds as one more generator.
@@ -76,7 +76,7 @@ def project(
 
 
 def _always_positive(weights: Weighted, signs: int, rays: Sequence[Vector]) -> bool:
-    """Whether every measure but 0 meets a strict requirement. The values given rule out 0."""
+    """Say whether every measure but 0 meets a strict requirement. The values given rule out 0."""
     if signs != POSITIVE or len(weights) != 1:
         return False
     ((coordinate, weight),) = weights.items()
@@ -84,7 +84,7 @@ def _always_positive(weights: Weighted, signs: int, rays: Sequence[Vector]) -> b
 
 
 class _WorldClasses:
-    """The classes of worlds that the formulas tell apart, and the features that serve as coordinates."""
+    """This has the classes of worlds that the formulas tell apart, and features to serve as coordinates."""
 
     def __init__(
         self, formulas: Sequence[Formula], requirements: Sequence[Requirement], ring: Ring, budget: Budget

@@ -1,4 +1,4 @@
-"""Decides whether some real values meet a set of clauses, by conflict-driven elimination.
+"""Conflict-driven elimination decides whether some real values meet a set of clauses.
 
 Variables get values in turn (after Jovanović and de Moura's model-constructing calculus). When the next
 has none, the clauses in conflict are resolved: for polynomials of degree 1 in that variable, the signs
@@ -41,11 +41,11 @@ class Reals:
         return max(tuning.CONFLICTS // (1 + self._failures // tuning.FAILURES), tuning.LEAST_CONFLICTS)
 
     def refutes(self, clauses: Sequence[Clause]) -> bool:
-        """True only when it is proved that no values meet all the clauses."""
+        """Return True only when it is proved that no values meet all the clauses."""
         return self.decided(clauses) is False
 
     def decided(self, clauses: Sequence[Clause]) -> list[fmpq] | bool:
-        """Values that meet all the clauses; False if there are none, and True if that is not ruled out."""
+        """Return values that meet all the clauses, False if there are none, or True if that is not known."""
         if not all(clauses):
             return False
         degrees: dict[int, int] = {}
@@ -115,7 +115,7 @@ class _SignSearch:
         return sign_of(self._ring.irreducibles[number](*self.point))
 
     def _assign(self, level: int) -> Clause | None:
-        """Gives the level's variable a value, or returns a clause that the earlier values break."""
+        """Give the level's variable a value, or return a clause that the earlier values break."""
         variable, levels = self._order[level], self._levels
         pending = [
             clause
@@ -176,7 +176,7 @@ class _SignSearch:
 
 
 def _core(masks: list[int], everywhere: int) -> list[int]:
-    """A few of the masks that have nothing in common."""
+    """Pick a few of the masks that have nothing in common."""
     core, free = [], everywhere
     while free:
         core.append(min(range(len(masks)), key=lambda place: (masks[place] & free).bit_count()))

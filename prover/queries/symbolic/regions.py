@@ -1,4 +1,4 @@
-"""A region of parameter values, and what can be proved within it."""
+"""A region is a set of parameter values, within which sign conditions can be proved."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -38,7 +38,7 @@ class SignRegion:
         return SignRegion(self.reals, (*self.clauses, *clauses))
 
     def allows(self, guard: Guard) -> bool:
-        """False only when it is proved that the guard fails throughout."""
+        """Return False only when it is proved that the guard fails throughout."""
         if guard not in self._allowed:
             alone = len(guard) < 2 or all(self.allows((literal,)) for literal in guard)
             self._allowed[guard] = alone and not self.reals.refutes([*self.clauses, *units(guard)])
@@ -48,7 +48,7 @@ class SignRegion:
         return self.reals.refutes([*self.clauses, *others, *units(denial(clause))])
 
     def cases(self, polynomial: Polynomial, guard: Guard) -> list[tuple[Guard, int]]:
-        """Splits the guard into cases, in each of which the polynomial has one known sign."""
+        """Split the guard into cases, in each of which the polynomial has one known sign."""
         sign, factors = self.ring.factors(polynomial)
         cases = [(guard, sign)]
         for number, power in factors:
@@ -66,7 +66,7 @@ class SignRegion:
             yield guard if len(possible) == 1 else case, product
 
     def requiring(self, polynomial: Polynomial, signs: int, guard: Guard = ()) -> list[Clause]:
-        """Clauses that say: where the guard holds, the polynomial has one of these signs."""
+        """Return clauses that say that where the guard holds, the polynomial has one of these signs."""
         sign, factors = self.ring.factors(polynomial)
         if len(factors) == 1 and factors[0][1] == 1:
             broken = together(guard, denial(((factors[0][0], times(signs, sign)),)))
@@ -74,7 +74,7 @@ class SignRegion:
         return [denial(case) for case, found in self.cases(polynomial, guard) if not found & signs]
 
     def simplest(self, clauses: Iterable[Clause]) -> list[Clause]:
-        """Clauses that mean the same within the region, with none and no literal to spare."""
+        """Return clauses that mean the same within the region, with none and no literal to spare."""
         kept = irredundant(sorted(set(clauses), key=lambda c: (self.ring.length(c), c)), self.implies)
         if self.implies((), kept):
             return [()]

@@ -1,4 +1,4 @@
-"""Conditions on the parameters, as the signs that irreducible polynomials may take.
+"""Conditions on the parameters are kept as the signs that irreducible polynomials may take.
 
 A set of signs is a bit mask. A *guard* is a conjunction of such conditions and a *clause* a disjunction.
 """
@@ -22,12 +22,12 @@ def sign_of(value: fmpq) -> int:
 
 
 def times(signs: int, sign: int) -> int:
-    """The signs after multiplying by a number that is positive or negative."""
+    """Return the signs after multiplying by a number that is positive or negative."""
     return signs if sign == POSITIVE else signs & NULL | (signs & NEGATIVE) << 2 | signs >> 2
 
 
 def together(*guards: Guard) -> Guard | None:
-    """The conjunction, or None if it plainly fails."""
+    """Return the conjunction, or None if it plainly fails."""
     allowed: dict[int, int] = {}
     for guard in guards:
         for number, signs in guard:
@@ -38,7 +38,7 @@ def together(*guards: Guard) -> Guard | None:
 
 
 def denial(literals: Guard | Clause) -> tuple[Literal, ...]:
-    """The clause that denies a guard, or the guard that denies a clause."""
+    """Return the clause that denies a guard, or the guard that denies a clause."""
     return tuple([(number, ANY ^ signs) for number, signs in literals])
 
 
@@ -47,7 +47,7 @@ def units(guard: Guard) -> list[Clause]:
 
 
 class Ring:
-    """Polynomials in the parameters and, last of all, the query's value."""
+    """This ring has polynomials in the parameters and, last of all, the query's value."""
 
     def __init__(self, parameters: int) -> None:
         self.context = fmpq_mpoly_ctx.get(("x", parameters + 1))
@@ -58,7 +58,7 @@ class Ring:
         self._factors: dict[str, tuple[int, tuple[tuple[int, int], ...]]] = {}
 
     def factors(self, polynomial: Polynomial) -> tuple[int, tuple[tuple[int, int], ...]]:
-        """The sign of the constant factor, and the number and power of each irreducible one."""
+        """Return the sign of the constant factor, and the number and power of each irreducible one."""
         key = str(polynomial)
         if key not in self._factors:
             constant, found = polynomial.factor()
@@ -75,7 +75,7 @@ class Ring:
         return number
 
     def split(self, polynomial: Polynomial, variable: int) -> list[Polynomial]:
-        """The coefficients of each power of one variable, lowest first."""
+        """List the coefficients of each power of one variable, lowest first."""
         found: list[Polynomial] = []
         while not found or not polynomial.is_zero():
             found.append(polynomial.subs({variable: 0}))
@@ -83,7 +83,7 @@ class Ring:
         return found
 
     def order(self, literals: Iterable[Literal]) -> list[tuple[int, list[tuple[int, ...]], int]]:
-        """A key for listing conditions: short ones first, in the order of the parameters."""
+        """Make a key for listing conditions: short ones first, in the order of the parameters."""
         return [(*reading_order(self.irreducibles[number]), -signs) for number, signs in literals]
 
     def length(self, literals: Iterable[Literal]) -> int:
@@ -96,5 +96,5 @@ def reading_order(polynomial: Polynomial) -> tuple[int, list[tuple[int, ...]]]:
 
 
 def length(polynomial: Polynomial) -> int:
-    """About how long it is when written out."""
+    """Say about how long it is when written out."""
     return sum([1 + int(sum(powers)) + (abs(weight) != 1) for powers, weight in polynomial.terms()])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from plg.prover.budget import Budget
 from plg.prover.queries.symbolic.tuning import PROVISO_WORK
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.evidence.answers import Consistency, InconsistentTheory
 from plg.semantics.language.parameters import first_parameter
 from plg.semantics.language.statements import Rule, Target, mentioned
@@ -15,7 +16,7 @@ from plg.semantics.language.theory import Theory
 
 @dataclass
 class ParamSplit:
-    """A theory, divided by how far its params without values reach."""
+    """This divides a theory by how far its params without values reach."""
 
     numbers: Theory  # the statements that hold no such param
     tied: Theory  # those that hold one, and all that chains of shared atoms join to them
@@ -29,8 +30,6 @@ class ParamSplit:
         }
         if not free:
             return ParamSplit(theory, Theory())
-        from plg.semantics.encoding.components import connected_parts
-
         groups = connected_parts([mentioned(statement.claim) for statement in statements])
         tied = sorted(at for group in groups if free.intersection(group) for at in group)
         return ParamSplit(
@@ -39,20 +38,20 @@ class ParamSplit:
         )
 
     def is_symbolic(self, target: Target) -> bool:
-        """Whether the answer may depend on a param. A rule reads no numbers."""
+        """Say whether the answer may depend on a param. A rule reads no numbers."""
         return not isinstance(target, Rule) and (
             bool(first_parameter(target)) or not set(mentioned(target)).isdisjoint(self.tied.vocabulary)
         )
 
     def consistency(self, budget: Budget) -> Consistency:
-        """Whether some values of the params give the tied statements a model."""
+        """Decide whether some values of the params give the tied statements a model."""
         from plg.prover.queries.symbolic.engine import symbolic_consistency
 
         self._checked = symbolic_consistency(self.tied, budget)
         return self._checked
 
     def provisos(self, budget: Budget) -> tuple[str, ...]:
-        """Notes for an answer that no param bears on. Raises `InconsistentTheory` if no values will do."""
+        """Give the notes for an answer that no param bears on, or raise `InconsistentTheory`."""
         if not self.tied.statements:
             return ()
         checked = self._checked or self.consistency(budget.grace.at_most(PROVISO_WORK))

@@ -1,4 +1,4 @@
-"""Limits of the symbolic engine. Past one of the first five, a problem is refused as too large."""
+"""These limit the symbolic engine. Past one of the first five, a problem is refused as too large."""
 
 from plg.prover.budget import SECOND
 

@@ -1,4 +1,4 @@
-"""Polynomials and sign conditions as a person would write them."""
+"""Polynomials and sign conditions are put as a person would write them."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -30,7 +30,7 @@ RELATIONS = {
 
 
 class SignWording:
-    """Uses the equations that hold throughout the region to shorten what it writes."""
+    """This uses the equations that hold throughout the region to shorten what it writes."""
 
     def __init__(self, region: SignRegion, parameters: Sequence[Parameter]) -> None:
         self._region, self._ring, self._parameters = region, region.ring, parameters
@@ -78,7 +78,7 @@ class SignWording:
         return positive, positive - polynomial
 
     def _product(self, polynomial: Polynomial) -> Expression:
-        """Factored, where that is shorter."""
+        """Write the polynomial in factors, where that is shorter."""
         constant, factors = polynomial.factor()
         parts = [factor for factor, power in factors for _ in range(power)]
         if len(parts) < 2 or len(polynomial) == 1 or sum(map(length, parts)) > length(polynomial) + 1:
