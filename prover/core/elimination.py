@@ -6,16 +6,16 @@ and the unknowns that can best afford to move are the ones that do.
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from math import lcm
 from typing import Any
 
 import numpy as np
 
-from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.matrix import Exacts, Floats, Indices
 from plg.semantics.errors import GaveUp
-from plg.semantics.limits import EXACT_BITS
+from plg.semantics.limits import EXACT_BITS, Tick
 
 _PRIME = 1_152_921_504_606_846_883
 
@@ -29,12 +29,7 @@ class _CarriedTooFew(Exception):
 
 
 def solve(
-    equations: Indices,
-    unknowns: Indices,
-    coefficients: Exacts,
-    totals: Exacts,
-    freedom: Floats,
-    budget: Budget,
+    equations: Indices, unknowns: Indices, coefficients: Exacts, totals: Exacts, freedom: Floats, tick: Tick
 ) -> tuple[Exacts, int] | None:
     """Numerators and a positive denominator, or None when there is no solution.
 
@@ -47,7 +42,7 @@ def solve(
     used = np.flatnonzero(np.bincount(unknowns, minlength=len(freedom)))
     tiny = len(coefficients) <= tuning.TINY_ENTRIES
     if not tiny and len(totals) * len(used) <= max(5000, 12 * len(coefficients)):
-        budget.check(80 + len(totals) * len(used) / 3 + min(len(totals), len(used)) ** 3 / 100)
+        tick(80 + len(totals) * len(used) / 3 + min(len(totals), len(used)) ** 3 / 100)
         used = used[np.argsort(-freedom[used], kind="stable")]
         place = np.zeros(len(freedom), np.intp)
         place[used] = np.arange(len(used))
@@ -57,17 +52,16 @@ def solve(
     else:
         entries = list(zip(equations.tolist(), unknowns.tolist(), coefficients, strict=True))
         rational = Fraction if tiny else _flint().fmpq
+        sparse = partial(_sparse, entries, totals.tolist(), freedom.tolist(), rational, tick)
         try:
-            values = _sparse(
-                entries, totals.tolist(), freedom.tolist(), tuning.CARRIED_UNKNOWNS, rational, budget
-            )
+            values = sparse(tuning.CARRIED_UNKNOWNS)
         except _CarriedTooFew:
-            values = _sparse(entries, totals.tolist(), freedom.tolist(), len(freedom), rational, budget)
+            values = sparse(len(freedom))
     if values is None:
         return None
     denominator: Any = 1
     for value in values.values():
-        _require_affordable(denominator, len(freedom), budget)
+        _require_affordable(denominator, len(freedom), tick)
         if denominator % value.denominator:
             denominator = (lcm if tiny else _flint().fmpz.lcm)(value.denominator, denominator)
     for unknown, value in values.items():
@@ -75,9 +69,9 @@ def solve(
     return numerators, int(denominator)
 
 
-def _require_affordable(number: Any, count: int, budget: Budget) -> None:
+def _require_affordable(number: Any, count: int, tick: Tick) -> None:
     """Over a common denominator, every unknown is as long as the longest."""
-    budget.check(5 + number.numerator.bit_length() / 200)
+    tick(5 + number.numerator.bit_length() / 200)
     if number.numerator.bit_length() * count > EXACT_BITS:
         raise TooLong
 
@@ -118,12 +112,12 @@ def _sparse(
     entries: list[tuple[int, int, Any]],
     totals: list[Any],
     freedom: list[float],
-    carried: int,
     rational: Callable[[Any], Any],
-    budget: Budget,
+    tick: Tick,
+    carried: int,
 ) -> dict[int, Any] | None:
     """An unknown is spare once all its own equations are gone. Carrying every one up a chain is quadratic."""
-    rows: list[dict[int, Any]] = [{} for _ in totals]
+    totals, rows = totals.copy(), [dict[int, Any]() for _ in totals]
     holders: list[set[int]] = [set() for _ in freedom]
     for index, unknown, value in entries:
         rows[index][unknown] = value
@@ -153,9 +147,9 @@ def _sparse(
             holders[unknown].remove(index)
         lead = rational(row.pop(pivot))
         pivots.append((pivot, lead, index))
-        _require_affordable(totals[index], len(freedom), budget)
+        _require_affordable(totals[index], len(freedom), tick)
         for other in holders[pivot]:
-            budget.check(2 + len(row))
+            tick(2 + len(row))
             target = rows[other]
             factor = target.pop(pivot) / lead
             totals[other] -= factor * totals[index]
@@ -170,5 +164,5 @@ def _sparse(
     for pivot, lead, index in reversed(pivots):
         known = sum([value * values[unknown] for unknown, value in rows[index].items() if unknown in values])
         values[pivot] = (totals[index] - known) / lead
-        _require_affordable(values[pivot], len(freedom), budget)
+        _require_affordable(values[pivot], len(freedom), tick)
     return values

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from plg.prover.core import tuning
-from plg.prover.core.matrix import Floats, Indices, Matrix
+from plg.prover.core.matrix import Floats, Indices, Matrix, runs
 from plg.semantics.errors import TooWide
 
 
@@ -21,6 +21,8 @@ class Equations(ABC):
     """Holds the multipliers `y`, one for each row, in its own precision."""
 
     noise = 1e-15  # the relative error of a reduced cost
+    _rows: Any  # `A`
+    _columns: Any  # `Aᵀ`
 
     def __init__(self, matrix: Matrix, work: float) -> None:
         """`work` is the cost of one step, in the units of a budget."""
@@ -59,11 +61,11 @@ class Equations(ABC):
         """`costs - Aᵀy`."""
         return costs - self._combined(self._multipliers)
 
-    @abstractmethod
-    def _times(self, values: Floats) -> Floats: ...
+    def _times(self, values: Floats) -> Floats:
+        return np.asarray(self._rows @ values)
 
-    @abstractmethod
-    def _combined(self, multipliers: Floats) -> Floats: ...
+    def _combined(self, multipliers: Floats) -> Floats:
+        return np.asarray(self._columns @ multipliers)
 
     @abstractmethod
     def _solve(self, weights: Floats, residual: Floats) -> Floats: ...
@@ -72,7 +74,8 @@ class Equations(ABC):
 class Dense(Equations):
     def __init__(self, matrix: Matrix, work: float) -> None:
         self._columns = np.zeros((matrix.width, matrix.height))
-        self._columns[matrix.columns, matrix.rows] = matrix.approximate
+        self._rows = self._columns.T
+        self._rows[matrix.rows, matrix.columns] = matrix.approximate
         super().__init__(matrix, work)
 
     def reset(self, background: Floats) -> None:
@@ -88,12 +91,6 @@ class Dense(Equations):
             scaled *= np.sqrt(weights[block])[:, None]
             gram += scaled.T @ scaled
         return gram
-
-    def _times(self, values: Floats) -> Floats:
-        return np.asarray(values @ self._columns)
-
-    def _combined(self, multipliers: Floats) -> Floats:
-        return np.asarray(self._columns @ multipliers)
 
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
         # Most worlds soon weigh less than the background, and cost nothing from then on.
@@ -130,21 +127,14 @@ class Sparse(Equations):
         # Each pair of entries in one column adds its product, times the column's weight, to one place.
         tops = np.repeat(columns.indptr[:-1], np.diff(columns.indptr))
         partners = np.arange(columns.nnz) - tops + 1
-        ends = np.append(0, np.cumsum(partners))
-        first = np.arange(ends[-1]) - np.repeat(ends[:-1] - tops, partners)
+        first = runs(partners, tops)
         keys = np.repeat(columns.indices.astype(np.int64) * height, partners) + columns.indices[first]
         keys = np.searchsorted(places, keys).astype(np.int32)
         products = np.repeat(columns.data, partners) * columns.data[first]
-        starts = ends[columns.indptr].astype(np.int32)
+        starts = np.append(0, np.cumsum(partners))[columns.indptr].astype(np.int32)
         self._pairs = sparse.csc_array((products, keys, starts), (len(places), matrix.width))
         self._factors: Any = None
         super().__init__(matrix, work)
-
-    def _times(self, values: Floats) -> Floats:
-        return np.asarray(self._rows @ values)
-
-    def _combined(self, multipliers: Floats) -> Floats:
-        return np.asarray(self._columns @ multipliers)
 
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
         self._upper.data = entries = self._pairs @ (weights + self.background)
@@ -206,6 +196,6 @@ def in_long_floats(matrix: Matrix) -> Equations | None:
     """None when a step would take too long."""
     if matrix.height**2 * matrix.width > tuning.LONG_FLOAT_PRODUCTS:
         return None
-    from plg.prover.core.long_floats import Precise
+    from plg.prover.core.long_floats import LongFloats
 
-    return Precise(matrix)
+    return LongFloats(matrix)

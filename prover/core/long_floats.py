@@ -9,7 +9,7 @@ from plg.prover.core.matrix import Floats, Matrix
 from plg.prover.core.precision import precision
 
 
-class Precise(Equations):
+class LongFloats(Equations):
     """For systems whose rows agree in most of a double's digits. Only the weights stay doubles."""
 
     noise = 2.0 ** (30 - tuning.LONG_FLOAT_BITS)

@@ -84,11 +84,11 @@ class Matrix:
         return signs
 
     def entries_in_rows(self, rows: Indices) -> Indices:
-        return _runs(self.rows, rows)
+        return _places_of(self.rows, rows)
 
     def entries_in_columns(self, columns: Indices) -> Indices:
         order, in_order = self._by_column
-        return order[_runs(in_order, columns)]
+        return order[_places_of(in_order, columns)]
 
     @cached_property
     def _by_column(self) -> tuple[Indices, Indices]:
@@ -115,10 +115,14 @@ def _gathered(entries: Exacts, values: Exacts, sources: Indices, targets: Indice
     return total
 
 
-def _runs(in_order: Indices, wanted: Indices) -> Indices:
+def _places_of(in_order: Indices, wanted: Indices) -> Indices:
     """Every position in a sorted array that holds one of the wanted values."""
     starts = np.searchsorted(in_order, wanted)
-    lengths = np.searchsorted(in_order, wanted, side="right") - starts
+    return runs(np.searchsorted(in_order, wanted, side="right") - starts, starts)
+
+
+def runs(lengths: Indices, starts: Indices | int = 0) -> Indices:
+    """Return runs of consecutive numbers, of these lengths and from these starts, end to end."""
     return np.asarray(np.arange(lengths.sum()) + np.repeat(starts + lengths - np.cumsum(lengths), lengths))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.elimination import solve
-from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, Matrix
+from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix
 
 
 def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
@@ -39,9 +39,8 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
     for samples in (tuning.SAMPLED_COLUMNS, 10 * tuning.SAMPLED_COLUMNS, matrix.width):
         movable = _sample(equations, alive, point, samples)
         kept = movable[equations.columns]
-        found = solve(
-            equations.rows[kept], equations.columns[kept], equations.exact[kept], -residual, freedom, budget
-        )
+        entries = equations.rows[kept], equations.columns[kept], equations.exact[kept]
+        found = solve(*entries, -residual, freedom, budget.check)
         if found:
             budget.check(300 + 2 * matrix.width + len(matrix.rows) / 5)  # This also pays for checking it.
             exact = rounded * found[1] + found[0]
@@ -83,14 +82,8 @@ def exact_dual(
         order = order[np.argsort(matrix.depths[order], kind="stable")]
         place = np.zeros(matrix.width, np.intp)
         place[order] = np.arange(len(order))
-        found = solve(
-            place[matrix.columns[kept]],
-            matrix.rows[kept],
-            matrix.exact[kept],
-            start[order],
-            freedom,
-            budget,
-        )
+        entries = place[matrix.columns[kept]], matrix.rows[kept], matrix.exact[kept]
+        found = solve(*entries, start[order], freedom, budget.check)
         if found is None:
             if movable.all() or matrix.height > 20 * movable.sum() + 100:
                 return None
@@ -100,12 +93,8 @@ def exact_dual(
         broken = np.flatnonzero((tied & (reduced != 0)) | (feasible & (reduced < 0)))
         if not len(broken):
             return DualSolution(rounded * found[1] + found[0], reduced, denominator * found[1])
-        enforced[_spaced(broken, 2 * matrix.height)] = True
+        enforced[np.random.default_rng(0).permutation(broken)[: 2 * matrix.height]] = True
     return None
-
-
-def _spaced(indices: Indices, most: int) -> Indices:
-    return indices if len(indices) <= most else np.random.default_rng(0).choice(indices, most, replace=False)
 
 
 def _sample(matrix: Matrix, columns: Mask, weights: Floats, samples: int) -> Mask:
@@ -119,9 +108,7 @@ def _sample(matrix: Matrix, columns: Mask, weights: Floats, samples: int) -> Mas
         starts = np.flatnonzero(np.diff(matrix.rows[usable], prepend=-1))
         ends = np.append(starts[1:], len(usable))
         random = np.random.default_rng(0)
-        draws = starts[:, None] + (
-            random.random((len(starts), samples, 8)) * (ends - starts)[:, None, None]
-        ).astype(int).reshape(len(starts), -1)
-        drawn = candidates[draws].reshape(-1, 8)
+        draws = random.random((len(starts), 8 * samples)) * (ends - starts)[:, None]
+        drawn = candidates[starts[:, None] + draws.astype(int)].reshape(-1, 8)
         chosen[drawn[np.arange(len(drawn)), weights[drawn].argmax(axis=1)]] = True
     return chosen

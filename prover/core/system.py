@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix
+from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix, runs
 from plg.prover.core.tables import cells_in, truth_array
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, Feature
@@ -165,5 +165,5 @@ def _spread(
     if lengths.sum() > TABLE_ENTRIES:
         raise TooWide
     piece = np.repeat(np.arange(len(pieces)), lengths)
-    columns = np.arange(len(piece)) + (np.array(first_columns, np.intp) + lengths - np.cumsum(lengths))[piece]
+    columns = runs(lengths, np.array(first_columns, np.intp))
     return np.concatenate([np.zeros(0, np.intp), *pieces]) + np.array(shifts, np.intp)[piece], columns, piece

@@ -17,6 +17,7 @@ from plg.prover.explain.bets import Bets, bets_for
 from plg.prover.explain.links import against_number, links_in
 from plg.prover.explain.models import Attainment, Countermodel, ModelFinder
 from plg.prover.explain.proof_files import parts_in_force
+from plg.prover.explain.separations import separation_lines
 from plg.prover.explain.tuning import (
     DERIVATION_STEPS,
     NETWORK_STEPS,
@@ -26,7 +27,6 @@ from plg.prover.explain.tuning import (
 )
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
 from plg.prover.intervals.text import derivation_lines
-from plg.prover.methods.networks.graphoid import derivation_lines as separation_lines
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.evidence.answers import Answer, Evidence, Status
 from plg.semantics.evidence.derivations import Derivation

@@ -16,7 +16,7 @@ from plg.prover.core.rounding import DualSolution
 from plg.prover.core.support import Support, Unsettled
 from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.certificates import Certifier
-from plg.prover.methods.column_generation.mixing import Mixer
+from plg.prover.methods.column_generation.master import RestrictedMaster
 from plg.prover.methods.tilting.least import Conditioned, Least
 from plg.prover.methods.tilting.tilting import ScaledTilt
 from plg.semantics.encoding.linear import Ratio
@@ -37,14 +37,14 @@ class Round(NamedTuple):
 class Descent:
     """The pool's two asked features are the ratio's numerator and condition. For `upper` it is negated."""
 
-    def __init__(self, mixer: Mixer, ratio: Ratio, upper: bool) -> None:
-        self._mixer, self._pool, self._upper = mixer, mixer.pool, upper
+    def __init__(self, master: RestrictedMaster, ratio: Ratio, upper: bool) -> None:
+        self._master, self._pool, self._upper = master, master.pool, upper
         self._ratio, self._sign = (-ratio, -1) if upper else (ratio, 1)
-        self._rows = len(mixer.pool.rows)
+        self._rows = len(master.pool.rows)
 
     def rounds(self, known: Fraction, bias: Floats | None, budget: Budget) -> Iterator[Round]:
         """`known` is a bound. `bias` is multipliers that favour the worlds that its proof leaves free."""
-        pool, safe = self._pool, len(self._mixer.interior)
+        pool, safe = self._pool, len(self._master.interior)
         pool.worlds = pool.worlds[:safe]
         if bias is not None:
             pool.add_samples(8 * bias, budget)
@@ -52,7 +52,7 @@ class Descent:
         while True:
             value, multipliers, weights = self._roughly(known, budget)
             pricing = self._of_features(multipliers)
-            fresh, found = pool.gainers(pricing, budget), Round(abs(multipliers[:-1]))
+            fresh, found = pool.improving_worlds(pricing, budget), Round(abs(multipliers[:-1]))
             settled = bool(
                 pool.scores(pricing, fresh).max(initial=0) < tuning.ROUGH_GAP
                 or value - known < tuning.ROUGH_GAP
@@ -85,7 +85,7 @@ class Descent:
         """
         cone, cost, condition = self._split(self._pool.matrix(budget))
         costs = cost.flat()
-        start = self._mixer.start()
+        start = self._master.start()
         start /= condition.approximate @ start[condition.columns]
         stage = None
         with np.errstate(all="ignore"):
@@ -103,13 +103,13 @@ class Descent:
     def _exactly(self, found: Round, known: Fraction, prove: bool, budget: Budget) -> tuple[Round, Indices]:
         """The pool's best model, and a proof that no model is better or else worlds that would help."""
         pool = self._pool
-        matrix, support = self._mixer.solved(budget)
+        matrix, support = self._master.solved(budget)
         cone, cost, condition = (each.part(columns=support.alive) for each in self._split(matrix))
         live = cone.rows_meeting(np.ones(cone.width, bool))
         conditioned = Conditioned(cone.part(live), condition, support.interior[support.alive])
         best = conditioned.least(cost, Least(known), budget)
         if best.weights is not None:
-            found = found._replace(model=self._mixer.mixture(scattered(best.weights, support.alive), True))
+            found = found._replace(model=self._master.mixture(scattered(best.weights, support.alive), True))
         if not best.dual or (best.value is not None and closes(known, best.value)):
             return found, pool.worlds[:0]
         whole = scattered(best.dual.multipliers, np.append(live, True))
@@ -117,11 +117,11 @@ class Descent:
         multipliers = [
             Fraction(m * scale, best.dual.denominator) for m, scale in zip(exact, pool.scales, strict=False)
         ]
-        more = pool.gainers(self._of_features(np.array([*multipliers, best.bound], float)), budget)
+        more = pool.improving_worlds(self._of_features(np.array([*multipliers, best.bound], float)), budget)
         if prove and not len(more):
             with suppress(TooWide):
-                bets = Certifier(self._mixer.part, pool, self._ratio, self._upper, multipliers, best.bound)
-                proof, more = bets.tried(budget)
+                claim = Certifier(self._master.part, pool, self._ratio, self._upper, multipliers, best.bound)
+                proof, more = claim.tried(budget)
                 found = found._replace(proof=proof, bound=best.bound)
         return found, more
 

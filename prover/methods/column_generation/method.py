@@ -21,7 +21,7 @@ from plg.prover.core.support import Unsettled
 from plg.prover.core.verdicts import Outcome
 from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.descent import Descent
-from plg.prover.methods.column_generation.mixing import Mixer
+from plg.prover.methods.column_generation.master import RestrictedMaster
 from plg.prover.methods.column_generation.pool import Pool
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.methods.tilting.ranges import range_on_tables
@@ -43,7 +43,9 @@ def _known_models(part: Part) -> list[Mixture]:
     return []
 
 
-def _mixer(part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], budget: Budget) -> Mixer:
+def _mixer(
+    part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], budget: Budget
+) -> RestrictedMaster:
     extra = [linear_part(Statement(claim)) for claim in assumed]
     if part.nonlinear or not all(whole for _, whole in extra):
         raise TooWide
@@ -68,7 +70,7 @@ def _mixer(part: Part, assumed: Sequence[Claim], asked: Sequence[Feature], budge
                 ]
             )
         )
-    return Mixer(pool, part, assumed)
+    return RestrictedMaster(pool, part, assumed)
 
 
 def _worth(pool: Pool, sizes: Floats) -> dict[int, float]:

@@ -14,8 +14,8 @@ import numpy as np
 from plg.prover.budget import SECOND, Budget, OutOfBudget
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix
 from plg.prover.methods.column_generation import tuning
-from plg.prover.methods.column_generation.chains import ChainSearch
 from plg.prover.methods.column_generation.features import Features
+from plg.prover.methods.column_generation.gibbs import GibbsSearch
 from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.semantics.encoding.linear import Constraint, Feature
@@ -23,7 +23,7 @@ from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import Formula, Scope
 
 if TYPE_CHECKING:
-    from plg.prover.methods.column_generation.solving import WorldSolver
+    from plg.prover.methods.column_generation.maxsat import SatSearch
 
 
 class Pool(Features):
@@ -36,21 +36,21 @@ class Pool(Features):
         if len(self.rows) > tuning.POOL_ROWS or len(scope) > tuning.POOL_VARIABLES:
             raise TooWide
         self.scope = scope
-        self.search: TreeSearch | ChainSearch
+        self.search: TreeSearch | GibbsSearch
         try:
             self.search = TreeSearch(scope, self.formulas, self.banned, budget)
         except TooWide:
-            self.search = ChainSearch(scope, self.formulas, self.banned)
+            self.search = GibbsSearch(scope, self.formulas, self.banned)
         self.has_tree = isinstance(self.search, TreeSearch)
         self.worlds: Indices = np.zeros((0, len(scope)), np.intp)
         self.size = 2 * len(self.rows) + 200
         self._random, self._budget = np.random.default_rng(0), budget
 
     @cached_property
-    def solver(self) -> WorldSolver:
-        from plg.prover.methods.column_generation.solving import WorldSolver
+    def solver(self) -> SatSearch:
+        from plg.prover.methods.column_generation.maxsat import SatSearch
 
-        return WorldSolver(self.scope, self.banned, self._budget)
+        return SatSearch(self.scope, self.banned, self._budget)
 
     def holds(self, formulas: Sequence[Formula], worlds: Indices) -> Mask:
         return holding(formulas, self.scope, worlds)
@@ -81,13 +81,13 @@ class Pool(Features):
         self.worlds = both[list(first.values())]
         return len(self.worlds) > count
 
-    def gainers(self, multipliers: Floats, budget: Budget) -> Indices:
+    def improving_worlds(self, multipliers: Floats, budget: Budget) -> Indices:
         """Worlds that score above 0 and above the pool's. Without a tree, some may be missed."""
         gains, scores = self.gains(multipliers), self.scores(multipliers, self.worlds)
         enough = max(scores.max(), 0) + tuning.TIED
         best = self.worlds[np.argsort(-scores)[: self.size // 2]]
         found = self.search.climb(gains, self._random.choice(best, tuning.CHAINS), budget)
-        if isinstance(self.search, ChainSearch) and self.search.misses_some:
+        if isinstance(self.search, GibbsSearch) and self.search.misses_some:
             found = self._polished(np.concatenate([best, found]), multipliers, budget)
         if not self.has_tree and not (self.scores(multipliers, found) > enough).any():
             with suppress(OutOfBudget):

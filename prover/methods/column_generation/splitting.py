@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core.matrix import Indices, Mask
+from plg.prover.core.matrix import Indices, Mask, runs
 from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.listing import ListedTables, unpacked
 from plg.semantics.checker.extensions.cases import CaseTables
@@ -68,8 +68,8 @@ def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budg
         level[live] = chosen
         splits += level.tolist()
         values = sizes[chosen]
-        cases, rows = np.repeat(cases, values, axis=0), np.arange(values.sum())
-        cases[rows, np.repeat(chosen, values)] = rows - np.repeat(np.cumsum(values) - values, values)
+        cases = np.repeat(cases, values, axis=0)
+        cases[np.arange(len(cases)), np.repeat(chosen, values)] = runs(values)
     return Division(tuple(splits), cases)
 
 

@@ -15,7 +15,7 @@ from plg.prover.methods.networks.semigraphoid import Closure, Triple
 from plg.prover.methods.networks.structure import implied_graph, independences
 from plg.prover.methods.networks.tuning import CLOSURE_ITEMS
 from plg.semantics.checker.extensions.graphoid import check_independence_proof
-from plg.semantics.encoding.dag import Dag, pinned
+from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.separation import (
     IndependenceClaim,
     d_separation,
@@ -27,21 +27,14 @@ from plg.semantics.encoding.separation import (
     settled,
     weakens,
 )
-from plg.semantics.evidence.graphoid import IndependenceProof, Item, Items, Separation, SeparationStep
+from plg.semantics.evidence.graphoid import IndependenceProof, Item, Separation, SeparationStep
 from plg.semantics.language.formulas import (
-    NO_NAMES,
     TRUE,
     Formula,
-    Names,
-    Variable,
     conjoin,
-    conjuncts,
-    event_text,
-    formula_text,
     negate,
 )
-from plg.semantics.language.notation import name_text
-from plg.semantics.language.statements import Network, Statement, claim_text
+from plg.semantics.language.statements import Network, Statement
 
 type Later = Callable[[], int]  # adds the steps of a derivation, and gives the number of its last
 
@@ -200,60 +193,3 @@ class _GraphoidSearch:
                 return None
         whole = Separation(goal.groups, (*rest, item), goal.condition)
         return lambda: self._from(SeparationStep("cases", whole, tuple([p() for p in proofs if p])), goal)()
-
-
-def derivation_lines(proof: IndependenceProof, names: Names = NO_NAMES) -> list[str]:
-    """Numbered lines, each with its reason."""
-    lines = [
-        f"{number}. {separation_text(step.conclusion, names)}    [{_reason(step, proof.steps, names)}]"
-        for number, step in enumerate(proof.steps, 1)
-    ]
-    if len(proof.conclusions) != 1:
-        cited = ", ".join([str(step + 1) for step in proof.conclusions])
-        lines.append(
-            f"{len(lines) + 1}. {claim_text(proof.claim, names)}    [each against those before it: {cited}]"
-        )
-    return lines
-
-
-def separation_text(part: Separation, names: Names = NO_NAMES) -> str:
-    def braces(items: Items) -> str:
-        shown = [name_text(x.name) if isinstance(x, Variable) else formula_text(x, names) for x in items]
-        return "{" + ", ".join(shown) + "}"
-
-    after = [braces(part.given)] if part.given else []
-    after += [event_text(part.condition, names)] if part.condition != TRUE else []
-    return f"indep({', '.join(map(braces, part.groups))}{' | ' if after else ''}{', '.join(after)})"
-
-
-def _reason(step: SeparationStep, steps: Sequence[SeparationStep], names: Names) -> str:
-    places = [s.label or (f"line {s.span.line}" if s.span else "") for s in step.sources]
-    cited = ", ".join(dict.fromkeys(filter(None, places)))
-    premises = " and ".join([str(premise + 1) for premise in step.premises])
-    match step.rule:
-        case "stated":
-            return f"stated: {cited}" if cited else "stated"
-        case "d-separation":
-            return "d-separation in the network" + (f": {cited}" if cited else "")
-        case "graph" if step.graph:
-            graph = claim_text(step.graph, names)
-            return f"d-separation in {graph}, which follows from {cited or 'the statements'}"
-        case "trivial":
-            return "the condition settles one side"
-        case "weakening":
-            return f"{_weakening(steps[step.premises[0]].conclusion, step.conclusion)}, from {premises}"
-    return f"{step.rule}, from {premises}"
-
-
-def _weakening(premise: Separation, goal: Separation) -> str:
-    """The usual names for what one weakening step has done."""
-    before, after = set(chain(*premise.groups)), set(chain(*goal.groups))
-    fixed = {found[0] for found in map(pinned, conjuncts(goal.condition)) if found} - settled(premise)
-    moved = (set(goal.given) | fixed) - set(premise.given)
-    done = {
-        "decomposition": before - after - moved - set(scope_of(after)),
-        "weak union": moved,
-        "functions of each side": after - before,
-        "conditioning on an event": set(conjuncts(goal.condition)) - set(conjuncts(premise.condition)),
-    }
-    return ", ".join([name for name, used in done.items() if used]) or "regrouping"

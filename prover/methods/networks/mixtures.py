@@ -16,13 +16,13 @@ _STAGES, _NEWTON_STEPS, _GROWTH = 14, 25, 6.0
 _LONGEST_STEP, _LOG_FLOOR = 100.0, -60.0
 
 
-class Mixture(NamedTuple):
+class BestMixture(NamedTuple):
     weights: Array | None  # None if the multipliers show that no mixture meets the constraints
     multipliers: Array
     ceiling: float = 0.0  # the greatest value of the objective plus the multiplied constraints
 
 
-def best_mixture(objective: Array, constraints: Array, equations: Array) -> Mixture:
+def best_mixture(objective: Array, constraints: Array, equations: Array) -> BestMixture:
     """It stops early once the ceiling is at most 0, or the mixture's value is near to it."""
     multipliers, ceiling = np.zeros(len(constraints)), float(objective.max())
     scales = abs(constraints).max(axis=1)
@@ -38,7 +38,7 @@ def best_mixture(objective: Array, constraints: Array, equations: Array) -> Mixt
         found[live] = np.where(one_sided, np.maximum(exponents, 0), exponents) / scales[live]
         found[~np.isfinite(found) | (abs(found) < 1e-60)] = 0
         if weights is None:
-            return Mixture(None, found)
+            return BestMixture(None, found)
         logs = logs + exponents @ features
         logs = np.maximum(logs - logs.max(), _LOG_FLOOR)
         slacks = np.where(one_sided, np.maximum(slacks - exponents, _LOG_FLOOR), -np.inf)
@@ -50,7 +50,7 @@ def best_mixture(objective: Array, constraints: Array, equations: Array) -> Mixt
             if ceiling <= 0 or ceiling - weights @ objective < 0.02 * ceiling:
                 break
         tilt = tilt * _GROWTH or 3 / (spread or 1)
-    return Mixture(weights, multipliers, ceiling)
+    return BestMixture(weights, multipliers, ceiling)
 
 
 def _project(

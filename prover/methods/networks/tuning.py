@@ -17,4 +17,3 @@ INDEPENDENCE_CELLS = 256
 
 SMALLEST_ENTRY = 1e-150  # floating-point search refuses smaller nonzero numbers
 MARGIN = 1e-11  # by which a witness is aimed inside each inequality, relative to its terms
-ENTROPY_TOLERANCE = 1e-7

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plg.prover.budget import Budget, OutOfBudget
+from plg.prover.core.matrix import runs
 from plg.prover.methods.networks.diagram import Array, Diagram
 from plg.prover.methods.networks.tuning import BATCH_CELLS
 
@@ -87,8 +88,7 @@ def maximise(
             costs[np.arange(len(rows)), rows] = 0
             counts = diagram.counts[rows]
             children, costs, above = (np.repeat(each, counts, axis=0) for each in (children, costs, above))
-            places = np.arange(len(children))
-            children[places, np.repeat(rows, counts)] = places - np.repeat(np.cumsum(counts) - counts, counts)
+            children[np.arange(len(children)), np.repeat(rows, counts)] = runs(counts)
             if len(children) * diagram.cells > _CHEAP_CELLS or not (costs.max(axis=1) > 0).all() or exact:
                 break
         pending, bounds = np.concatenate([pending, children]), np.concatenate([bounds, above])

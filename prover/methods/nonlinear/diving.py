@@ -105,12 +105,8 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
         return low
     above, below, last_above, last_below = 1, 0, 0, 1
     while (whole := floor(low)) != low and whole + 1 > high:
-        above, below, last_above, last_below = (
-            whole * above + last_above,
-            whole * below + last_below,
-            above,
-            below,
-        )
+        above, last_above = whole * above + last_above, above
+        below, last_below = whole * below + last_below, below
         low, high = 1 / (high - whole), 1 / (low - whole)
     whole += whole != low
     return Fraction(whole * above + last_above, whole * below + last_below)

@@ -43,11 +43,8 @@ class Node:
     def settled(self, budget: Budget) -> Cone | None:
         """`relaxed`, after pinning each quantity that the rows leave only one value."""
         while (cone := self.relaxed(budget)) and self.space.loose(self.region):
-            fixed = [
-                n
-                for n in constants(self.space, self.region, cone, budget)
-                if n not in self._tried_as_constant
-            ]
+            still = constants(self.space, self.region, cone, budget)
+            fixed = [number for number in still if number not in self._tried_as_constant]
             if not fixed:
                 break
             self._tried_as_constant.update(fixed)
@@ -70,12 +67,8 @@ class Node:
                 found.append(end)
                 reached.append(self.space.values(as_floats(end.weights, cone.system.cells)))
                 if end.multipliers is not None:
-                    exact = end.bound == end.value
-                    bound = (
-                        shortened(end.bound, False)
-                        if exact
-                        else shortened(end.bound, False, tuning.LIMIT_BITS)
-                    )
+                    bits = () if end.bound == end.value else (tuning.LIMIT_BITS,)
+                    bound = shortened(end.bound, False, *bits)
                     limits.append(Limit(number, upper, end.multipliers, bound))
         if limits:
             self._step(Narrowing(cone.exclusion, tuple(limits)), self.region.limited(limits))

@@ -18,8 +18,8 @@ from plg.prover.methods.entropy.reading import nearly_meets
 from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
-from plg.prover.methods.nonlinear.pairing import refuted_in_pairs
 from plg.prover.methods.nonlinear.search import Extreme, models
+from plg.prover.methods.nonlinear.sherali_adams import refuted_in_pairs
 from plg.prover.methods.nonlinear.space import Space
 from plg.prover.methods.tilting.ranges import End, least
 from plg.semantics.checker.claims import meets, value_of

@@ -66,8 +66,8 @@ class Conditioned:
         """Improve on `known` until it is exact or tight, or time is up."""
         try:
             with np.errstate(all="ignore"):
-                for slide, lightest in self._attempts():
-                    self._improve(slide, lightest, cost, known, budget)
+                for tilt, lightest in self._attempts():
+                    self._improve(tilt, lightest, cost, known, budget)
                     if known.tight or known.endless or self._only:
                         break
         except OutOfBudget:
@@ -86,14 +86,14 @@ class Conditioned:
         if precise := in_long_floats(self._matrix):
             yield ScaledTilt.plain(precise), 1e-70
 
-    def _improve(self, slide: ScaledTilt, lightest: float, cost: Matrix, best: Least, budget: Budget) -> None:
+    def _improve(self, tilt: ScaledTilt, lightest: float, cost: Matrix, best: Least, budget: Budget) -> None:
         costs = cost.flat()
         patient = self._matrix.height <= tuning.ALWAYS_EXACT_ROWS and not self._only
         tried: set[tuple[bool, bytes]] = set()
         near, allowance = None, 0.25
-        for stage in slide.stages(costs, self._interior, lightest, budget):
+        for stage in tilt.stages(costs, self._interior, lightest, budget):
             if costs @ stage.point < -tuning.ENDLESS * abs(costs).sum():
-                self._offer_point(slide, stage.point, cost, best, budget)
+                self._offer_point(tilt, stage.point, cost, best, budget)
                 best.endless = True
                 return
             # A bound that was known beforehand is often the least value, and then needs only a witness.
@@ -102,7 +102,7 @@ class Conditioned:
                 guess := (stage.at_rest, stage.standing.tobytes())
             ) not in tried:
                 tried.add(guess)
-                self._finish_exactly(slide, stage, cost, best, budget)
+                self._finish_exactly(tilt, stage, cost, best, budget)
                 if best.exact or (best.tight and not patient):
                     return
             value, error = float(costs @ stage.point), self._error(stage, costs)
@@ -110,14 +110,14 @@ class Conditioned:
             if error < allowance * gap:
                 near = stage, gap
                 if not patient:
-                    self._finish_nearly(slide, stage, gap, cost, best, budget)
+                    self._finish_nearly(tilt, stage, gap, cost, best, budget)
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
                         return
             elif best.bound == 0 and error < float(search_gap(best.bound)) / 4:
                 near = stage, max(gap, float(search_gap(best.bound)))
         if near and not best.tight:
-            self._finish_nearly(slide, *near, cost, best, budget)
+            self._finish_nearly(tilt, *near, cost, best, budget)
 
     def _has_done_its_part(self, value: float, gap: float, best: Least) -> bool:
         if self._only == "multipliers":
@@ -130,9 +130,9 @@ class Conditioned:
         return float(abs(costs @ stage.point - stage.multipliers[-1]) + 8 * shortfall)
 
     def _finish_exactly(
-        self, slide: ScaledTilt, stage: Stage, cost: Matrix, best: Least, budget: Budget
+        self, tilt: ScaledTilt, stage: Stage, cost: Matrix, best: Least, budget: Budget
     ) -> None:
-        self._offer_point(slide, stage.point * stage.standing, cost, best, budget)
+        self._offer_point(tilt, stage.point * stage.standing, cost, best, budget)
         if stage.at_rest and not best.exact and self._only != "points":
             clear = np.where(abs(stage.multipliers) > stage.noise, stage.multipliers, 0)
             dual = exact_dual(
@@ -141,11 +141,11 @@ class Conditioned:
             self._offer_dual(dual, cost, best)
 
     def _finish_nearly(
-        self, slide: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
+        self, tilt: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
     ) -> None:
         trace = gap / 8 / abs(cost.approximate).max(initial=1)
         if best.value is None or best.value - float(cost.approximate @ stage.point[cost.columns]) > gap / 4:
-            self._offer_point(slide, stage.point + trace * self._interior, cost, best, budget)
+            self._offer_point(tilt, stage.point + trace * self._interior, cost, best, budget)
         if best.tight or self._only == "points":
             return
         matrix = self._matrix
@@ -176,11 +176,11 @@ class Conditioned:
         return DualSolution(multipliers, (dual.reduced << finer) + whole * margins, dual.denominator << finer)
 
     def _offer_point(
-        self, slide: ScaledTilt, point: Floats, cost: Matrix, best: Least, budget: Budget
+        self, tilt: ScaledTilt, point: Floats, cost: Matrix, best: Least, budget: Budget
     ) -> None:
         if self._only == "multipliers":
             return
-        weights = exact_point(self._cone, slide.restored(point), budget)
+        weights = exact_point(self._cone, tilt.restored(point), budget)
         if weights is not None and (mass := self._condition.times(weights)[0]):
             value = Fraction(cost.times(weights)[0], mass * cost.scales[0])
             if best.value is None or value < best.value:

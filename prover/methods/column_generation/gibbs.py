@@ -12,7 +12,7 @@ from plg.semantics.language.formulas import Formula, Scope
 from plg.semantics.language.worlds import cell_count, strides
 
 
-class ChainSearch:
+class GibbsSearch:
     """A gain is given for each of the formulas. Chains that start in possible worlds mostly stay in them."""
 
     def __init__(self, scope: Scope, formulas: Sequence[Formula], banned: Sequence[Formula]) -> None:

@@ -10,7 +10,7 @@ from plg.prover.core.sat import Sat, minimise
 from plg.semantics.language.formulas import Formula, Scope
 
 
-class WorldSolver:
+class SatSearch:
     def __init__(self, scope: Scope, banned: Sequence[Formula], budget: Budget) -> None:
         self._scope, self._sat = scope, Sat(budget)
         self._possible = [-self._sat.literal(formula) for formula in banned]

@@ -13,7 +13,7 @@ from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.language.statements import Claim
 
 
-class Mixer:
+class RestrictedMaster:
     def __init__(self, pool: Pool, part: Part, assumed: Sequence[Claim]) -> None:
         self.pool, self.part, self._assumed = pool, part, tuple(assumed)
         self.interior: Floats = np.zeros(0)  # a model, as weights of the pool's first worlds
@@ -62,6 +62,6 @@ class Mixer:
             exact = support.multipliers * matrix.scales[: len(pool.rows)]
             multipliers = np.append((exact / (max(abs(exact), default=0) or 1)).astype(float), others)
             yield abs(multipliers[: len(pool.rows)]).astype(float)
-            if not pool.add(pool.gainers(multipliers, budget)):
+            if not pool.add(pool.improving_worlds(multipliers, budget)):
                 raise Unsettled
             pool.worlds = pool.worlds[np.argsort(-pool.scores(multipliers, pool.worlds))[: 4 * pool.size]]

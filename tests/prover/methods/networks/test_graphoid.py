@@ -8,8 +8,9 @@ from random_networks import WorldOracle
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
+from plg.prover.explain.separations import separation_lines
 from plg.prover.methods.networks.engine import NetworkEngine
-from plg.prover.methods.networks.graphoid import derivation_lines, derive
+from plg.prover.methods.networks.graphoid import derive
 from plg.semantics.checker.extensions.graphoid import check_independence_proof
 from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.errors import InvalidProof
@@ -69,7 +70,7 @@ def test_what_does_not_follow_is_not(text, query):
 
 
 def test_a_derivation_reads_as_numbered_lines():
-    assert derivation_lines(derived(CONTRACTION, "indep(a, c)")) == [
+    assert separation_lines(derived(CONTRACTION, "indep(a, c)")) == [
         "1. indep({a}, {b})    [stated: line 1]",
         "2. indep({a}, {c} | {b})    [stated: line 2]",
         "3. indep({a}, {c, b})    [contraction, from 1 and 2]",
