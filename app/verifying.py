@@ -1,4 +1,4 @@
-"""Checks a proof file against a theory, with the parser and the checker alone."""
+"""This module checks a proof file against a theory, with the parser and the checker alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from plg.semantics.limits import timer
 
 @dataclass(frozen=True, repr=False)
 class Verification:
-    """What the checker made of each claim in a proof file. It is true when `verified` is."""
+    """This says what the checker made of each claim in a proof file. It is true when `verified` is."""
 
     findings: tuple[Finding, ...] = ()
     fault: str = ""  # why the file as a whole is refused
@@ -28,17 +28,17 @@ class Verification:
 
     @property
     def verified(self) -> bool:
-        """Whether the file makes some claim, and every claim in it is checked and follows."""
+        """Return whether the file makes some claim, and every claim in it is checked and follows."""
         return 0 < self._count(CheckStatus.VERIFIED) == len(self.findings)
 
     @property
     def reason(self) -> str:
-        """Why it is not verified, or nothing if it is."""
+        """Return why it is not verified, or nothing if it is."""
         faults = [_line(finding) for finding in self.findings if finding.standing is not CheckStatus.VERIFIED]
         return "" if self.verified else self.fault or "\n".join(faults) or "it claims nothing"
 
     def as_dict(self) -> Record:
-        """What `--json` prints for it."""
+        """Return what `--json` prints for it."""
         head = {"verified": self.verified, "reason": self.reason}
         return head | {"claims": list(map(_record, self.findings)), "unanswered": list(self.unanswered)}
 
@@ -78,7 +78,7 @@ def _line(finding: Finding) -> str:
 
 
 def shortcomings(answers: Sequence[Answer], verification: Verification) -> Iterator[str]:
-    """Where a proof that was written for these answers shows less than they say."""
+    """Yield where a proof that was written for these answers shows less than they say."""
     if not verification:
         yield f"will not verify: {verification.reason}"
     shown = [finding.claim for finding in verification.findings if isinstance(finding.claim, Answer)]
@@ -88,7 +88,7 @@ def shortcomings(answers: Sequence[Answer], verification: Verification) -> Itera
 
 
 def is_proof(path: Path) -> bool:
-    """Whether it starts as the proof files that we write do."""
+    """Return whether it starts as the proof files that we write do."""
     if not path.is_file():
         return False
     with open(path, "rb") as stream:
@@ -101,7 +101,7 @@ def proof_content(path: Path) -> bytes:
 
 
 def verify(theory: Theory, content: str | bytes, seconds: float) -> Verification:
-    """`seconds` is the time for reading the file, and for each claim."""
+    """Check a proof file, taking at most `seconds` to read it and as long for each claim."""
     require_values(theory, "a proof")
     try:
         proof_file = read_proof(content, theory, timer(seconds))

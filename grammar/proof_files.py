@@ -1,4 +1,4 @@
-"""Proof files: the claims of one run, with their evidence, as JSON. docs/proofs.md gives the format."""
+"""This module writes and reads proof files, whose JSON format docs/proofs.md gives."""
 
 import json
 from collections.abc import Callable
@@ -44,7 +44,7 @@ _ANSWER: dict[str, Any] = {
 
 
 def proof_text(theory: Theory, proof_file: ProofFile) -> str:
-    """One answer or object a line. Evidence of a kind that cannot be checked is left out."""
+    """Write one answer or object a line. Evidence of a kind that cannot be checked is left out."""
     write = ObjectWriter(theory)
 
     def checkable(evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
@@ -72,7 +72,7 @@ def proof_text(theory: Theory, proof_file: ProofFile) -> str:
 
 
 def _query_text(query: Query, theory: Theory) -> str:
-    """As the user wrote it, unless that means something else outside its place in the file."""
+    """Return the query as the user wrote it, unless that means something else outside its file."""
     try:
         return str(query if parse_query(str(query), theory).target == query.target else query.target)
     except InputError:
@@ -80,7 +80,7 @@ def _query_text(query: Query, theory: Theory) -> str:
 
 
 def read_proof(content: str | bytes, theory: Theory, tick: Callable[[], None]) -> ProofFile:
-    """Raises `InvalidProof` for anything that is not a proof file of this version."""
+    """Read a proof file of this version, and raise `InvalidProof` for anything else."""
     require(len(content) <= PROOF_BYTES, f"it is larger than {PROOF_BYTES // 10**6} MB")
     try:
         top = json.loads(content, object_pairs_hook=_without_repeats, parse_int=_short)

@@ -1,4 +1,4 @@
-"""The names that proof files give to each kind of object. A class may be renamed, but these never change."""
+"""These are the names of kinds in a proof file. A class may be renamed, but these never change."""
 
 from plg.semantics.evidence import cases, derivations, graphoid, mixtures, networks, proofs, sherali_adams
 from plg.semantics.evidence.proof_file import Applicability

@@ -1,4 +1,4 @@
-"""Evidence as a flat JSON list, and back. The reader takes its shapes from the dataclasses' own types.
+"""This module writes evidence as a flat JSON list, and reads it back by the dataclasses' own types.
 
 Each object names its kind and refers to earlier ones by position, so nothing nests deeply and there is no
 cycle. A statement is only a position in the theory: the file cannot say what it says.
@@ -89,7 +89,7 @@ class ObjectWriter:
 
 
 class ObjectReader:
-    """Raises `InvalidProof` for anything but well-typed objects within the limits."""
+    """The reader raises `InvalidProof` for anything but well-typed objects within the limits."""
 
     def __init__(self, theory: Theory, records: object, tick: Callable[[], None]) -> None:
         self._forms, self._tick = hard_forms(theory), tick
@@ -177,7 +177,7 @@ class ObjectReader:
 
 
 def _well_formed(made: object) -> bool:
-    """What the parser would have seen to, and the checker takes for granted."""
+    """Return whether an object is one that the parser could make, as the checker takes for granted."""
     match made:
         case f.Variable(_, values):
             return 0 < len(set(values)) == len(values)

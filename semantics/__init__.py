@@ -1,1 +1,1 @@
-"""What things mean: formulas, statements, theories, answers and proofs as frozen data."""
+"""This package says what formulas, statements and proofs mean, and holds the checker."""

@@ -1,11 +1,11 @@
-"""Errors as data, under one root."""
+"""This module defines errors as data, under one root."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Span:
-    """Where a piece of text stands. Lines and columns count from 1."""
+    """A span says where a piece of text stands. Lines and columns count from 1."""
 
     file: str
     line: int
@@ -19,7 +19,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Note:
-    """A remark on input that was accepted, but is suspect or was changed."""
+    """A note remarks on input that was accepted, but is suspect or was changed."""
 
     message: str
     span: Span | None = None
@@ -29,11 +29,11 @@ class Note:
 
 
 class PlgError(Exception):
-    """The root of every error that plg raises on purpose."""
+    """This is the root of every error that plg raises on purpose."""
 
 
 class InputError(PlgError):
-    """Input that cannot be read or asked, with its place and a remedy."""
+    """This is input that cannot be read or asked, with its place and a remedy."""
 
     def __init__(self, message: str, span: Span | None = None, remedy: str = "") -> None:
         super().__init__(message, span, remedy)
@@ -49,7 +49,7 @@ class InputError(PlgError):
 
 
 class InputErrors(InputError):
-    """Several faults in one input. It reads as the first, and prints them all."""
+    """This holds several faults in one input. It reads as the first, and prints them all."""
 
     def __init__(self, errors: tuple[InputError, ...]) -> None:
         super().__init__(errors[0].message, errors[0].span, errors[0].remedy)
@@ -60,7 +60,7 @@ class InputErrors(InputError):
 
 
 def _excerpt(span: Span, reach: int = 80) -> tuple[str, str]:
-    """The source line around the span, and a row of carets under it."""
+    """Return the source line around the span, and a row of carets under it."""
     start = max(0, span.column - 1 - reach)
     shown = span.source_line[start : span.column - 1 + reach]
     shown = "".join(letter if letter.isprintable() else " " for letter in shown)

@@ -43,13 +43,13 @@ RESPELT_VALUES = 1 << 10  # joint values of a formula that is rewritten to find 
 
 
 class Tick(Protocol):
-    """A callback that is told about how many microseconds the next step takes. It raises to stop the work."""
+    """A tick is told about how many microseconds the next step takes. It raises to stop the work."""
 
     def __call__(self, work: float = ..., /) -> None: ...
 
 
 def untimed(work: float = 0) -> None:
-    """The tick of work that has no time limit."""
+    """Do nothing: this is the tick of work that has no time limit."""
 
 
 def timer(seconds: float) -> Tick:

@@ -1,1 +1,1 @@
-"""Interval rules: short derivations that a person can read."""
+"""This package finds short derivations by interval rules, which a person can read."""

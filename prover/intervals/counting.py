@@ -1,4 +1,4 @@
-"""Inferences between a formula and its operands that only count how many are true.
+"""This module finds inferences between a formula and its operands that only count how many are true.
 
 `and`, `or`, `->` and the counting connectives all say that from `least` to `most` operands hold. These
 inferences never look inside an operand, so they serve formulas of any width.
@@ -21,7 +21,7 @@ def _positive(formula: Formula, condition: Formula) -> Wording:
 
 
 def _thresholds(term: Probability, most_terms: int) -> list[tuple[Threshold, bool]]:
-    """What the term's formula needs of its operands, and whether that is also enough."""
+    """Return what the term's formula needs of its operands, and whether that is also enough."""
     whole = _positive(term.event, term.condition).term
     counted = tally(whole.event)
     if counted is None or len(counted[0]) > most_terms:
@@ -43,7 +43,7 @@ def _inference(
 
 
 def from_operands(goals: Goals, term: Probability, most_terms: int) -> list[Inference]:
-    """Fréchet's bounds, and Rüger's for a count."""
+    """Return Fréchet's bounds, and Rüger's for a count."""
     found = []
     for (whole, count, parts), enough in _thresholds(term, most_terms):
         law = Law.FRECHET if count in (1, len(parts)) else Law.COUNTING
@@ -55,7 +55,7 @@ def from_operands(goals: Goals, term: Probability, most_terms: int) -> list[Infe
 
 
 def to_operand(goals: Goals, term: Probability, stated: Probability, most_terms: int) -> list[Inference]:
-    """Bounds on `term`, where it is an operand of a formula whose probability is stated."""
+    """Return bounds on `term`, where it is an operand of a formula whose probability is stated."""
     if (
         len(_positive(stated.event, term.condition).term.event.children) <= 2
         and stated.event not in goals.events.opaque

@@ -1,4 +1,4 @@
-"""Binary decision diagrams (Bryant 1986), with negation as a sign.
+"""This module builds binary decision diagrams (Bryant 1986), with negation as a sign.
 
 A diagram is an int, and two diagrams are equal just when their functions are. `-d` negates `d`.
 Invariant: the high branch of a stored node is never negated.
@@ -23,7 +23,7 @@ class Diagrams(Algebra[int]):
         self._levels = 0
 
     def fresh(self) -> int:
-        """A new Boolean variable."""
+        """Return a new Boolean variable."""
         self._levels += 1
         return self._node(self._levels, NEVER, ALWAYS)
 
@@ -43,7 +43,7 @@ class Diagrams(Algebra[int]):
         return found
 
     def constrain(self, a: int, care: int) -> int:
-        """Coudert and Madre's cofactor: `a`, read at the nearest point where `care` holds.
+        """Return Coudert and Madre's cofactor: `a`, read at the nearest point where `care` holds.
 
         It commutes with every connective, and makes equal all functions that agree where `care` holds.
         """
@@ -62,7 +62,7 @@ class Diagrams(Algebra[int]):
         return found
 
     def _branches(self, a: int, b: int) -> tuple[float, int, int, int, int]:
-        """The first level that either tests, and both branches of each there."""
+        """Return the first level that either tests, and both branches of each there."""
         a_level, a_low, a_high = self._nodes[abs(a)]
         b_level, b_low, b_high = self._nodes[abs(b)]
         if a < 0:

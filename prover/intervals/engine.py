@@ -1,4 +1,4 @@
-"""Sound bounds on any expression from the interval rules alone, with a derivation that has been checked."""
+"""This engine bounds any expression by the interval rules alone, and has its derivation checked."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -37,7 +37,7 @@ class IntervalEngine:
     def bounds(
         self, expression: Expression, deadline: Budget, effort: int = THOROUGH, enough: Range | None = None
     ) -> Enclosure:
-        """The best bounds found by the budget. The one piece of evidence is a `Derivation`.
+        """Return the best bounds found by the budget. The one piece of evidence is a `Derivation`.
 
         The search stops early once the bounds lie within `enough`. A side that `enough` leaves open
         is not derived, so `Range(lower=q)` gives a proof of `expression >= q` and nothing else.
@@ -85,7 +85,7 @@ def _ranges(findings: Findings) -> dict[Probability, Range]:
 
 
 def _needed(expression: Expression, findings: Findings, enough: Range | None) -> Findings:
-    """Leaves out each bound on a term that the expression's bounds do not rest on."""
+    """Leave out each bound on a term that the expression's bounds do not rest on."""
     known = _ranges(findings)
     for term, ends in known.items():
         if is_empty(ends):

@@ -1,4 +1,4 @@
-"""Events: formulas up to equivalence under the background facts, each with a short formula to show.
+"""An event is a formula up to equivalence under the background facts, with a short wording to show.
 
 An event is a decision diagram, so equal events are equal ints. A wide formula counts as a fresh atom,
 which can hide an equivalence but never invents one, and keeps every diagram small.
@@ -49,7 +49,7 @@ class Events:
         return self._diagrams.both(a, -b) == NEVER
 
     def width(self, *events: int) -> int:
-        """How many bits the events' formulas mention together."""
+        """Return how many bits the events' formulas mention together."""
         mask = 0
         for event in events:
             mask |= self._bits[abs(event)]
@@ -65,7 +65,7 @@ class Events:
         return self._joined(f.Or, [self.formula(-part) for part in self._parts[-event]], ALWAYS)
 
     def conjunction(self, parts: Sequence[Formula]) -> Formula:
-        """Exactly these conjuncts, for a check that reads them."""
+        """Join exactly these conjuncts, for a check that reads them."""
         return self._known(f.And(tuple(parts))) if len(parts) > 1 else parts[0] if parts else TRUE
 
     def _left_whole(self, formula: Formula) -> bool:
@@ -74,7 +74,7 @@ class Events:
         return formula in self.opaque or self._events[formula][2] > tuning.REWRITTEN_LENGTH
 
     def _negated(self, formula: Formula) -> Formula:
-        """Moves `not` inward, unless that leaves a plain conjunction less plain."""
+        """Move `not` inward, unless that leaves a plain conjunction less plain."""
         if self._left_whole(formula):
             return negate(formula)
         if isinstance(formula, f.Or):
@@ -86,7 +86,7 @@ class Events:
         return negate(formula)
 
     def simplified(self, formula: Formula, given: int) -> Formula:
-        """The formula without the parts that `given` settles."""
+        """Return the formula without the parts that `given` settles."""
         event = self.of(formula)
         if self.implies(given, event) or self.implies(given, -event):
             return formula
@@ -104,13 +104,13 @@ class Events:
         return formula
 
     def operands(self, connective: type[f.Connective], formula: Formula) -> list[Formula]:
-        """The formula as a flat conjunction or disjunction, with wide formulas left whole."""
+        """Return the formula as a flat conjunction or disjunction, with wide formulas left whole."""
         if type(formula) is not connective or self._left_whole(formula):
             return [formula]
         return [part for child in formula.children for part in self.operands(connective, child)]
 
     def _joined(self, connective: type[f.Connective], parts: list[Formula], given: int) -> Formula:
-        """Joins the parts, leaving out each that adds nothing to the others."""
+        """Join the parts, leaving out each that adds nothing to the others."""
         sign = 1 if connective is f.And else -1
         kept = list(dict.fromkeys([piece for part in parts for piece in self.operands(connective, part)]))
         for part in kept[::-1]:

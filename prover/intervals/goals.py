@@ -1,4 +1,4 @@
-"""The graph of goals and inferences, and the propagation of bounds through it.
+"""This module holds the graph of goals and inferences, and propagates bounds through it.
 
 Invariant: a goal's bound only rises, and its proof is a finished tree of earlier proofs. So the search
 may stop at any moment, and a cycle of inferences cannot make a circular argument.
@@ -22,7 +22,7 @@ from plg.semantics.language.statements import Statement
 
 
 class Wording(NamedTuple):
-    """A goal as a bound on a written term: `P(a) <= u` is the goal `P(not a) >= 1 - u`."""
+    """A wording gives a goal as a bound on a term: `P(a) <= u` is the goal `P(not a) >= 1 - u`."""
 
     term: Probability
     from_below: bool
@@ -33,7 +33,7 @@ class Wording(NamedTuple):
 
 
 class Goal:
-    """A lower bound on the share of `yes` in two disjoint events, `yes` and `no`."""
+    """A goal is a lower bound on the share of `yes` in two disjoint events, `yes` and `no`."""
 
     __slots__ = (
         "bound", "condition", "event", "expanded", "no", "opposite", "proof", "rank", "stated", "users",
@@ -97,7 +97,7 @@ class Goals:
         return found
 
     def written(self, wording: Wording) -> Goal:
-        """The goal for a term that the user wrote. The first such wording is the one shown."""
+        """Return the goal for a term that the user wrote. The first such wording is the one shown."""
         goal = self.goal(self.events.of(wording.term.event), self.events.of(wording.term.condition))
         goal = goal if wording.from_below else goal.opposite
         if goal.wording is None:
@@ -142,7 +142,7 @@ def _awkwardness(formula: Formula) -> int:
 
 
 def apply(inference: Inference) -> None:
-    """Keeps the conclusion if it is better than the goal's bound, or as good with a shorter proof."""
+    """Keep the conclusion if it is better than the goal's bound, or as good with a shorter proof."""
     goal = inference.goal
     conclusion = inference.arithmetic(*[premise.bound for premise in inference.premises])
     if conclusion is None or conclusion[0] < goal.bound or not conclusion[0]:

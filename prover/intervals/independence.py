@@ -1,4 +1,4 @@
-"""Inferences from independence: irrelevance, and odds times a likelihood ratio.
+"""This module finds inferences from independence: irrelevance, and odds times a likelihood ratio.
 
 Products of independent events need no rule of their own: `P(a, b) = P(b | a) P(a)`, and then `a` is
 irrelevant to `b`. Dropping an irrelevant part from a condition is sound only where that part is possible.
@@ -21,7 +21,7 @@ type Independences = Sequence[tuple[Statement, Irrelevance]]
 def irrelevances(
     goals: Goals, term: Probability, independences: Independences, readings: Sequence[Reading]
 ) -> Iterator[list[Inference]]:
-    """Ties the term, both ways, to the same event under as little of its condition as will do."""
+    """Tie the term, both ways, to the same event under as little of its condition as will do."""
     events = goals.events
     event = events.simplified(term.event, events.of(term.condition))
     narrow, parts = Probability(event, term.condition), events.operands(And, term.condition)
@@ -71,7 +71,7 @@ def _flat(parts: Sequence[Formula]) -> list[Formula]:
 def odds(
     goals: Goals, term: Probability, independences: Independences, readings: Sequence[Reading]
 ) -> Iterator[list[Inference]]:
-    """Takes one piece of evidence out of the term's condition, where its likelihood ratio is stated."""
+    """Take one piece of evidence out of the term's condition, where its likelihood ratio is stated."""
     parts = conjuncts(term.condition)
     for reading in readings:
         for ratio in filter(None, map(likelihood_ratio, reading.sums)):

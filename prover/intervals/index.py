@@ -1,4 +1,4 @@
-"""Finds the statements near a term, in time that does not grow with the theory."""
+"""This module finds the statements near a term, in time that does not grow with the theory."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Index:
                     self._mentions.setdefault(variable, []).append(position)
 
     def near(self, scope: Scope, most: int, widest: int) -> list[int]:
-        """Statements that share variables with the scope: first those that bring in the fewest others."""
+        """Return statements that share variables with the scope, first those that add the fewest others."""
         own = frozenset(scope)
         found = dict.fromkeys(self._over.get(own, ())[: 4 * most])
         most = max(most, len(found))
@@ -57,7 +57,7 @@ class Index:
         return sorted([p for p in found if len(self._scopes[p]) <= widest], key=distance)[:most]
 
     def independences(self, scope: Scope, most: int) -> list[tuple[Statement, Irrelevance]]:
-        """The statements of independence that mention most of the scope."""
+        """Return the statements of independence that mention most of the scope."""
         lists = [self._independences.get(variable, [])[: 4 * most] for variable in scope[: tuning.TERM_BITS]]
         found = [position for position, _ in Counter(chain.from_iterable(lists)).most_common(most)]
         for position in found:
@@ -71,7 +71,7 @@ class Index:
         return self._certainties[position]
 
     def background(self, scope: Scope, most: int) -> dict[int, Formula]:
-        """The certain statements nearest to the scope, as many as fit in one small truth table."""
+        """Return the certain statements nearest to the scope, as many as fit in one small truth table."""
         facts: dict[int, Formula] = {}
         covered: set[RandomVariable] = set()
         queue, queued, met = list(scope[:most]), set(scope), set()

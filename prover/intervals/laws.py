@@ -1,4 +1,4 @@
-"""The arithmetic of the interval rules, after Frisch and Haddawy's anytime deduction and Gilio's bounds.
+"""These laws follow Frisch and Haddawy's anytime deduction and Gilio's bounds.
 
 Every quantity is a lower bound: an upper bound on `P(a | c)` is a lower bound on `P(not a | c)`. A law
 takes its premises' bounds and gives the conclusion's, with the multiplier of each premise that proves
@@ -18,7 +18,7 @@ type Arithmetic = Callable[..., Conclusion]
 
 
 def shortened(bound: Fraction) -> Fraction:
-    """Rounds a long bound down, keeping the leading digits of its distance from 0 or from 1."""
+    """Round a long bound down, keeping the leading digits of its distance from 0 or from 1."""
     if bound.denominator.bit_length() <= tuning.LONG_BITS:
         return bound
     zeros = (bound.denominator.bit_length() - min(bound, 1 - bound).numerator.bit_length()) * 3 // 10
@@ -31,7 +31,7 @@ def same(x: Fraction) -> Conclusion:
 
 
 def where_possible(bound: Fraction, *weights: Fraction) -> Conclusion:
-    """The same bound, once the premise's condition is known to be possible."""
+    """Return the same bound, once the premise's condition is known to be possible."""
     return (bound, (ONE,) * (1 + len(weights))) if all(weights) else None
 
 
@@ -40,17 +40,17 @@ def odds_times(ratio: Fraction) -> Arithmetic:
 
 
 def added(*bounds: Fraction) -> Conclusion:
-    """Disjoint parts of the event."""
+    """Add up disjoint parts of the event."""
     return sum(bounds, ZERO), (ONE,) * len(bounds)
 
 
 def frechet(*bounds: Fraction) -> Conclusion:
-    """Events that cannot all hold without the event, or that otherwise count it `n - 1` times over."""
+    """Apply Fréchet's bound: the events cannot all hold without this one, or count it `n - 1` times over."""
     return sum(bounds, ONE) - len(bounds), (ONE,) * len(bounds)
 
 
 def exchanged(pivot: Fraction, gained: Fraction, not_lost: Fraction) -> Conclusion:
-    """`P(a) = P(b) + P(a, not b) - P(not a, b)`."""
+    """Apply `P(a) = P(b) + P(a, not b) - P(not a, b)`."""
     return pivot + gained + not_lost - 1, (ONE, ONE, ONE)
 
 
@@ -62,7 +62,7 @@ def weighted(constant: Fraction, weights: Sequence[Fraction]) -> Arithmetic:
 
 
 def at_least(count: int) -> Arithmetic:
-    """At least `count` of the operands hold (Rüger's bound): Markov's inequality on the likeliest few."""
+    """Bound "at least `count` hold" by Markov's inequality on the likeliest few (Rüger's bound)."""
 
     def conclude(*bounds: Fraction) -> Conclusion:
         order = sorted(range(len(bounds)), key=bounds.__getitem__, reverse=True)
@@ -80,7 +80,7 @@ def at_least(count: int) -> Arithmetic:
 
 
 def total(inside: Fraction, outside: Fraction, weight: Fraction, rest: Fraction) -> Conclusion:
-    """`P(a)` from `P(a | b)`, `P(a | not b)`, `P(b)` and `P(not b)`. It gives System P's Cut."""
+    """Bound `P(a)` from `P(a | b)`, `P(a | not b)`, `P(b)` and `P(not b)`. It gives System P's Cut."""
     gap = inside - outside
     if gap >= 0:
         return outside + gap * weight, (ONE, ONE, gap, ZERO)
@@ -88,7 +88,7 @@ def total(inside: Fraction, outside: Fraction, weight: Fraction, rest: Fraction)
 
 
 def total_over_cells(*bounds: Fraction) -> Conclusion:
-    """`P(a)` from each `P(a | cell)`, then each `P(cell)`, then each `P(not cell)`."""
+    """Bound `P(a)` from each `P(a | cell)`, then each `P(cell)`, then each `P(not cell)`."""
     count = len(bounds) // 3
     values, weights, rests = bounds[:count], bounds[count : 2 * count], bounds[2 * count :]
     # The worst model gives all spare weight to the lowest values; `level` is where it runs out.
@@ -105,7 +105,7 @@ def total_over_cells(*bounds: Fraction) -> Conclusion:
 
 
 def component(overall: Fraction, not_outside: Fraction, weight: Fraction, rest: Fraction) -> Conclusion:
-    """`P(a | b)` from `P(a)`, `P(not a | not b)`, `P(b)` and `P(not b)`: total probability, solved."""
+    """Solve total probability for `P(a | b)`, from `P(a)`, `P(not a | not b)`, `P(b)` and `P(not b)`."""
     gap = overall + not_outside - 1
     if gap < 0:
         return (overall + gap * (1 - weight) / weight, (ONE, ONE, -gap / weight, ZERO)) if weight else None
@@ -115,7 +115,7 @@ def component(overall: Fraction, not_outside: Fraction, weight: Fraction, rest: 
 
 
 def modus_tollens(overall: Fraction, not_inside: Fraction, not_outside: Fraction) -> Conclusion:
-    """`P(b)` from `P(a)`, `P(not a | b)` and `P(not a | not b)`: total probability, solved for the weight."""
+    """Solve total probability for `P(b)`, from `P(a)`, `P(not a | b)` and `P(not a | not b)`."""
     excess = overall + not_outside - 1
     if excess <= 0:
         return None
@@ -129,24 +129,24 @@ def _by_odds(in_favour: Fraction, against: Fraction, *multipliers: Fraction) -> 
 
 
 def conditioned(joint: Fraction, not_rival: Fraction) -> Conclusion:
-    """`P(a | b)` from `P(a, b)` and `P(a or not b)`."""
+    """Bound `P(a | b)` from `P(a, b)` and `P(a or not b)`."""
     if not_rival == 1:
         return ONE, (ZERO, ONE)
     return _by_odds(joint, 1 - not_rival, 1 - not_rival, joint)
 
 
 def bayes(likelihood: Fraction, prior: Fraction, not_rival: Fraction) -> Conclusion:
-    """`P(h | e)` from `P(e | h)`, `P(h)` and `P(not e | not h)`: the odds times the likelihood ratio."""
+    """Bound `P(h | e)` from `P(e | h)`, `P(h)` and `P(not e | not h)`, by odds and likelihood ratio."""
     rival = 1 - not_rival
     against, in_favour = rival * (1 - prior), likelihood * prior
     return _by_odds(in_favour, against, against, rival * likelihood, in_favour)
 
 
 def chained(first: Fraction, second: Fraction) -> Conclusion:
-    """The odds of `a` against `c`, from those of `a` against `b` and of `b` against `c`."""
+    """Bound the odds of `a` against `c`, from those of `a` against `b` and of `b` against `c`."""
     return _by_odds(first * second, (1 - first) * (1 - second), 1 - second, first)
 
 
 def disjoined(first: Fraction, second: Fraction) -> Conclusion:
-    """`P(c | a or b)` from `P(c | a)` and `P(c | b)`: System P's Or."""
+    """Bound `P(c | a or b)` from `P(c | a)` and `P(c | b)`: System P's Or."""
     return _by_odds(first * second, first + second - 2 * first * second, second, first)

@@ -1,4 +1,4 @@
-"""Writes the proofs that the search found as steps, each citing only the facts that it needs."""
+"""This module writes the proofs that the search found as steps, each citing only the facts that it needs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ class Writer:
         self._reworded: dict[tuple[int | None, Wording], int] = {}
 
     def conclude(self, proof: Proof | None, wording: Wording) -> None:
-        """Adds the steps of a proof, ending in this wording. None proves a bound of 1 by logic."""
+        """Add the steps of a proof, ending in this wording. None proves a bound of 1 by logic."""
         stack = [proof] if proof else []
         while stack:
             top = stack[-1]
@@ -117,7 +117,7 @@ def _bound(wording: Wording, share: Fraction) -> Fraction:
 
 
 def _name(proof: Proof) -> Law:
-    """The special case of a law that is left when some of its premises say nothing."""
+    """Return the special case of a law that is left when some of its premises say nothing."""
     inference, places = proof.inference, [place for place, premise, _ in proof.premises if premise]
     if inference.source:
         return inference.law

@@ -1,4 +1,4 @@
-"""What one statement gives the search: bounds, inferences, and events worth splitting on."""
+"""This module reads what one statement gives the search: bounds, inferences, and events to split on."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ class Reading:
 
 
 def read(statement: Statement, goals: Goals, most_terms: int) -> Reading:
-    """Gives each goal the bounds that the statement states outright."""
+    """Give each goal the bounds that the statement states outright."""
     claim, reading = statement.claim, Reading(statement)
     sums: list[Weights] = []
     if isinstance(claim, Fact):
@@ -47,7 +47,7 @@ def read(statement: Statement, goals: Goals, most_terms: int) -> Reading:
 
 
 def solved(statement: Statement, weights: Weights, term: Probability, goals: Goals) -> Inference | None:
-    """The inequality `Σ weight * term >= 0` as a bound on one of its terms."""
+    """Return the inequality `Σ weight * term >= 0` as a bound on one of its terms."""
     own = weights.get(term)
     if not own or (statement.generated and not set(conditions(statement.claim)) <= {term.condition}):
         return None
@@ -61,6 +61,6 @@ def solved(statement: Statement, weights: Weights, term: Probability, goals: Goa
 
 
 def pieces(formula: Formula) -> tuple[Formula, ...]:
-    """The operands of a small formula, under any `not`."""
+    """Return the operands of a small formula, under any `not`."""
     operands = (formula.operand if isinstance(formula, Not) else formula).children
     return operands if len(operands) <= tuning.PIVOT_OPERANDS else ()

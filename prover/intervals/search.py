@@ -1,4 +1,4 @@
-"""Goal-directed search: works back from the query's terms, cheapest detour first.
+"""The search works back from the query's terms, and takes the cheapest detour first.
 
 Expanding a goal adds the inferences that could bound it. Their premises join the agenda, at no cost when
 stated terms supply all but one of them, so that a chain of statements is followed far while speculative
@@ -40,7 +40,7 @@ class Search:
             self._schedule(goal, 0, 0)
 
     def rounds(self, budget: Budget) -> Iterator[None]:
-        """Yields each time that the bounds have been propagated."""
+        """Yield each time that the bounds have been propagated."""
         allowance = tuning.FIRST_ROUND
         while self._agenda and self._spent < self._effort:
             while self._agenda and self._spent < min(allowance, self._effort):
@@ -54,7 +54,7 @@ class Search:
 
     @property
     def statements(self) -> list[Statement]:
-        """The part of the theory that has been read."""
+        """Return the part of the theory that has been read."""
         return [*self.facts, *self._independences.values(), *(r.statement for r in self._readings.values())]
 
     @property

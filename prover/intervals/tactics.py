@@ -1,4 +1,4 @@
-"""The inferences that could bound one term, `P(event | condition)`.
+"""This module holds the inferences that could bound one term, `P(event | condition)`.
 
 They come in families that share premises. A *pivot* is an event to split on; a *context* is a wider
 condition. Both are drawn from the term itself and from the statements near it.
@@ -93,7 +93,7 @@ class Tactics:
             ]
 
     def _covers(self) -> Family:
-        """Likely events, already bounded, that cannot all hold without the goal's: Boole's inequality."""
+        """Apply Boole's inequality to likely events that cannot all hold without the goal's."""
         both = self._events.both
         sides = [side for other in self._others for side in (other, other.opposite)]
         likely = [side for side in sides if side.condition == self._condition and 2 * side.bound > 1]
@@ -145,7 +145,7 @@ class Tactics:
         ]
 
     def _solved_on(self, pivot: int) -> Iterator[Family]:
-        """The four cells that the event and a pivot make, and the identities between them."""
+        """Yield the four cells that the event and a pivot make, and the identities between them."""
         at, both, condition = self._at, self._events.both, self._condition
         weight = at(pivot, condition)
         halves = (weight, pivot), (weight.opposite, -pivot)
@@ -177,7 +177,7 @@ class Tactics:
         ]
 
     def _partitions(self) -> Iterator[Family]:
-        """The values of a many-valued variable, all at once."""
+        """Split on all the values of a many-valued variable at once."""
         events, condition = self._events, self._condition
         formulas = [self._term.event, *(term.condition for term in self._written)]
         variables = dict.fromkeys([v for formula in formulas for v in formula.variables[: tuning.PIVOTS]])
@@ -209,7 +209,7 @@ class Tactics:
         return wider[: tuning.PIVOTS]
 
     def _widened(self, context: int) -> Iterator[Family]:
-        """The term from probabilities given a wider condition."""
+        """Bound the term from probabilities given a wider condition."""
         at, both, condition = self._at, self._events.both, self._condition
         # Any event that agrees with ours within the condition can stand for it outside.
         events = [self._event]
@@ -239,7 +239,7 @@ class Tactics:
         ]
 
     def _detachments(self) -> Iterator[Family]:
-        """Modus ponens and its kin: a stated formula and one of its operands settle the event."""
+        """Apply modus ponens and its kin: a stated formula and one of its operands settle the event."""
         events, condition = self._events, self._condition
         for term, written in self._written.items():
             if term.event in events.opaque or not (written.settled or written in self._others):

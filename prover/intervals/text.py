@@ -1,4 +1,4 @@
-"""A derivation as numbered lines that a person can read."""
+"""This module writes a derivation as numbered lines that a person can read."""
 
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
@@ -25,7 +25,7 @@ class _NumberedLine:
 
 
 def derivation_lines(derivation: Derivation, names: Names = NO_NAMES) -> list[str]:
-    """One line for each step, or for two that bound a term from both sides for one reason."""
+    """Return one line for each step, or for two that bound a term from both sides for one reason."""
     lines = _merged(derivation.steps)
     files = {
         s.span.file

@@ -1,4 +1,4 @@
-"""How far the interval rules search. None of these bears on soundness."""
+"""These constants say how far the interval rules search. None of these bears on soundness."""
 
 # Effort is the number of terms that a search may set up.
 QUICK = 40

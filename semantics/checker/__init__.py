@@ -1,4 +1,4 @@
-"""The proof checker, which works in exact arithmetic and imports nothing from the search.
+"""This is the proof checker, which works in exact arithmetic and imports nothing from the search.
 
 The modules here are the linear kernel. It checks models, and linear bounds and refutations. In reading order:
 

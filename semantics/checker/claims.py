@@ -1,4 +1,4 @@
-"""Whether a distribution meets a claim, read straight from the claim's meaning."""
+"""This module decides whether a distribution meets a claim, straight from the claim's meaning."""
 
 import operator
 from collections.abc import Callable
@@ -59,7 +59,7 @@ def meets(claim: Claim | Mutual, measure: Measure) -> bool:
 
 
 def formulas_read(target: Target) -> list[Formula]:
-    """Every formula whose probability `meets` or `value_of` asks for."""
+    """Return every formula whose probability `meets` or `value_of` asks for."""
     if isinstance(target, Fact):
         return [negate(part) for part in conjuncts(target.formula)]
     if isinstance(target, Comparison | Expression):

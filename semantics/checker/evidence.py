@@ -22,7 +22,7 @@ from plg.semantics.limits import Tick
 
 @dataclass
 class Established:
-    """What the evidence read so far shows. Models and values count only once the theory is consistent."""
+    """This is what the evidence shows so far. Models and values count only once the theory is consistent."""
 
     premises: Premises
     target: Target | None  # None for the question whether there is a model
@@ -56,7 +56,7 @@ class Established:
         return (min if upper else max)((end for end in ends if end is not None), default=None)
 
     def add_impossible(self, claims: Iterable[Claim]) -> None:
-        """That an expression cannot pass a number is a bound."""
+        """Add that no model meets all these claims, and any bound that this gives."""
         self.impossible.append(set(claims))
         for claim in self.impossible[-1]:
             match claim:
@@ -65,7 +65,7 @@ class Established:
                         self.add_end(side, ">" in relation, bound)
 
     def reaches(self, parts: set[int]) -> bool:
-        """Whether these parts hold every statement that shares an atom with the target."""
+        """Return whether these parts hold every statement that shares an atom with the target."""
         return self.target is not None and self.premises.touching(mentioned(self.target)) <= parts
 
     def add_model(self, parts: set[int], measure: Measure) -> None:

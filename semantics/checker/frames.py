@@ -1,4 +1,4 @@
-"""Rebuilds the constraints that a proof's positions refer to, and checks evidence against them."""
+"""This module rebuilds the constraints that a proof cites by position, and checks evidence against them."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ WORK = 1 << 31  # additions of such words, for one piece of evidence
 
 
 class Framed:
-    """The constraints of a frame. The caller has checked that its statements are in force, or `doubtful`."""
+    """These are a frame's constraints. Its statements are known to be in force, or are `doubtful`."""
 
     def __init__(self, frame: Frame, doubtful: Container[Statement]) -> None:
         require_plain(variables_of(frame.asked))

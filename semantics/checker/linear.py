@@ -1,4 +1,4 @@
-"""Checks witnesses and certificates against linear constraints.
+"""This module checks witnesses and certificates against linear constraints.
 
 A witness is valid when its tables agree on the separators, for they are then the marginals of one
 distribution. A certificate is valid when a sum of features is nowhere negative, which is found by passing
@@ -20,7 +20,7 @@ from plg.semantics.language.worlds import cell_count, truth_values
 
 
 class Distribution:
-    """A witness that has been checked to be a distribution."""
+    """This is a witness that has been checked to be a distribution."""
 
     def __init__(self, witness: Witness, bags: Bags | None = None) -> None:
         self.witness, self._bags = witness, bags or Bags(witness.tree)
@@ -84,7 +84,7 @@ def require_signs(
 
 
 class PossibleWorlds:
-    """The worlds that a checked exclusion leaves. Every model of the constraints lies within them."""
+    """These are the worlds that a checked exclusion leaves. Every model lies within them."""
 
     def __init__(
         self, constraints: Sequence[Constraint], exclusion: Exclusion, bags: Bags | None = None
@@ -113,7 +113,7 @@ class PossibleWorlds:
         return [(self._constraints[index].feature, -multiplier) for index, multiplier in multipliers]
 
     def _least(self, terms: list[tuple[Feature, Fraction]]) -> tuple[int | None, list[Sequence[int]]]:
-        """A positive multiple of the sum's least value, and each bag's cells in the worlds that have it."""
+        """Return a positive multiple of the sum's least value, and each bag's cells that can have it."""
         bags, tree = self._bags, self._bags.tree
         common = lcm(*{weight.denominator * feature.scale for feature, weight in terms})
         sums = [[0] * len(upward) for upward, _, _ in bags.links]

@@ -1,4 +1,4 @@
-"""The statements that a proof may rest on, and that its models must meet, worked out from the theory."""
+"""This module works out the statements that a proof may rest on, and that its models must meet."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -17,7 +17,7 @@ from plg.semantics.language.theory import Theory
 
 
 class Premises:
-    """Statements in parts that share no atom. Models of all the parts combine into a model of the whole.
+    """The statements fall into parts that share no atom. Their models combine into one of the whole.
 
     A `doubtful` one may have been dropped. It holds trivially where its condition is impossible, so a
     linear proof may still use its weak form. A model of all the statements ends the doubt.
@@ -42,7 +42,7 @@ class Premises:
         return {self._part_of[variable] for variable in variables if variable in self._part_of}
 
     def within(self, statements: Iterable[Statement]) -> set[int]:
-        """The parts that lie wholly among these statements."""
+        """Return the parts that lie wholly among these statements."""
         present = set(statements)
         met = {self._homes[statement] for statement in present}
         return {number for number in met if present.issuperset(self.parts[number])}
@@ -58,7 +58,7 @@ class Premises:
 
 
 def needed_conditions(statement: Statement) -> list[Formula]:
-    """The statement is dropped if the firm rule out one of these."""
+    """Return the conditions of an optional statement. It is dropped if the firm ones rule one out."""
     return conditions(statement.claim) if statement.generated else []
 
 

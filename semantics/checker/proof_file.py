@@ -1,4 +1,4 @@
-"""Decides whether each claim in a proof file follows from the theory, trusting nothing in the file."""
+"""This module decides whether each claim in a proof file follows, and trusts nothing in the file."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +47,7 @@ def check_proof_file(theory: Theory, proof_file: ProofFile, seconds: float = inf
 
 
 class Checker:
-    """Checks answers to one theory, for at most `seconds` each.
+    """A checker judges answers to one theory, for at most `seconds` each.
 
     Raises `InvalidProof` if `applicability` does not show which statements are in force.
     """
@@ -175,7 +175,7 @@ def _met(known: Established, claims: list[Claim]) -> bool:
 
 
 def _against_numbers(way: Comparison) -> list[tuple[Expression, Relation, Fraction]]:
-    """Each says what the comparison does, and has a value just where its sides have."""
+    """Return forms of a comparison against a number, which each have a value just where its sides have."""
     ((left, relation, right),) = way.links
     forms: list[tuple[Expression, Relation, Fraction]] = [(Sum((left, Negation(right))), relation, ZERO)]
     if isinstance(right, Number):

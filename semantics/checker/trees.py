@@ -1,4 +1,4 @@
-"""Junction trees, as the checker reads them."""
+"""This module checks a junction tree, and places tables in its bags."""
 
 from functools import cached_property
 
@@ -14,7 +14,7 @@ type Placed = tuple[int, list[int], list[int]]
 
 
 class Bags:
-    """A tree that has been checked: the bags that hold any one variable are connected."""
+    """This is a checked tree: the bags that hold any one variable are connected."""
 
     def __init__(self, tree: JunctionTree) -> None:
         bags, parents = tree.bags, tree.parents
@@ -37,7 +37,7 @@ class Bags:
                     raise InvalidProof(f"the bags that hold {variable.name} are not connected")
 
     def find(self, scope: Scope) -> int | None:
-        """A bag that holds the scope. If any does, the lowest of its variables' top bags does."""
+        """Return a bag that holds the scope. If any does, the lowest of its variables' top bags does."""
         index = max([self._top.get(variable, 0) for variable in scope], default=0)
         return index if self._members[index].issuperset(scope) else None
 
@@ -48,7 +48,7 @@ class Bags:
         return index
 
     def cells_to(self, bag: int, part: Scope) -> list[int]:
-        """For each cell of a bag, the cell of the part that it lies in."""
+        """Return, for each cell of a bag, the cell of the part that it lies in."""
         key = bag, part
         if key not in self._projections:
             self._projections[key] = projection(self.tree.bags[bag], part)
@@ -56,14 +56,14 @@ class Bags:
 
     @cached_property
     def links(self) -> list[tuple[list[int], list[int], int]]:
-        """For each bag: the separator's cell for each of its cells, and its parent's; and how many it has."""
+        """Each bag has the maps to its separator's cells from its own and its parent's, and their count."""
         return [
             (self.cells_to(bag, part), self.cells_to(max(parent, 0), part), cell_count(part))
             for bag, (parent, part) in enumerate(zip(self.tree.parents, self.separators, strict=True))
         ]
 
     def placed(self, feature: Feature) -> list[Placed]:
-        """The feature's factors, each in a bag that holds it."""
+        """Return the feature's factors, each in a bag that holds it."""
         # By identity, which is quicker than by value. Holding the feature keeps its identity its own.
         if id(feature) not in self._placed:
             homes = [(self.holding(scope), scope, table) for scope, table in feature.factors]

@@ -1,4 +1,4 @@
-"""What claims say outright: an interval for a term, or that a formula is possible."""
+"""This module reads what claims say outright: an interval for a term, or that a formula is possible."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -15,7 +15,7 @@ type Conjuncts = frozenset[Formula]
 
 
 def conjunct_set(formula: Formula) -> Conjuncts:
-    """A key under which conjunctions in any order are one."""
+    """Return a key under which conjunctions in any order are one."""
     return frozenset(conjuncts(formula))
 
 
@@ -61,7 +61,7 @@ class Background:
         return lower, upper
 
     def possible(self, formula: Formula) -> bool:
-        """True only if every model gives the formula positive probability."""
+        """Return True only if every model gives the formula positive probability."""
         wanted = conjunct_set(formula)
         if not wanted or any(wanted <= parts for parts in self._index[1].get(next(iter(wanted)), ())):
             return True

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 
 def connected_parts(scopes: Sequence[Sequence[Hashable]]) -> list[list[int]]:
-    """The positions of the scopes, grouped so that no two groups share a variable."""
+    """Return the positions of the scopes, grouped so that no two groups share a variable."""
     holders: dict[object, list[int]] = {}
     for position, scope in enumerate(scopes):
         for variable in scope:

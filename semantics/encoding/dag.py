@@ -1,4 +1,4 @@
-"""A network with its nodes numbered, and d-separation in it (Geiger, Verma and Pearl 1990).
+"""This module numbers a network's nodes, and decides d-separation (Geiger, Verma and Pearl 1990).
 
 Every node's number is greater than its parents'. A node's rows are the joint values of its parents,
 numbered with the last parent changing fastest.
@@ -26,7 +26,7 @@ from plg.semantics.language.worlds import TruthTables
 
 
 def truth(formula: Formula) -> tuple[bool, ...]:
-    """For a formula about one variable, whether it holds at each value."""
+    """Return whether a formula about one variable holds at each of its values."""
     if type(formula) is Atom:
         return False, True
     if type(formula) is Not:
@@ -38,7 +38,7 @@ def truth(formula: Formula) -> tuple[bool, ...]:
 
 
 def pinned(formula: Formula) -> tuple[RandomVariable, int] | None:
-    """The variable and its value, if the formula says just that."""
+    """Return the variable and its value, if the formula says just that."""
     if len(formula.variables) != 1:
         return None
     flags = truth(formula)
@@ -77,7 +77,7 @@ class Dag:
         return [prod([self.sizes[parent] for parent in above]) for above in self.parents]
 
     def states(self, node: int) -> Iterator[tuple[int, ...]]:
-        """The parents' values in each row."""
+        """Yield the parents' values in each row."""
         return product(*[range(self.sizes[parent]) for parent in self.parents[node]])
 
     def state_formula(self, node: int, state: Sequence[int]) -> Formula:
@@ -93,7 +93,7 @@ class Dag:
 
     @cached_property
     def descendants(self) -> list[int]:
-        """For each node, a bit set of itself and its descendants."""
+        """Each node has a bit set of itself and its descendants."""
         below = [1 << node for node in range(len(self.nodes))]
         for node in reversed(range(len(below))):
             for parent in self.parents[node]:
@@ -101,7 +101,7 @@ class Dag:
         return below
 
     def separates(self, left: Iterable[int], right: Iterable[int], given: Iterable[int]) -> bool:
-        """Whether `given` blocks every trail between the two sets."""
+        """Return whether `given` blocks every trail between the two sets."""
         blocked = set(given)
         sources, targets = set(left) - blocked, set(right) - blocked
         if not sources or not targets:
@@ -116,7 +116,7 @@ class Dag:
         return all(node not in targets for node, _ in self._trails(sources, blocked, last))
 
     def requisite(self, terms: Iterable[Probability]) -> set[int]:
-        """The nodes whose tables can bear on the terms, if their conditions are possible (Bayes ball)."""
+        """Return the nodes whose tables can bear on terms with possible conditions (Bayes ball)."""
         found: set[int] = set()
         for term in terms:
             parts = conjuncts(term.condition)
@@ -130,7 +130,7 @@ class Dag:
         return found
 
     def _trails(self, sources: set[int], blocked: set[int], last: int) -> Iterator[tuple[int, bool]]:
-        """Each node up to `last` that an open trail reaches, and whether it does so from a child."""
+        """Yield each node up to `last` that an open trail reaches, and whether it does so from a child."""
         pending = [(node, True) for node in sources]
         seen = set(pending)
         while pending:
@@ -146,7 +146,7 @@ class Dag:
 
 
 def ancestry(parents: Sequence[Sequence[int]], nodes: Iterable[int]) -> list[int]:
-    """The nodes and their ancestors, in order."""
+    """Return the nodes and their ancestors, in order."""
     found = set(nodes)
     pending = list(found)
     while pending:

@@ -1,4 +1,4 @@
-"""Builds the program for a list of claims, factoring their arithmetic into products of two.
+"""This module builds the program for a list of claims, factoring their arithmetic into products of two.
 
 Each subexpression becomes a fraction of two features, read as expectations given a *unit*: the condition
 that all the terms share, or else `true`.
@@ -28,7 +28,7 @@ def program_of(
     objective: Expression | None = None,
     tick: Callable[[], None] = lambda: None,
 ) -> tuple[Program, int | None]:
-    """The program for a theory's non-linear statements and some more claims, and the objective's quantity.
+    """Return the program for non-linear statements and some more claims, and the objective's quantity.
 
     `background` is that of the whole theory. The objective is assumed to have a value.
     """
@@ -160,7 +160,7 @@ class _Factoring:
 
 @dataclass(frozen=True)
 class _Fraction:
-    """`top / bottom`, where the constraints keep `bottom` from 0."""
+    """This is `top / bottom`, where the constraints keep `bottom` from 0."""
 
     factoring: _Factoring
     top: Feature

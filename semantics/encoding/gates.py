@@ -1,4 +1,4 @@
-"""Formulas as further nodes of a network, each a function of its parents.
+"""This module encodes formulas as further nodes of a network, each a function of its parents.
 
 A wide connective becomes a chain of two-input gates that carry a running result, so a disjunction or
 a count over hundreds of atoms needs no table over them all.
@@ -34,7 +34,7 @@ class Circuit:
         self._signals: dict[Formula, Signal] = {}
 
     def rank(self, node: int) -> int:
-        """For a gate, that of the last node on which it depends."""
+        """Return a node's rank. A gate has that of the last node on which it depends."""
         return self._rank.get(node, node)
 
     def signal(self, formula: Formula) -> Signal:
@@ -82,7 +82,7 @@ class Circuit:
         return node
 
     def allowed(self, formulas: Sequence[Formula]) -> dict[int, tuple[bool, ...]]:
-        """The values that the formulas together leave to the nodes that they restrict."""
+        """Return the values that the formulas together leave to the nodes that they restrict."""
         masks: dict[int, tuple[bool, ...]] = {}
         for formula in formulas:
             node, flags = self.signal(formula)

@@ -1,4 +1,4 @@
-"""When one statement of independence makes part of a condition irrelevant to an event.
+"""This module decides when one independence makes part of a condition irrelevant to an event.
 
 `P(x | y, z) = P(x | z)` wherever `P(y, z) > 0`, if `x` and everything in the two conditions beyond the
 statement's own are functions of different independent groups. Conditions are read as lists of conjuncts.
@@ -16,7 +16,7 @@ from plg.semantics.language.statements import Claim, Independence, Network, SetI
 
 
 class Irrelevance:
-    """Reads one claim, of any kind."""
+    """This class reads one claim, of any kind."""
 
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
@@ -28,7 +28,7 @@ class Irrelevance:
             self._group = {variable: n for n, group in enumerate(claim.groups) for variable in group}
 
     def shows(self, event: Formula, wide: Collection[Formula], narrow: Collection[Formula]) -> bool:
-        """Whether the event is as likely given the `narrow` conjuncts as given the `wide` ones among them."""
+        """Return whether the event is as likely given the `narrow` conjuncts as given their `wide` subset."""
         claim = self._claim
         if not isinstance(claim, Independence | SetIndependence | Network) or not set(wide) <= set(narrow):
             return False
@@ -51,7 +51,7 @@ class Irrelevance:
         return -1 not in first | second and first.isdisjoint(second)
 
     def _events(self, claim: Independence, parts: set[Formula], own: set[Formula]) -> set[int]:
-        """Which independent events the conjunction is built from, with -1 for anything else."""
+        """Return which independent events the conjunction is built from, with -1 for anything else."""
 
         def sources(node: Formula, below: list[set[int]]) -> set[int]:
             if node in self._group:
@@ -66,7 +66,7 @@ class Irrelevance:
 
 
 class LikelihoodRatio(NamedTuple):
-    """`P(evidence | hypothesis, context) >= least * P(evidence | not hypothesis, context)`."""
+    """It says `P(evidence | hypothesis, context) >= least * P(evidence | not hypothesis, context)`."""
 
     evidence: Formula
     hypothesis: Formula
@@ -75,7 +75,7 @@ class LikelihoodRatio(NamedTuple):
 
 
 def likelihood_ratio(weights: Mapping[Probability | None, Fraction]) -> LikelihoodRatio | None:
-    """Reads `Σ weight * term >= 0` as a bound on a likelihood ratio, if it is one."""
+    """Read `Σ weight * term >= 0` as a bound on a likelihood ratio, if it is one."""
     terms = sorted([term for term, weight in weights.items() if term and weight], key=weights.__getitem__)
     if len(terms) != 2 or weights.get(None, ZERO) > 0 or not weights[terms[0]] < 0 < weights[terms[1]]:
         return None

@@ -1,4 +1,4 @@
-"""Linear claims as constraints on expectations.
+"""This module reads linear claims as constraints on expectations.
 
 `P(a | b) >= q` says `E[[a and b] - q [b]] >= 0` and `E[[b]] > 0`, where `[x]` is 1 in the worlds where
 `x` holds and 0 elsewhere. Every constraint is homogeneous, so a positive multiple of a model meets it too.
@@ -25,7 +25,7 @@ class Factor(NamedTuple):
 
 @dataclass(frozen=True)
 class Feature:
-    """The function `Σ weight [formula]` of a world."""
+    """This is the function `Σ weight [formula]` of a world."""
 
     terms: tuple[tuple[Formula, Fraction], ...]
 
@@ -52,7 +52,7 @@ class Feature:
 
     @staticmethod
     def sum(*parts: tuple[Fraction, Feature]) -> Feature:
-        """`Σ times feature`."""
+        """Return `Σ times feature`."""
         return Feature.of([(f, times * weight) for times, part in parts if times for f, weight in part.terms])
 
     def expectation(self, measure: Callable[[Formula], Fraction]) -> Fraction:
@@ -64,12 +64,12 @@ class Feature:
 
     @cached_property
     def scale(self) -> int:
-        """The least number that makes every weight whole."""
+        """Return the least number that makes every weight whole."""
         return lcm(*[weight.denominator for _, weight in self.terms])
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
-        """Tables that add up to `scale` times the feature. None is wider than the widest term."""
+        """Return tables that add up to `scale` times the feature. None is wider than the widest term."""
         factors: list[tuple[Factor, frozenset[object]]] = []
         for formula, weight in sorted(self.terms, key=lambda term: -len(term[0].variables)):
             # Looking only at the first few keeps a sum of thousands of terms linear in time.
@@ -92,7 +92,7 @@ def indicator(formula: Formula) -> Feature:
 
 @dataclass(frozen=True)
 class Constraint:
-    """`E[feature] relation 0`, where the relation is `=`, `>=` or `>`."""
+    """A constraint says `E[feature] relation 0`, where the relation is `=`, `>=` or `>`."""
 
     feature: Feature
     relation: Relation
@@ -110,12 +110,12 @@ class Constraint:
 
     @property
     def banned(self) -> Formula | None:
-        """The formula that this makes impossible, if that is plainly all it says."""
+        """Return the formula that this makes impossible, if that is plainly all it says."""
         return self.ban[0] if self.ban else None
 
     @cached_property
     def ban(self) -> tuple[Formula, Fraction] | None:
-        """That formula, and the multiplier that makes the feature -1 where it holds and 0 elsewhere."""
+        """Return that formula, and the multiplier that makes the feature -1 there and 0 elsewhere."""
         if len(self.feature.terms) > 2:
             return None
         match sorted(self.feature.terms, key=lambda term: len(conjuncts(term[0]))):
@@ -140,7 +140,7 @@ def impossible(formula: Formula, source: Statement | None = None) -> Constraint:
 
 
 class Ratio(NamedTuple):
-    """The quantity `E[numerator] / P(condition)`. The numerator is 0 wherever the condition fails."""
+    """This is the quantity `E[numerator] / P(condition)`. The numerator is 0 wherever the condition fails."""
 
     numerator: Feature
     condition: Formula
@@ -154,7 +154,7 @@ class Ratio(NamedTuple):
 
 
 def ratio(expression: Expression, minus: Expression | None = None) -> Ratio:
-    """An expression, or the difference of two, as one ratio. Raises `NotLinear` if it is none."""
+    """Return an expression, or the difference of two, as one ratio. This raises `NotLinear` if it is none."""
     weights = affine(expression, minus)
     conditions = list(dict.fromkeys([term.condition for term in weights if term])) or [TRUE]
     condition = conditions[0]
@@ -165,19 +165,19 @@ def ratio(expression: Expression, minus: Expression | None = None) -> Ratio:
 
 
 def compare(left: Expression, relation: Relation, right: Expression, source: Statement | None) -> Constraint:
-    """One link of a comparison. It says nothing where the shared condition has probability 0."""
+    """Return one link of a comparison. It says nothing where the shared condition has probability 0."""
     left, relation, right = descending(left, relation, right)
     return Constraint(ratio(left, right).numerator, relation, source)
 
 
 def conditions(claim: Claim) -> list[Formula]:
-    """The conditions that a claim needs to be possible."""
+    """Return the conditions that a claim needs to be possible."""
     terms = probabilities(*claim.sides) if isinstance(claim, Comparison) else ()
     return [condition for condition in dict.fromkeys([t.condition for t in terms]) if condition != TRUE]
 
 
 def constraints(statement: Statement) -> list[Constraint]:
-    """All that a fact or a linear comparison says. Raises `NotLinear` for any other statement."""
+    """Return all that a fact or a linear comparison says. This raises `NotLinear` for any other statement."""
     claim = statement.claim
     if isinstance(claim, Fact):
         return [impossible(negate(part), statement) for part in conjuncts(claim.formula)]

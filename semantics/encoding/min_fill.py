@@ -1,4 +1,4 @@
-"""Orders of variable elimination, by least fill (Kjærulff 1990).
+"""This module finds orders of variable elimination, by least fill (Kjærulff 1990).
 
 Eliminating a variable joins all its neighbours to each other. The fill is the number of edges that this adds.
 """

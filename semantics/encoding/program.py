@@ -1,4 +1,4 @@
-"""Non-linear claims as linear constraints and products of two quantities.
+"""This module encodes non-linear claims as linear constraints and products of two quantities.
 
 A *quantity* is a ratio of expectations. Once one side of each product is held to a point, all that is left
 is linear; `regions` says what follows from holding it to an interval. An *auxiliary* atom carries the value
@@ -26,7 +26,7 @@ UNBOUNDED = cast(Fraction, inf)  # only an objective has such an end, and no ari
 
 
 class Bilinear(NamedTuple):
-    """`E[whole] = left right P(condition)`, where the two quantities have that condition."""
+    """It says `E[whole] = left right P(condition)`, where the two quantities have that condition."""
 
     whole: Feature
     left: int
@@ -84,7 +84,7 @@ class Program:
 
     @property
     def formulas(self) -> list[Formula]:
-        """Every formula that a row can mention."""
+        """Return every formula that a row can mention."""
         features = [constraint.feature for constraint in self.constraints] + [p.whole for p in self.products]
         found = [formula for feature in features for formula, _ in feature.terms]
         found += [formula for cancellation in self.cancellations for formula in cancellation.needs]
@@ -116,7 +116,7 @@ class Program:
         return number
 
     def interval(self, formula: Formula, condition: Formula) -> Interval:
-        """What is known at the outset about the probability of a formula that implies the condition."""
+        """Return what is known at the outset of the probability of a formula that implies the condition."""
         if conjunct_set(formula) == conjunct_set(condition):
             return ONE, ONE
         number = self._numbers.get(_key(Ratio(indicator(formula), condition)))
@@ -196,7 +196,7 @@ class Program:
 
 
 def _independent_parts(mutual: Mutual, parts: list[Formula]) -> list[list[Formula]]:
-    """Each way that the independence sets some of the conjuncts apart from all the others."""
+    """Return each way in which the independence sets some conjuncts apart from all the others."""
     wanted, splits = set(parts), []
     for group in mutual.groups:
         outcomes = (conjunct_set(outcome) for partition in group for outcome in partition)

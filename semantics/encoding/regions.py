@@ -1,4 +1,4 @@
-"""A box for a program's quantities, and the linear rows that every model in the box meets.
+"""A region is a box for a program's quantities, with the linear rows that every model in it meets.
 
 A model lies in a region when each quantity is within its interval or has a condition of probability 0.
 For a product, `(left - a) (right - b)` has a known sign at each corner `(a, b)` of the box, and multiplying
@@ -32,7 +32,7 @@ class Region:
                 break
 
     def narrowed(self, changes: Iterable[tuple[int, Fraction | None, Fraction | None]]) -> Region:
-        """The part in which each of these quantities is at least, and at most, the given values."""
+        """Return the part in which each of these quantities is at least, and at most, the given values."""
         box = list(self.box)
         for number, lower, upper in changes:
             low, high = box[number]
@@ -83,7 +83,7 @@ class Region:
 
     @property
     def loose(self) -> list[Bilinear]:
-        """The products that the rows do not yet hold exactly."""
+        """Return the products that the rows do not yet hold exactly."""
         return [p for p in self.program.products if not self.is_point(p.left) and not self.is_point(p.right)]
 
     def rows(self) -> list[Constraint]:
@@ -132,7 +132,7 @@ def _corners(
 
 
 def _by_odds(partner: Interval, first: Interval, second: Interval) -> Interval:
-    """The `t` with `t partner (1 - first) (1 - second) = (1 - t) (1 - partner) first second`."""
+    """Return the `t` with `t partner (1 - first) (1 - second) = (1 - t) (1 - partner) first second`."""
     ends = []
     for end in (0, 1):
         a, b, c = partner[1 - end], first[end], second[end]
@@ -142,7 +142,7 @@ def _by_odds(partner: Interval, first: Interval, second: Interval) -> Interval:
 
 
 def shortened(value: Fraction, upward: bool, bits: int = _SHORT_BITS) -> Fraction:
-    """The value itself if it is short to write, and otherwise a short one just above or below it."""
+    """Return the value itself if it is short to write, and otherwise a short one just above or below it."""
     if value.denominator.bit_length() <= 2 * bits:
         return value
     scale = 1 << (bits + max(0, value.denominator.bit_length() - abs(value.numerator).bit_length()))

@@ -1,4 +1,4 @@
-"""Statements read as claims about the rows of a network's tables.
+"""This module reads statements as claims about the rows of a network's tables.
 
 By the Markov condition, a linear statement about one node, given a state of all its parents and perhaps
 of other non-descendants, constrains that one row. A certainty about a node and its parents forbids entries;
@@ -24,7 +24,7 @@ from plg.semantics.limits import Tick, untimed
 
 
 class RowClaim(NamedTuple):
-    """`lower <= Σ weight · entry <= upper`. A strict claim has one end only."""
+    """It says `lower <= Σ weight · entry <= upper`. A strict claim has one end only."""
 
     weights: Sequence[Fraction | bool]
     lower: Fraction | None
@@ -45,7 +45,7 @@ class RowClaim(NamedTuple):
 
 
 class RowReading:
-    """What the facts and comparisons among some statements say. The network must hold all their variables."""
+    """A reading holds what facts and comparisons say of a network that has all their variables."""
 
     def __init__(self, dag: Dag, statements: Sequence[Statement], tick: Tick = untimed) -> None:
         self.dag, self._tick = dag, tick
@@ -122,7 +122,7 @@ class RowReading:
         return found[0], claims
 
     def _place(self, term: Probability) -> tuple[tuple[int, int], Literals] | None:
-        """The node and row that a term reads, with its condition."""
+        """Return the node and row that a term reads, with its condition."""
         dag = self.dag
         literals = self.literals(term.condition) if len(term.event.variables) == 1 else None
         if literals is None:
@@ -137,7 +137,7 @@ class RowReading:
         return (node, row), literals
 
     def requisite(self, statement: Statement) -> set[int]:
-        """The nodes whose tables can bear on a fact or comparison."""
+        """Return the nodes whose tables can bear on a fact or comparison."""
         claim = statement.claim
         if isinstance(claim, Fact):
             return self.dag.requisite([Probability(claim.formula)])
@@ -145,7 +145,7 @@ class RowReading:
         return self.dag.requisite(probabilities(*claim.sides))
 
     def literals(self, formula: Formula) -> Literals | None:
-        """The formula as values of distinct nodes, if it is a conjunction of such."""
+        """Return the formula as values of distinct nodes, if it is a conjunction of such."""
         if len(formula.variables) == 1 and (found := pinned(formula)):
             return ((self.dag.index[found[0]], found[1]),)
         state: dict[int, int] = {}
@@ -190,7 +190,7 @@ class RowReading:
 
     @cached_property
     def _support(self) -> Tables:
-        """Tables that are 0 at the forbidden entries only."""
+        """Return tables that are 0 at the forbidden entries only."""
         dag, rows = self.dag, []
         for node, size in enumerate(dag.sizes):
             table = [(Fraction(1, size),) * size] * dag.row_counts[node]
@@ -201,7 +201,7 @@ class RowReading:
         return Tables(dag, tuple(rows))
 
     def allows(self, literals: Literals) -> bool:
-        """Whether the certain statements leave the literals possible."""
+        """Return whether the certain statements leave the literals possible."""
         if not self.loose:
             return self._support.reaches(literals, self._tick)
         return self.allows_formula(conjoin(*[self.dag.nodes[n].outcomes[v] for n, v in literals]))
@@ -215,7 +215,7 @@ class RowReading:
 def impossible_states(
     statements: Sequence[Statement], certain: Sequence[Formula | None], asked: Sequence[Formula], tick: Tick
 ) -> set[Formula] | None:
-    """The asked formulas that the statements' certainties rule out, by the zeros in a network's tables.
+    """Return the asked formulas that the certain statements rule out, by the zeros in a network's tables.
 
     None unless each certainty is about one table, and each formula gives values to some nodes.
     """
@@ -236,7 +236,7 @@ def binary_row(chance: Fraction) -> Row:
 
 
 def _plain_interval(claim: Comparison) -> tuple[Probability, Fraction, Fraction] | None:
-    """The forms that nearly all rows take, read without arithmetic."""
+    """Read the forms that nearly all rows take, without arithmetic."""
     sides, relations = claim.sides, claim.relations
     if len(sides) == 3:
         low, term, high = sides

@@ -1,4 +1,4 @@
-"""Independence between two sets, and the inferences that take one step.
+"""This module defines independence between two sets, and the inferences that take one step.
 
 An item is a variable, or an event read as the variable that is 1 where it holds. For items the
 semi-graphoid rules are valid under any one event as condition. They are not valid for the condition
@@ -20,7 +20,7 @@ _SIDED_CONJUNCTS = 6  # each way of giving this many compound conjuncts to the t
 
 
 def item_of(event: Formula) -> Item:
-    """One name for an event and its negation: the variable itself, if the event tells its value."""
+    """Return one name for an event and its negation: the variable itself, if the event tells its value."""
     while isinstance(event, Not):
         event = event.operand
     if len(event.variables) == 1 and truth(event) in ((True, False), (False, True)):
@@ -39,7 +39,7 @@ def separation(claim: IndependenceClaim) -> Separation:
 
 
 def halves(whole: Separation) -> list[Separation]:
-    """Mutual independence as its equivalent: each group against all the earlier ones."""
+    """Return mutual independence as its equivalent: each group against all the earlier ones."""
     parts, earlier = [], whole.groups[0] if whole.groups else ()
     for group in whole.groups[1:]:
         parts.append(Separation((earlier, group), whole.given, whole.condition))
@@ -48,7 +48,7 @@ def halves(whole: Separation) -> list[Separation]:
 
 
 def settled(goal: Separation) -> set[Item]:
-    """The items whose values are known, once `given` and the condition are."""
+    """Return the items whose values are known, once `given` and the condition are."""
     known: set[Item] = set(goal.given)
     for part in conjuncts(goal.condition):
         found = pinned(part)
@@ -66,7 +66,7 @@ def is_trivial(goal: Separation) -> bool:
 
 
 def weakens(premise: Separation, goal: Separation) -> bool:
-    """Whether a two-sided goal follows by symmetry, decomposition and weak union, and by taking functions.
+    """Return whether a two-sided goal follows by symmetry, decomposition, weak union and taking functions.
 
     It does when the premise's groups fall into two camps, such that each side of the goal is a function of
     its own camp, and each further thing that it is conditioned on is a function of one camp.
@@ -99,7 +99,7 @@ def weakens(premise: Separation, goal: Separation) -> bool:
 
 
 def d_separation(dag: Dag, goal: Separation) -> Separation | None:
-    """A d-separation of variables that `weakens` to the two-sided goal."""
+    """Return a d-separation of variables that `weakens` to the two-sided goal."""
     known = settled(goal)
     given = scope_of(item for item in (*goal.given, *map(_fixed, conjuncts(goal.condition))) if _plain(item))
     compound = [item for item in (*goal.given, *map(_fixed, conjuncts(goal.condition))) if not _plain(item)]
@@ -127,7 +127,7 @@ def _plain(item: Item) -> bool:
 
 
 def shows(dag: Dag, claim: Claim) -> bool:
-    """Whether every distribution that the graph describes meets a network or an independence."""
+    """Return whether every distribution that the graph describes meets a network or an independence."""
     if isinstance(claim, Network):
         if claim is dag.network:
             return True
@@ -145,7 +145,7 @@ def shows(dag: Dag, claim: Claim) -> bool:
 
 
 def factorises(claims: Sequence[Claim], dag: Dag, exempt: Callable[[int], bool] = lambda node: False) -> bool:
-    """Whether the claims say of each node that it is independent of the earlier ones given its parents."""
+    """Return whether the claims make each node independent of the earlier ones given its parents."""
     start = 0
     for claim in claims:
         if isinstance(claim, Network) and dag.nodes[: len(claim.nodes)] == claim.nodes:

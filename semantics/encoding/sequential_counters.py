@@ -1,4 +1,4 @@
-"""Wide formulas as chains of narrow definitions.
+"""This module encodes wide formulas as chains of narrow definitions.
 
 A table over all the atoms of `a1 or ... or a1000` cannot be written down. A *tally* is a new variable that
 counts how many operands so far are true, and a fact ties it to the tally before it and one operand. Since
@@ -16,7 +16,7 @@ _OPERAND_VARIABLES = 3  # an operand this narrow needs no tally of its own
 
 
 class SequentialCounters:
-    """Rewrites each formula that has more than `widest` variables."""
+    """This class rewrites each formula that has more than `widest` variables."""
 
     def __init__(self, widest: int) -> None:
         self.widest = widest
@@ -25,7 +25,7 @@ class SequentialCounters:
         self._steps: dict[tuple[tuple[Formula, ...], Formula, int, bool], tuple[Formula, ...]] = {}
 
     def rewritten(self, constraints: Sequence[Constraint], asked: Iterable[Formula]) -> list[Constraint]:
-        """The constraints in narrow form, then every definition that they and the asked formulas take."""
+        """Return the constraints in narrow form, then the definitions that they and `asked` take."""
         narrow = [self.constraint(constraint) for constraint in constraints]
         for formula in asked:
             self.formula(formula)
@@ -35,7 +35,7 @@ class SequentialCounters:
         return formula if len(formula.variables) <= self.widest else self._narrow(formula)
 
     def known(self, formula: Formula) -> Formula | None:
-        """The narrow form, if it takes no new definition."""
+        """Return the narrow form, if it takes no new definition."""
         return formula if len(formula.variables) <= self.widest else self._narrowed.get(formula)
 
     def feature(self, feature: Feature) -> Feature:
@@ -75,7 +75,7 @@ class SequentialCounters:
         return disjoin(*self._count(operands, highest, wraps=False)[least : most + 1]) if highest else TRUE
 
     def _count(self, operands: Sequence[Formula], highest: int, wraps: bool) -> tuple[Formula, ...]:
-        """Formulas for "0 operands hold", "1 holds", and so on. The count stops at `highest`, or wraps."""
+        """Return formulas for "0 operands hold", "1 holds", and so on. It stops at `highest`, or wraps."""
         before: tuple[Formula, ...] = (TRUE,)
         for operand in operands:
             key = before, operand, highest, wraps

@@ -1,4 +1,4 @@
-"""Quadratic claims as linear constraints on two worlds drawn independently from one model.
+"""This module encodes quadratic claims as linear constraints on two worlds drawn independently.
 
 `P(a) P(b)` is the probability that the first world has `a` and the second has `b`. A constraint stays
 true when it is multiplied by another, or by the probability of any one world (Sherali and Adams 1990).
@@ -62,7 +62,7 @@ class _Polynomial:
         return self * _Polynomial({frozenset((event, -power) for event, power in monomial): 1 / weight})
 
     def cleared(self) -> _Polynomial:
-        """Times the least product of probabilities that leaves no negative power."""
+        """Multiply by the least product of probabilities that leaves no negative power."""
         needed: dict[int, int] = {}
         for event, power in (item for monomial in self.terms for item in monomial if item[1] < 0):
             needed[event] = max(needed.get(event, 0), -power)
@@ -70,7 +70,7 @@ class _Polynomial:
 
 
 def paired(claims: Sequence[Claim]) -> list[Constraint]:
-    """Constraints that the pairs of any model of the claims meet; none, if the worlds are too many."""
+    """Return constraints that the pairs of any model of the claims meet; none, if the worlds are too many."""
     scope = tuple(dict.fromkeys(variable for claim in claims for variable in mentioned(claim)))
     if len(scope) > PAIR_WORLDS or cell_count(scope) > PAIR_WORLDS:
         return []

@@ -1,4 +1,4 @@
-"""Sums of products of whole-number tables, by variable elimination in min-fill order."""
+"""This module computes sums of products of whole-number tables, by variable elimination in min-fill order."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -21,7 +21,7 @@ _cached_cells = lru_cache(4096)(projected_cells)
 def sum_product(
     tables: Sequence[Table], sizes: Sequence[int], keep: tuple[int, ...], tick: Tick
 ) -> list[int]:
-    """The product of the tables, summed over all variables but `keep`."""
+    """Return the product of the tables, summed over all variables but `keep`."""
     graph = interaction_graph([scope for scope, _ in tables])
     order = [*_leaves(graph, keep), *eliminate(graph, sizes, ELIMINATION_CELLS, tick, keep)]
     place = {variable: step for step, variable in enumerate(order)}

@@ -1,4 +1,4 @@
-"""Which joint values a network's tables make possible. That depends only on where their zeros are.
+"""This module finds the joint values that a network's tables allow, which depend only on their zeros.
 
 A value is explained by a state of its node's parents, and so on back to the roots. What is learnt is kept,
 so asking about every row takes about linear time. Where that search is long, elimination settles all the
@@ -40,7 +40,7 @@ class TableSupport:
             self._causes.append({value: self._shortened(states) for value, states in found.items() if states})
 
     def _shortened(self, states: list[Literals]) -> list[Literals]:
-        """Without the parents whose value makes no difference."""
+        """Leave out the parents whose value makes no difference."""
         for place in reversed(range(len(states[0]))):
             without = list(dict.fromkeys(state[:place] + state[place + 1 :] for state in states))
             if len(without) * len(self._causes[states[0][place][0]]) == len(states):
@@ -80,7 +80,7 @@ class TableSupport:
                 yield tuple(sorted({*earlier, *state}))
 
     def _table(self, literals: Literals, tick: Tick) -> set[tuple[int, ...]]:
-        """The possible joint values of the literals' nodes or, if those are many, at least the given one."""
+        """Return the possible joint values of the literals' nodes. If those are many, try just one."""
         nodes = tuple([node for node, _ in literals])
         if nodes in self._tables:
             return self._tables[nodes]

@@ -1,4 +1,4 @@
-"""The distribution that a network's conditional tables define, evaluated exactly.
+"""This module computes the distribution that a network's conditional tables define, evaluated exactly.
 
 Only the ancestors of what is asked are read: the other tables sum to 1.
 """
@@ -30,11 +30,11 @@ class Tables:
         return Fraction(weight, scale)
 
     def joint(self, events: Sequence[Formula], condition: Formula, tick: Tick = untimed) -> list[int]:
-        """Up to scale, the probability of `condition` with each truth assignment to the events."""
+        """Return, up to scale, the probability of `condition` with each truth assignment to the events."""
         return self._weights(events, condition, tick)[0]
 
     def value(self, expression: Expression, tick: Tick = untimed) -> Fraction | None:
-        """None where a condition has probability 0 or a divisor is 0."""
+        """Return the value, or None where a condition has probability 0 or a divisor is 0."""
 
         def term_value(term: Probability) -> Fraction:
             no, yes = self.joint((term.event,), term.condition, tick)
@@ -83,14 +83,14 @@ class Tables:
         return cast(TableSupport, self.dag.support[1])
 
     def reaches(self, literals: Literals, tick: Tick = untimed) -> bool:
-        """Whether the literals have positive probability."""
+        """Return whether the literals have positive probability."""
         return self._support.reaches(literals, tick)
 
 
 def _restricted(
     table: Table, sizes: Sequence[int] | Mapping[int, int], values: dict[int, list[int]]
 ) -> Table:
-    """The table over the values that are left. A variable with only one leaves the scope."""
+    """Return the table over the values that are left. A variable with only one leaves the scope."""
     scope, cells = table
     if values.keys().isdisjoint(scope):
         return table

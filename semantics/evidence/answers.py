@@ -1,4 +1,4 @@
-"""What the prover returns."""
+"""This module holds what the prover returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,14 +20,14 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Evidence:
-    """A proof, model or table that backs an answer. Each engine has its own kinds."""
+    """Evidence is a proof, model or table that backs an answer. Each engine has its own kinds."""
 
     extension: ClassVar[str] = ""  # the module of `checker.extensions` that checks this kind, if one does
 
 
 @dataclass(frozen=True)
 class DefaultStatus:
-    """One default, as it fared in one extension."""
+    """This says how one default fared in one extension."""
 
     claim: Claim  # the independence that it presumes
     name: str  # its label, or else its text; for an inheritance default, the text of its class
@@ -39,7 +39,7 @@ class DefaultStatus:
 
 @dataclass(frozen=True)
 class Extension:
-    """A set of defaults that MCI can adopt, highest priority first, and the answer under them."""
+    """An extension is a set of defaults that MCI can adopt, highest first, with the answer under them."""
 
     status: Status
     lower: Fraction | None
@@ -65,7 +65,7 @@ class BoundFormulas(Protocol):
 
 @dataclass(frozen=True)
 class Answer:
-    """One query under one semantics.
+    """An answer is for one query under one semantics.
 
     For an expression, `lower` and `upper` are sound bounds; None means that there is none on that side.
     For a claim, `holds` is True, False, or None while it is not settled.
@@ -88,13 +88,13 @@ class Answer:
 
     @cached_property
     def checked(self) -> bool:
-        """Whether the exact checker accepts the evidence for all that this claims. It runs on first use."""
+        """This says whether the exact checker accepts the answer's evidence for all that it claims."""
         return self.check is not None and self.check(self)
 
 
 @dataclass(frozen=True)
 class Consistency:
-    """Whether a theory has a model: True, False, or None when that could not be settled."""
+    """This says whether a theory has a model: True, False, or None when that could not be settled."""
 
     consistent: bool | None
     clash: tuple[Statement, ...] = ()  # statements that have no model together

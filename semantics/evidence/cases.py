@@ -1,4 +1,4 @@
-"""Bounds proved by cases, for formulas too wide for any table.
+"""This module holds bounds proved by cases, for formulas too wide for any table.
 
 A case gives values to some variables. It is a world in which the others have the value `UNSET`.
 """
@@ -16,7 +16,7 @@ UNSET = -1
 
 @dataclass(frozen=True)
 class CaseBound(Evidence):
-    """One end of a linear query. The multipliers mean what they do in a `Certificate`.
+    """It proves one end of a linear query. The multipliers mean what they do in a `Certificate`.
 
     `splits` has an item for each case, breadth first from the empty one: the position of the variable whose
     values divide it, or `UNSET` when its values alone show that the bets do not lose.

@@ -1,4 +1,4 @@
-"""Derivations by interval rules: numbered steps, each of which bounds one `P(...)` term from one side."""
+"""A derivation by interval rules has numbered steps, each of which bounds one `P(...)` from one side."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +11,7 @@ from plg.semantics.language.statements import Statement
 
 
 class Law(StrEnum):
-    """The rule by which a step follows, under the name that a reader sees."""
+    """A law is the rule by which a step follows, under the name that a reader sees."""
 
     # These read a statement.
     STATED = "stated"

@@ -1,4 +1,4 @@
-"""The maximum-entropy model, as an answer carries it. It is numerical, so no checker reads it."""
+"""An answer can carry the maximum-entropy model. It is numerical, so no checker reads it."""
 
 from dataclasses import dataclass
 

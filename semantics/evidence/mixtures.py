@@ -1,4 +1,4 @@
-"""Models that list their worlds, for theories too entangled for a junction tree."""
+"""This module holds models that list their worlds, for theories too entangled for a junction tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from plg.semantics.language.worlds import TruthTables
 
 @dataclass(frozen=True)
 class Mixture(Evidence):
-    """Meets the statements and the assumed claims. A world gives the index of each variable's outcome."""
+    """It meets the statements and the assumed claims. A world gives the index of each variable's outcome."""
 
     extension = "mixtures"
     statements: tuple[Statement, ...]
@@ -23,7 +23,7 @@ class Mixture(Evidence):
 
 
 class WorldTables(TruthTables):
-    """Truth tables whose cells are the listed worlds."""
+    """These truth tables have the listed worlds as their cells."""
 
     def __init__(self, scope: Scope, worlds: Sequence[Sequence[int]]) -> None:
         super().__init__(())

@@ -1,4 +1,4 @@
-"""Models and bounds that are given as the conditional tables of a network."""
+"""This module holds models and bounds that are given as the conditional tables of a network."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +14,7 @@ type Rows = tuple[tuple[Row, ...], ...]  # for each node, a row for each state o
 
 @dataclass(frozen=True)
 class NetworkModel(Evidence):
-    """A model. Parents keep the network's order, and the last changes fastest from row to row."""
+    """This is a model. Parents keep the network's order, and the last changes fastest from row to row."""
 
     extension = "networks"
     network: Network
@@ -34,7 +34,7 @@ class NetworkWitness(Evidence):
 
 @dataclass(frozen=True)
 class NetworkBounds(Evidence):
-    """Bounds that follow from the stated rows, where those are points or form a polytree of atoms."""
+    """These bounds follow from the stated rows, where those are points or form a polytree of atoms."""
 
     extension = "networks"
     expression: Expression

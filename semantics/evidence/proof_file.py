@@ -1,4 +1,4 @@
-"""All that a proof file holds: claims about one theory, each with its evidence."""
+"""A proof file holds claims about one theory, each with its evidence."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from plg.semantics.language.statements import Fact, Statement
 
 @dataclass(frozen=True)
 class Applicability(Evidence):
-    """Settles which conditions of optional statements the premises rule out.
+    """It settles which conditions of optional statements the premises rule out.
 
     The frame holds premises. The witness meets them and makes some conditions possible; the exclusion leaves
     no world for the others. There is no witness when the premises have no model.
@@ -29,6 +29,6 @@ class ProofFile:
 
 
 def as_fact(statement: Statement) -> Statement | None:
-    """All that a certain statement says of worlds. None for any other statement."""
+    """Return all that a certain statement says of worlds, or None for any other statement."""
     formula = certainty(statement.claim)
     return replace(statement, claim=Fact(formula)) if formula else None

@@ -1,4 +1,4 @@
-"""Proofs about hard statements, as frozen data. The checker says what makes each one valid."""
+"""This module holds proofs about hard statements. The checker says what makes each one valid."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -29,7 +29,7 @@ class JunctionTree:
 
 @dataclass(frozen=True)
 class Witness:
-    """A distribution: for each bag of a junction tree, the weights of the cells that have any."""
+    """A witness is a distribution: each bag of a junction tree has the weights of its cells that have any."""
 
     tree: JunctionTree
     tables: tuple[tuple[tuple[int, int], ...], ...]
@@ -37,7 +37,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """Bets that can never gain and that every model accepts: no model has a world where they lose.
+    """These bets can never gain, and every model accepts them, so no model has a world where they lose.
 
     One that leaves a strict constraint unmet shows that there is no model at all.
     """
@@ -48,7 +48,7 @@ class Exclusion:
 
 @dataclass(frozen=True)
 class Certificate:
-    """Shows that a ratio is at least `bound`.
+    """It shows that a ratio is at least `bound`.
 
     In every world that the exclusion leaves, `numerator - bound [condition] - Σ multiplier feature >= 0`.
     """
@@ -60,7 +60,7 @@ class Certificate:
 
 @dataclass(frozen=True)
 class Limit:
-    """A certificate for one end of a quantity's interval. For the upper end it is about the negative."""
+    """It certifies one end of a quantity's interval. For the upper end it is about the negative."""
 
     quantity: int
     upper: bool
@@ -70,7 +70,7 @@ class Limit:
 
 @dataclass(frozen=True)
 class Narrowing:
-    """Limits that all follow from the rows of one region."""
+    """These are limits that all follow from the rows of one region."""
 
     exclusion: Exclusion
     limits: tuple[Limit, ...]
@@ -78,7 +78,7 @@ class Narrowing:
 
 @dataclass(frozen=True)
 class Cutoff:
-    """Sets aside the models whose objective is on the safe side of this value."""
+    """It sets aside the models whose objective is on the safe side of this value."""
 
     value: Fraction
 
@@ -93,7 +93,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Branch:
-    """Steps that shrink a region, and then why what is left holds no model beyond the bound.
+    """A branch has steps that shrink a region, and then shows that it has no model beyond the bound.
 
     With no `end`, that can be read from the region's box.
     """
@@ -104,7 +104,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Frame:
-    """Fixes the constraints that a proof's positions refer to.
+    """It fixes the constraints that a proof's positions refer to.
 
     They are the linear part of each statement in turn, then the definitions of the tallies that stand in for
     formulas of more than `widest` variables, in the statements and then among the `asked` formulas.
@@ -117,7 +117,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Model(Evidence):
-    """Meets the frame's statements, and the assumed claims."""
+    """It meets the frame's statements, and the assumed claims."""
 
     frame: Frame
     witness: Witness
@@ -136,7 +136,7 @@ class Refutation(Evidence):
 
 @dataclass(frozen=True)
 class LinearBound(Evidence):
-    """One end of a linear query. For the upper end the certificate is about the query's negative.
+    """It proves one end of a linear query. For the upper end the certificate is about the query's negative.
 
     The witness need meet strict statements only weakly: it is a limit of true models.
     """
@@ -149,7 +149,7 @@ class LinearBound(Evidence):
 
 @dataclass(frozen=True)
 class Subquery(Evidence):
-    """Evidence about another expression: a term of the query, its complement, or one side of a claim."""
+    """It holds evidence about a term of the query, the term's complement, or one side of a claim."""
 
     expression: Expression
     evidence: tuple[Evidence, ...]
@@ -157,7 +157,7 @@ class Subquery(Evidence):
 
 @dataclass(frozen=True)
 class BranchedBound(Evidence):
-    """One end of any query, by branch and prune."""
+    """It proves one end of any query, by branch and prune."""
 
     extension = "branches"
     frame: Frame

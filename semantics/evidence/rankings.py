@@ -1,4 +1,4 @@
-"""Evidence about default rules: how they rank, and which worlds they make most normal."""
+"""This module holds evidence about default rules: how they rank, and which worlds they make most normal."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,7 +19,7 @@ class RankedWorld:
 
 @dataclass(frozen=True)
 class BestWorlds(Evidence):
-    """A most normal world on each side of a rule query; None for a side that is impossible."""
+    """It holds a most normal world on each side of a rule query, or None for a side that is impossible."""
 
     order: str  # the semantics whose order they are best in, which may be a simpler one than was asked
     verifying: RankedWorld | None
@@ -41,7 +41,7 @@ class RuleRank:
 
 @dataclass(frozen=True)
 class NormalWorlds:
-    """The most normal worlds of a formula in one order; none when the formula is impossible."""
+    """These are a formula's most normal worlds in one order. An impossible formula has none."""
 
     formula: Formula
     order: str

@@ -1,4 +1,4 @@
-"""Expressions as weighted sums of `P(...)` terms, and what a claim says outright about one term."""
+"""This module reads expressions as weighted sums, and what a claim says outright about one term."""
 
 from fractions import Fraction
 from functools import reduce
@@ -26,7 +26,7 @@ class NotLinear(Exception):
 
 
 def affine(expression: Expression, minus: Expression | None = None) -> Weights:
-    """Return the weight of each term in an expression or a difference. Raises `NotLinear`."""
+    """Return the weight of each term in an expression or a difference. This raises `NotLinear`."""
     match expression if minus is None else Sum((expression, Negation(minus))):
         case Number(value):
             return {None: value}
@@ -62,7 +62,7 @@ class Stated(NamedTuple):
 
 
 def stated_interval(claim: Claim) -> Stated | None:
-    """The interval that a claim gives to one term, when that is all it says."""
+    """Return the interval that a claim gives to one term, when that is all it says."""
     if isinstance(claim, Fact):
         return Stated(Probability(claim.formula), ONE, ONE)
     if not isinstance(claim, Comparison):
@@ -87,7 +87,7 @@ def stated_interval(claim: Claim) -> Stated | None:
 
 
 def certainty(claim: Claim) -> Formula | None:
-    """What a fact, or a probability of 0 or 1, makes true in every possible world."""
+    """Return what a fact, or a probability of 0 or 1, makes true in every possible world."""
     if isinstance(claim, Fact):
         return claim.formula
     stated = stated_interval(claim)

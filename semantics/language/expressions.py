@@ -1,4 +1,4 @@
-"""Arithmetic over probabilities."""
+"""This module defines arithmetic over probabilities."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Number(Expression):
 
 @dataclass(frozen=True)
 class Parameter(Expression):
-    """A symbol for a number, with the range that its declaration gives, if any."""
+    """A parameter is a symbol for a number, with the range that its declaration gives, if any."""
 
     name: str
     lower: Fraction | None = None
@@ -86,7 +86,7 @@ def leaves(expression: Expression) -> Iterator[Leaf]:
 
 
 def probabilities(*expressions: Expression) -> tuple[Probability, ...]:
-    """The distinct `P(...)` terms, in order."""
+    """Return the distinct `P(...)` terms, in order."""
     found: list[Probability] = []
     for expression in expressions:
         if isinstance(expression, Probability):

@@ -1,4 +1,4 @@
-"""Propositional formulas over atoms and many-valued variables.
+"""This module defines propositional formulas over atoms and many-valued variables.
 
 Formulas are ground: the grammar has expanded quantifiers and `let` names. Subformulas may be shared,
 so a walk over one must remember what it has seen; `fold` does.
@@ -16,7 +16,7 @@ from plg.semantics.language.notation import name_text, value_text
 
 @dataclass(frozen=True)
 class Variable:
-    """Takes exactly one of its values in each world."""
+    """It takes exactly one of its values in each world."""
 
     name: str
     values: tuple[str, ...]
@@ -58,7 +58,7 @@ class Formula:
             known["depth"] = 1 + max([child.depth for child in children] or [-1])
 
     def with_children(self, children: Sequence[Formula]) -> Formula:
-        """The same connective over other operands."""
+        """Return the same connective over other operands."""
         return type(self)(*children) if children else self
 
     def __hash__(self) -> int:
@@ -98,7 +98,7 @@ class Constant(Formula):
 
 @dataclass(frozen=True, eq=False)
 class Atom(Formula):
-    """A formula that is also a variable with two outcomes."""
+    """An atom is a formula, and also a variable with two outcomes."""
 
     name: str
     arguments: tuple[str, ...] = ()
@@ -127,7 +127,7 @@ class Not(Formula):
 
 @dataclass(frozen=True, eq=False)
 class Connective(Formula):
-    """A connective that takes any number of operands."""
+    """A connective takes any number of operands."""
 
     operands: tuple[Formula, ...]
 
@@ -146,12 +146,12 @@ class Or(Connective):
 
 
 class Xor(Connective):
-    """True when an odd number of the operands are."""
+    """It is true when an odd number of the operands are."""
 
 
 @dataclass(frozen=True, eq=False)
 class Count(Connective):
-    """True when from `least` to `most` of the operands are."""
+    """It is true when from `least` to `most` of the operands are."""
 
     least: int
     most: int
@@ -191,12 +191,12 @@ def negate(formula: Formula) -> Formula:
 
 
 def conjoin(*formulas: Formula) -> Formula:
-    """A flat conjunction without `true` or repeats."""
+    """Return a flat conjunction without `true` or repeats."""
     return _flat(And, TRUE, formulas)
 
 
 def disjoin(*formulas: Formula) -> Formula:
-    """A flat disjunction without `false` or repeats."""
+    """Return a flat disjunction without `false` or repeats."""
     return _flat(Or, FALSE, formulas)
 
 
@@ -209,7 +209,7 @@ def _flat(connective: type[Connective], unit: Formula, formulas: Iterable[Formul
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
-    """The parts of a conjunction, however it is bracketed; none for `true`."""
+    """Return the parts of a conjunction, however it is bracketed; none for `true`."""
     return formula.conjuncts if isinstance(formula, And) else () if formula == TRUE else (formula,)
 
 
@@ -290,7 +290,7 @@ def list_text(formulas: Iterable[Formula], names: Names) -> str:
 
 
 def event_text(formula: Formula, names: Names = NO_NAMES) -> str:
-    """A formula as it stands inside `P(...)`, where a comma is `and`."""
+    """Return a formula as it stands inside `P(...)`, where a comma is `and`."""
     if isinstance(formula, And) and formula.operands and formula not in names:
         return list_text(formula.operands, names)
     return formula_text(formula, names)

@@ -1,4 +1,4 @@
-"""The hard part of a theory, and the ways in which a claim can fail."""
+"""This module defines the hard part of a theory, and the ways in which a claim can fail."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -55,7 +55,7 @@ def is_possible(formula: Formula) -> Comparison:
 
 
 def has_value(target: Target) -> list[Claim]:
-    """Claims that a model meets just when it gives a value to every expression in the target."""
+    """Return claims that a model meets just when it gives a value to every expression in the target."""
     sides = expressions_in(target)
     needs: list[Claim] = [
         is_possible(term.condition) for term in probabilities(*sides) if term.condition != TRUE
@@ -88,7 +88,7 @@ def failures(claim: Claim) -> list[Comparison]:
 
 
 def links_of(claim: Claim) -> list[tuple[Expression, Relation, Expression]]:
-    """A comparison or an independence, as relations that hold wherever their sides have values."""
+    """Return a comparison or an independence as relations that hold wherever their sides have values."""
     if isinstance(claim, Comparison):
         return list(claim.links)
     return [

@@ -1,4 +1,4 @@
-"""Every kind of independence claim, reduced to products of the probabilities of events."""
+"""This module reduces every kind of independence claim to products of the probabilities of events."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class TooManyProducts(GaveUp):
 
 
 class Triple(NamedTuple):
-    """`P(x, y | z) = P(x | z) P(y | z)`. `within` is `y and z`; `without` is `not y and z`, if it matters."""
+    """It says `P(x, y | z) = P(x | z) P(y | z)`. `within` is `y and z`, and `without` is `not y and z`."""
 
     x: Formula
     y: Formula
@@ -41,11 +41,11 @@ class Mutual:
 
     @property
     def size(self) -> int:
-        """At most this many triples."""
+        """There are at most this many triples."""
         return prod([len(partition) for group in self.groups for partition in group])
 
     def triples(self) -> Iterator[Triple]:
-        """Each group is independent of those after it. Raises `TooManyProducts`."""
+        """Each group is independent of those after it. This raises `TooManyProducts`."""
         check_size(self.size)
         z = self.condition
         for place, group in enumerate(self.groups[:-1]):
@@ -66,7 +66,7 @@ def event_group(event: Formula) -> Group:
 
 
 def mutuals(claim: Claim) -> list[Mutual]:
-    """What an independence or a network says; nothing, for any other claim. Raises `TooManyProducts`."""
+    """Return what an independence or a network says, if the claim is one. This may raise `TooManyProducts`."""
     found: list[Mutual] = []
     match claim:
         case Independence(events, condition):

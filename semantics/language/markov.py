@@ -1,11 +1,11 @@
-"""What a network says: each node is independent of its non-descendants given its parents."""
+"""A network says that each node is independent of its non-descendants given its parents."""
 
 from plg.semantics.language.formulas import RandomVariable, Scope
 from plg.semantics.language.statements import Network, SetIndependence
 
 
 def parents_in(network: Network) -> dict[RandomVariable, Scope]:
-    """The parents of each node. Nodes and parents both keep the network's order."""
+    """Return the parents of each node. Nodes and parents both keep the network's order."""
     place = {node: index for index, node in enumerate(network.nodes)}
     parents: dict[RandomVariable, set[RandomVariable]] = {node: set() for node in network.nodes}
     for parent, child in network.edges:
@@ -14,7 +14,7 @@ def parents_in(network: Network) -> dict[RandomVariable, Scope]:
 
 
 def markov_statements(network: Network) -> list[SetIndependence]:
-    """`indep({node}, {its other non-descendants} | {its parents})`, for each node that has any."""
+    """Return `indep({node}, {its other non-descendants} | {its parents})` for each node that has any."""
     parents = parents_in(network)
     below = {node: 1 << index for index, node in enumerate(network.nodes)}  # itself and its descendants
     for node in reversed(network.nodes):

@@ -11,12 +11,12 @@ def name_text(name: str) -> str:
 
 
 def value_text(value: str) -> str:
-    """A variable's value or a domain's member, where any word or whole number will do."""
+    """Write a variable's value or a domain's member, where any word or whole number will do."""
     return value if value.isidentifier() or (value.isascii() and value.isdigit()) else f"`{value}`"
 
 
 def number_text(value: Fraction) -> str:
-    """The exact value: a decimal where one ends, and otherwise a fraction."""
+    """Return the exact value: a decimal where one ends, and otherwise a fraction."""
     places = value.denominator.bit_length()
     digits, rest = divmod(abs(value.numerator) * 10**places, value.denominator)
     if rest or value.denominator == 1:

@@ -1,4 +1,4 @@
-"""Exact interval arithmetic over expressions. An end that is None is infinite."""
+"""This module does exact interval arithmetic over expressions. An end that is None is infinite."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Range:
         return Range(*[None if infinite else value for infinite, value in (min(corners), max(corners))])
 
     def __truediv__(self, other: Range) -> Range:
-        """The quotients by every divisor but 0."""
+        """Return the quotients by every divisor but 0."""
         if other.lower is not None and other.lower >= 0 and other.upper != 0:
             least = ZERO if other.upper is None else 1 / other.upper
             return self * Range(least, 1 / other.lower if other.lower else None)
@@ -40,7 +40,7 @@ class Range:
         return self * Range()
 
     def _ends(self) -> list[tuple[bool, Fraction]]:
-        """Whether each end is finite, and its value or else its sign."""
+        """Return whether each end is finite, and its value or else its sign."""
         ends = (self.lower, -ONE), (self.upper, ONE)
         return [(False, sign) if end is None else (True, end) for end, sign in ends]
 
@@ -53,7 +53,7 @@ UNIT = Range(ZERO, ONE)
 
 
 def range_of(expression: Expression, known: Mapping[Probability, Range]) -> Range:
-    """The values that an expression can take when each term stays in its range, by default [0, 1]."""
+    """Return the values that an expression can take when each term stays in its range, by default [0, 1]."""
 
     def leaf_range(leaf: Leaf) -> Range:
         if isinstance(leaf, Number):

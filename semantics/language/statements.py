@@ -1,4 +1,4 @@
-"""What a theory can say and ask. A claim is the content; a statement adds its label and place."""
+"""A claim is what a theory can say or ask. A statement adds its label and place."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -21,7 +21,7 @@ class Relation(StrEnum):
 
 
 def mirrored(relation: Relation) -> Relation:
-    """The same relation, read from the other side."""
+    """Return the same relation, read from the other side."""
     return Relation(relation.translate(str.maketrans("<>", "><")))
 
 
@@ -40,7 +40,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Comparison(Claim):
-    """`sides[0] relations[0] sides[1] ...`. `P(a) in [l, u]` is `l <= P(a) <= u`."""
+    """It says `sides[0] relations[0] sides[1] ...`. `P(a) in [l, u]` is `l <= P(a) <= u`."""
 
     sides: tuple[Expression, ...]
     relations: tuple[Relation, ...]
@@ -74,7 +74,7 @@ class SetIndependence(Claim):
 
 @dataclass(frozen=True)
 class Network(Claim):
-    """An acyclic graph. Each node is independent of its non-descendants given its parents."""
+    """This is an acyclic graph. Each node is independent of its non-descendants given its parents."""
 
     nodes: Scope  # each after its parents
     edges: tuple[tuple[RandomVariable, RandomVariable], ...]
@@ -82,7 +82,7 @@ class Network(Claim):
 
 @dataclass(frozen=True)
 class Evidential(Claim):
-    """`evidential hypothesis from evidence`, which stands only inside a `Default`."""
+    """This is `evidential hypothesis from evidence`, which stands only inside a `Default`."""
 
     hypothesis: Formula
     evidence: tuple[Formula, ...]
@@ -95,7 +95,7 @@ class Default(Claim):
 
 @dataclass(frozen=True)
 class Preference(Claim):
-    """`prefer a > b > c`: each label outranks the next."""
+    """In `prefer a > b > c`, each label outranks the next."""
 
     labels: tuple[str, ...]
 
@@ -119,7 +119,7 @@ class Statement:
 
     @cached_property
     def derived(self) -> dict[object, Any]:
-        """What functions of this statement alone have worked out, each under that function."""
+        """This keeps what functions of the statement alone have worked out, each under its function."""
         return {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -154,7 +154,7 @@ def expressions_in(target: Target) -> tuple[Expression, ...]:
 
 
 def mentioned(target: Target) -> Scope:
-    """The atoms and variables in a claim or expression, in order of first mention."""
+    """Return the atoms and variables in a claim or expression, in order of first mention."""
     formulas: list[Formula] = []
     match target:
         case Expression() | Comparison():

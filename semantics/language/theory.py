@@ -1,4 +1,4 @@
-"""A theory: ground statements, queries, and the declarations that gave them their names."""
+"""A theory has ground statements, queries, and the declarations that gave them their names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,10 +25,10 @@ class Theory:
 
     @cached_property
     def vocabulary(self) -> Scope:
-        """Every atom and variable that a statement mentions."""
+        """Return every atom and variable that a statement mentions."""
         return tuple(dict.fromkeys(v for statement in self.statements for v in mentioned(statement.claim)))
 
     @cached_property
     def names(self) -> Mapping[Formula, str]:
-        """The user's `let` name for each compound formula that has one, for printing."""
+        """Return the user's `let` name for each compound formula that has one, for printing."""
         return {formula: name for name, formula in reversed(self.definitions) if formula.children}

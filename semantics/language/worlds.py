@@ -1,4 +1,4 @@
-"""Truth tables.
+"""This module defines truth tables.
 
 The cells of a scope are the joint values of its variables, numbered with the last variable changing
 fastest. A truth table is an integer whose bit `i` says whether a formula holds in cell `i`.
@@ -33,7 +33,7 @@ def cell_count(scope: Scope) -> int:
 
 
 def cell_values(scope: Scope, cell: int) -> tuple[int, ...]:
-    """For each variable, the index of its outcome in this cell."""
+    """Return the index of each variable's outcome in this cell."""
     values = []
     for variable in reversed(scope):
         cell, value = divmod(cell, variable.size)
@@ -42,7 +42,7 @@ def cell_values(scope: Scope, cell: int) -> tuple[int, ...]:
 
 
 def strides(scope: Scope) -> dict[RandomVariable, int]:
-    """How far a cell's number moves when a variable takes its next value."""
+    """Return how far a cell's number moves when a variable takes its next value."""
     steps, step = {}, 1
     for variable in reversed(scope):
         steps[variable] = step
@@ -51,7 +51,7 @@ def strides(scope: Scope) -> dict[RandomVariable, int]:
 
 
 def projection(scope: Scope, part: Scope) -> list[int]:
-    """For each cell of `scope`, the cell of `part` that it lies in."""
+    """Return, for each cell of `scope`, the cell of `part` that it lies in."""
     return projected_cells(tuple([variable.size for variable in scope]), tuple(map(scope.index, part)))
 
 
@@ -67,7 +67,7 @@ def projected_cells(shape: tuple[int, ...], axes: tuple[int, ...]) -> list[int]:
 
 
 class Algebra[T](ABC):
-    """A Boolean algebra, in which every connective is built from `and` and `not`."""
+    """In this Boolean algebra, every connective is built from `and` and `not`."""
 
     everywhere: T
 
@@ -105,7 +105,7 @@ class Algebra[T](ABC):
 
 
 class TruthTables(Algebra[int]):
-    """The truth tables of formulas over one scope."""
+    """This class works out the truth tables of formulas over one scope."""
 
     both, either = staticmethod(and_), staticmethod(or_)
 
@@ -122,7 +122,7 @@ class TruthTables(Algebra[int]):
         return self.everywhere ^ table
 
     def flags(self, formula: Formula) -> list[bool]:
-        """Whether the formula holds, cell by cell."""
+        """Return whether the formula holds, cell by cell."""
         return self.bits(self(formula))
 
     def bits(self, table: int) -> list[bool]:
@@ -137,7 +137,7 @@ class TruthTables(Algebra[int]):
         return table & self.everywhere
 
     def table(self, node: Formula, below: list[int]) -> int:
-        """The table of a formula, from those of its operands."""
+        """Return the table of a formula, from those of its operands."""
         if isinstance(node, (Atom, Equals)):
             return self.outcome(node.variables[0], node.index)
         return self.connect(node, below)
@@ -145,5 +145,5 @@ class TruthTables(Algebra[int]):
 
 @lru_cache(maxsize=2048)
 def truth_values(formula: Formula, scope: Scope) -> bytes:
-    """1 for each cell in which the formula holds, and otherwise 0."""
+    """Return 1 for each cell in which the formula holds, and otherwise 0."""
     return bytes(TruthTables(scope).flags(formula))

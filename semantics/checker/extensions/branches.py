@@ -1,4 +1,4 @@
-"""Checks branch-and-prune trees.
+"""This module checks branch-and-prune trees.
 
 The invariant: every model that is beyond the claimed bound lies in the region of some branch that is still
 to be checked. With no bound to prove, that is every model.
@@ -87,7 +87,7 @@ def check_branches(
     goal: ClaimedBound | None,
     tick: Tick = untimed,
 ) -> None:
-    """`constraints` are the linear ones, as `sequential_counters` rewrote them."""
+    """Check a tree. `constraints` are the linear ones, as `counters` rewrote them."""
 
     def worlds_of(region: Region, exclusion: Exclusion) -> PossibleWorlds:
         return PossibleWorlds([*constraints, *map(counters.constraint, region.rows())], exclusion)

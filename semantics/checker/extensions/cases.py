@@ -1,4 +1,4 @@
-"""Checks a bound that is proved by cases."""
+"""This module checks a bound that is proved by cases."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ def establish(known: Established, proof: CaseBound) -> None:
 
 
 def check_cases(proof: CaseBound, ratio: Ratio) -> None:
-    """The ratio is at least the bound. The caller sees to it that the statements are the theory's."""
+    """Check that the ratio is at least the bound, given the proof's statements."""
     constraints = [c for statement in proof.statements for c in linear_part(statement)[0]]
     require_signs(constraints, proof.multipliers)
     gain = margin(constraints, ratio, proof.multipliers, proof.bound)
@@ -69,20 +69,20 @@ def _undivided(proof: CaseBound) -> Iterator[tuple[int, ...]]:
 def margin(
     constraints: Sequence[Constraint], ratio: Ratio, multipliers: Multipliers, bound: Fraction
 ) -> Feature:
-    """The function that is nowhere negative when the multipliers prove the bound."""
+    """Return the function that is nowhere negative when the multipliers prove the bound."""
     bets = [(-multiplier, constraints[index].feature) for index, multiplier in multipliers]
     return Feature.sum((Fraction(1), ratio.numerator), (-bound, indicator(ratio.condition)), *bets)
 
 
 class Known(NamedTuple):
-    """Truth tables over the cases. Each may say too little, but never too much."""
+    """These are truth tables over the cases. Each may say too little, but never too much."""
 
     true: int
     false: int
 
 
 class CaseTables(Algebra[Known]):
-    """Three-valued truth (Kleene's), from two-valued tables whose cells are the cases."""
+    """These tables hold Kleene's three-valued truth, over two-valued tables whose cells are the cases."""
 
     def __init__(self, tables: TruthTables) -> None:
         self._tables, self._seen, self.everywhere = (

@@ -1,4 +1,4 @@
-"""Checks a derivation by interval rules.
+"""This module checks a derivation by interval rules.
 
 A step `P(a | b) >= q`, which speaks of the models with `P(b) > 0`, says just that its *gain*
 `[a and b] - q [b]` has an expectation of 0 or more in every model. So a step follows when, in every
@@ -43,7 +43,7 @@ def establish(known: Established, derivation: Derivation) -> None:
 
 
 def check_derivation(statements: Iterable[Statement], derivation: Derivation, tick: Tick = untimed) -> None:
-    """Raises `InvalidProof` unless the bounds follow from the statements. `tick` is called at each step."""
+    """Check that the bounds follow from the statements. `tick` is called at each step."""
     steps, theory, readers = derivation.steps, {id(statement): statement for statement in statements}, {}
     by_value = cache(lambda: frozenset(theory.values()))  # a large network is slow to hash
 
@@ -74,7 +74,7 @@ def check_derivation(statements: Iterable[Statement], derivation: Derivation, ti
 
 
 def ranges(steps: Iterable[Step]) -> dict[Probability, Range]:
-    """The narrowest range that the steps give to each of their terms."""
+    """Return the narrowest range that the steps give to each of their terms."""
     ends: dict[Probability, list[Fraction]] = {}
     for step in steps:
         pair = ends.setdefault(step.term, [ZERO, ONE])
@@ -87,7 +87,7 @@ def is_empty(ends: Range) -> bool:
 
 
 def check_step(step: Step, premises: Sequence[Step], reader: Reader = Irrelevance) -> None:
-    """Checks one step, taking its premises and the statements that it cites as true."""
+    """Check one step, taking its premises and the statements that it cites as true."""
     require(step.law in _LAWS, f"there is no rule called {step.law!r}")
     if step.law in (Law.STATED, Law.SOLVED):
         _check_solved(step, premises)
@@ -100,7 +100,7 @@ def check_step(step: Step, premises: Sequence[Step], reader: Reader = Irrelevanc
 
 
 def _check_solved(step: Step, premises: Sequence[Step]) -> None:
-    """A linear statement, solved for the step's term with every other term at its worst."""
+    """Check a linear statement that is solved for the step's term, with every other term at its worst."""
     source = step.source
     if source is None or not isinstance(source.claim, Comparison | Fact):
         raise InvalidProof("it reads no statement about probabilities")
@@ -240,7 +240,7 @@ def _replaced(formula: Formula, seen: dict[Formula, Formula]) -> Formula:
 
 
 def _holds_by_counting(gains: list[Gain], whole: Formula) -> bool:
-    """Lets the operands take any truth values. For each number that are true, the cheapest are the worst."""
+    """Let the operands take any truth values. For each number that are true, the cheapest are the worst."""
     counted = tally(whole)
     if counted is None or len({term.condition for term, _, _ in gains}) != 1:
         return False

@@ -1,4 +1,4 @@
-"""Checks a derivation of an independence, step by step."""
+"""This module checks a derivation of an independence, step by step."""
 
 from collections.abc import Iterable
 
@@ -25,7 +25,7 @@ def establish(known: Established, proof: IndependenceProof) -> None:
 
 
 def check_independence_proof(statements: Iterable[Statement], proof: IndependenceProof) -> None:
-    """Raises `InvalidProof` unless every model of the statements meets the proof's claim."""
+    """Check that every model of the statements meets the proof's claim."""
     known, proved = set(statements), list[Separation]()
     for number, step in enumerate(proof.steps, 1):
         require(known.issuperset(step.sources), f"step {number} cites a statement that is not in the theory")

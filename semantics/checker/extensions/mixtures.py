@@ -1,4 +1,4 @@
-"""Checks a model that lists its worlds."""
+"""This module checks a model that lists its worlds."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -21,7 +21,7 @@ def establish(known: Established, mixture: Mixture) -> None:
 
 
 def check_mixture(mixture: Mixture) -> Measure:
-    """The probability of each formula. The caller sees to it that the statements are the theory's."""
+    """Check that the mixture meets its statements, and return its probabilities."""
     scope, worlds, weights = mixture.scope, mixture.worlds, mixture.weights
     require(len(set(scope)) == len(scope), "the mixture lists a variable twice")
     require(len(weights) == len(worlds) > 0 and min(weights) > 0, "the mixture is not a distribution")
@@ -43,7 +43,7 @@ def check_mixture(mixture: Mixture) -> Measure:
 
 
 def _tends_to_meet(claim: Claim, measure: Measure) -> bool:
-    """Then less and less of any true model can be mixed in. That needs the claim to be linear."""
+    """Return whether the claim is linear and weakly met, so that mixing in a true model would meet it."""
     constraints, is_linear = linear_part(Statement(claim))
     return (
         all(c.is_met_by(c.feature.expectation(measure), in_the_limit=True) for c in constraints) and is_linear

@@ -1,4 +1,4 @@
-"""Checks models, witnesses, countermodels and bounds that are given as conditional tables."""
+"""This module checks models, witnesses, countermodels and bounds that are given as conditional tables."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -66,7 +66,7 @@ def _probability(tables: Tables, tick: Tick, formula: Formula) -> Fraction:
 
 
 def check_network_evidence(statements: Sequence[Statement], evidence: Evidence) -> None:
-    """Raises `InvalidProof` unless the evidence shows what it says of the statements' models."""
+    """Check that the evidence shows what it says of the statements' models."""
     try:
         NetworkChecker(statements).check(evidence)
     except TooWide:
@@ -76,7 +76,7 @@ def check_network_evidence(statements: Sequence[Statement], evidence: Evidence) 
 
 
 class NetworkChecker:
-    """Keeps what it has read and checked, as several pieces of evidence often share a model."""
+    """This class keeps what it has read and checked, as several pieces of evidence often share a model."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
         self._statements = statements
@@ -201,7 +201,7 @@ class NetworkChecker:
 
 
 def holds_in(tables: Tables, statement: Statement, tick: Tick) -> bool:
-    """Whether a comparison is defined and true."""
+    """Return whether a comparison is defined and true."""
     assert isinstance(statement.claim, Comparison)
     return compares(statement.claim, lambda side: tables.value(side, tick))
 
@@ -217,7 +217,7 @@ def _is_distribution(row: Row, size: int) -> bool:
 
 
 def _ends(reading: RowReading, node: int, row: int) -> tuple[Row, Row]:
-    """A lower and an upper bound for each entry of a row."""
+    """Return a lower and an upper bound for each entry of a row."""
     size = reading.dag.sizes[node]
     claims, never = reading.claims.get((node, row), ()), reading.forbidden.get((node, row), ())
     if size == 2 and len(claims) == 1 and claims[0].entry == 1 and not never:
@@ -235,7 +235,7 @@ def _ends(reading: RowReading, node: int, row: int) -> tuple[Row, Row]:
 
 
 def independent_in(tables: Tables, part: Separation, tick: Tick) -> bool:
-    """Whether the two sides are independent in this one distribution."""
+    """Return whether the two sides are independent in this one distribution."""
     left, right, given = (_cells(items) for items in (*part.groups, part.given))
     for state in given:
         condition = conjoin(state, part.condition)

@@ -1,4 +1,4 @@
-"""The range of a probability over a polytree of two-valued nodes, by 2U (Fagiuoli and Zaffalon 1998).
+"""The 2U algorithm (Fagiuoli and Zaffalon 1998) bounds a probability on a two-valued polytree.
 
 A message is a pair of weights that matters only up to scale. It is linear in each row and in each message
 that it is made from, so the pairs of least and greatest slope come from theirs. Observed nodes cut loops,

@@ -1,4 +1,4 @@
-"""Checks a refutation by pairs of worlds."""
+"""This module checks a refutation by pairs of worlds."""
 
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.frames import require_affordable
@@ -21,7 +21,7 @@ def establish(known: Established, proof: PairRefutation) -> None:
 
 
 def check_pair_refutation(proof: PairRefutation) -> None:
-    """The caller sees to it that the statements are the theory's."""
+    """Check that no model meets the proof's own statements and assumed claims."""
     claims = [*(statement.claim for statement in proof.statements), *proof.assumed]
     require(
         len(claims) <= PAIR_CLAIMS and len(proof.lemmas) <= PAIR_WORLDS, "the refutation by pairs is too long"
