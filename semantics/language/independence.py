@@ -66,7 +66,7 @@ def event_group(event: Formula) -> Group:
 
 
 def mutuals(claim: Claim) -> list[Mutual]:
-    """Return what an independence or a network says, if the claim is one. This may raise `TooManyProducts`."""
+    """Return what an independence or a network says, if it is one. This may raise `TooManyProducts`."""
     found: list[Mutual] = []
     match claim:
         case Independence(events, condition):
