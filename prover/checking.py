@@ -1,4 +1,4 @@
-"""Puts a finished answer to the exact checker, as `plg verify` would."""
+"""This module puts a finished answer to the exact checker, as `plg verify` would."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
