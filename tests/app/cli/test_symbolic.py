@@ -84,3 +84,10 @@ def test_check_gives_the_conditions_for_a_model(run):
     status, said = run("check", "param p\nP(a) = p\nP(a, b) > p")
     assert status == 3 and "no values of the parameters" in said
     assert run("check", "param p\nP(a) >= p\nindep(a, b)")[0] == 1
+
+
+def test_only_a_hard_answer_in_numbers_is_checked():
+    base = plg.parse("param p\nP(a) = p\nP(z) = 0.3")
+    assert not base.query("P(a)").checked
+    base.bind({"p": 0.5})
+    assert [result.as_dict()["checked"] for result in base.run("P(a, z)", under="hard, me")] == [True, False]
