@@ -1,1 +1,1 @@
-"""What the engines share: junction trees, Newton's method and exact linear algebra."""
+"""The methods share these tools: junction trees, Newton's method, exact linear algebra and SAT."""

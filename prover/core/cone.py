@@ -1,4 +1,4 @@
-"""The models of a list of linear constraints, with checked evidence for all that is said about them."""
+"""A cone holds the models of some linear constraints, with checked evidence for all that it says of them."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ from plg.semantics.language.formulas import Formula, RandomVariable
 
 
 class Cone:
-    """Raises `TooWide`, `Unsettled` or `OutOfBudget` when the support cannot be found.
+    """Building a cone finds its support, or else raises `TooWide`, `Unsettled` or `OutOfBudget`.
 
     Its constraints are the given ones with wide formulas rewritten, and the definitions that this takes.
     """
@@ -37,7 +37,7 @@ class Cone:
 
     @staticmethod
     def of(constraints: Sequence[Constraint], asked: Iterable[Formula], budget: Budget) -> Cone:
-        """A cone in which the asked formulas have probabilities too."""
+        """Return a cone in which the asked formulas have probabilities too."""
         for counters, narrow, tree in narrowings(constraints, list(asked), budget):
             budget.check(300 + 20 * (len(narrow) + len(tree.bags)))
             with suppress(TooWide):
@@ -45,12 +45,12 @@ class Cone:
         raise TooWide
 
     def covers(self, formulas: Iterable[Formula]) -> bool:
-        """Whether these could have been among the asked formulas."""
+        """Return whether these could have been among the asked formulas."""
         narrow = map(self.counters.known, formulas)
         return all(formula and self.system.bags.find(formula.variables) is not None for formula in narrow)
 
     def restricted(self, more: Iterable[Constraint], budget: Budget) -> Cone:
-        """The cone with more constraints, over formulas that it covers. Its cells are numbered as here."""
+        """Return the cone with more constraints, over formulas that it covers, and the same cells."""
         if not (narrow := [self.counters.constraint(constraint) for constraint in more]):
             return self
         budget.check(200 + 15 * len(narrow))
@@ -65,26 +65,26 @@ class Cone:
         return self.support.alive[: self.system.cells]
 
     def cells_of(self, formula: Formula) -> Mask:
-        """The cells in which a formula holds, in one bag that holds it."""
+        """Return the cells in which a formula holds, in one bag that holds it."""
         cells, holds = self.system.truth(self.counters.formula(formula))
         mask = np.zeros(self.system.cells, bool)
         mask[cells] = holds
         return mask
 
     def allows(self, formula: Formula, among: Mask | None = None) -> bool:
-        """Whether some model makes the formula possible, or some world `among` the given cells does."""
+        """Return whether some model makes the formula possible, or some world `among` these cells does."""
         cells, holds = self.system.truth(self.counters.formula(formula))
         return bool((holds & (self.support.alive if among is None else among)[cells]).any())
 
     def values_left(self, variable: RandomVariable, among: Mask) -> int:
-        """How many values the variable takes in the worlds that the given cells make up."""
+        """Return how many values the variable takes in the worlds that the given cells make up."""
         if (bag := self.system.bags.find((variable,))) is None:
             return variable.size
         cells = among[self.system.starts[bag] : self.system.starts[bag + 1]]
         return len(set(self.system.cells_to(bag, (variable,))[cells].tolist()))
 
     def given(self, formulas: Iterable[Formula], budget: Budget) -> Mask:
-        """The cells of the possible worlds in which the formulas all hold."""
+        """Return the cells of the possible worlds in which the formulas all hold."""
         alive = self.support.alive.copy()
         for formula in formulas:
             cells, holds = self.system.truth(self.counters.formula(formula))
@@ -94,7 +94,7 @@ class Cone:
 
     @cached_property
     def unmet(self) -> int | None:
-        """The position of a strict constraint that no point meets, or -1 if there is no point at all."""
+        """Return the position of a strict constraint that no point meets, or -1 if there is no point."""
         system, alive = self.system, self.support.alive
         if not self.possible_cells.any():
             return -1
@@ -119,14 +119,14 @@ class Cone:
 
     @cached_property
     def model(self) -> Distribution:
-        """A checked model of a consistent cone, in which all that can be possible is."""
+        """Return a checked model of a consistent cone, in which all that can be possible is."""
         model = Distribution(self.system.witness(self.support.weights), self.system.bags)
         model.check(self.system.constraints)
         return model
 
     @cached_property
     def exclusion(self) -> Exclusion:
-        """Excludes every impossible world. For an inconsistent cone, it shows that."""
+        """Return multipliers that exclude every impossible world, or show that there is no model."""
         multipliers = dict(self.multipliers(self.support.multipliers, 1))
         if self.unmet is not None and self.unmet >= 0 and self.unmet not in multipliers:
             # The others lose at least 1 in each world where this condition holds.
@@ -139,7 +139,7 @@ class Cone:
         return PossibleWorlds(self.system.constraints, self.exclusion, self.system.bags)
 
     def multipliers(self, of_rows: Exacts, denominator: int) -> Multipliers:
-        """The multipliers of the constraints, from those of the matrix's exact rows."""
+        """Return the multipliers of the constraints, from those of the matrix's exact rows."""
         system = self.system
         rows = np.flatnonzero(of_rows[: len(system.stated)] != 0).tolist()
         scales = system.matrix.scales
@@ -153,7 +153,7 @@ class Cone:
 
     @cached_property
     def live_matrix(self) -> Matrix:
-        """The matrix without the columns that are always 0."""
+        """Return the matrix without the columns that are always 0."""
         return self.system.matrix.part(self.live_rows, self.support.alive)
 
     def live_row(self, formula: Formula) -> Matrix:

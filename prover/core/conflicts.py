@@ -1,10 +1,10 @@
-"""Shrinks a set of things that conflict to a minimal one (QuickXplain; Junker 2004)."""
+"""QuickXplain (Junker 2004) shrinks a set of things that conflict to a minimal one."""
 
 from collections.abc import Callable, Sequence
 
 
 def minimal_conflict[T](items: Sequence[T], conflicts: Callable[[list[T]], bool]) -> list[T]:
-    """A subset that still conflicts, in the given order, which favours the early items.
+    """Return a subset that still conflicts, in the given order, which favours the early items.
 
     `conflicts` may say False when it cannot tell; the result then conflicts but may not be minimal.
     """

@@ -1,4 +1,4 @@
-"""Exact solutions of linear equations in whole numbers, by Gaussian elimination.
+"""Gaussian elimination solves linear equations in whole numbers exactly.
 
 Callers want a small correction to a rounded point, so an unknown that the equations leave free gets 0,
 and the unknowns that can best afford to move are the ones that do.
@@ -31,7 +31,7 @@ class _CarriedTooFew(Exception):
 def solve(
     equations: Indices, unknowns: Indices, coefficients: Exacts, totals: Exacts, freedom: Floats, tick: Tick
 ) -> tuple[Exacts, int] | None:
-    """Numerators and a positive denominator, or None when there is no solution.
+    """Return numerators and a positive denominator, or None when there is no solution.
 
     The first three arguments list the entries. Equations are eliminated from the last to the first.
     `freedom` is the base-2 logarithm of how far each unknown may move.
@@ -97,7 +97,7 @@ def _dense(table: Exacts, unknowns: list[int]) -> dict[int, Any] | None:
 
 
 def _independent(table: Exacts) -> list[int]:
-    """The first columns that span them all."""
+    """Return the first columns that span them all."""
     flint = _flint()
     reduced, rank = flint.nmod_mat(flint.fmpz_mat(table.tolist()), _PRIME).rref()
     columns, column = [], 0
@@ -149,7 +149,7 @@ def _sparse(
         pivots.append((pivot, lead, index))
         _require_affordable(totals[index], len(freedom), tick)
         for other in holders[pivot]:
-            tick(2 + len(row))
+            tick(5 + 2 * len(row))
             target = rows[other]
             factor = target.pop(pivot) / lead
             totals[other] -= factor * totals[index]

@@ -1,4 +1,4 @@
-"""The linear algebra of one Newton step, dense or sparse.
+"""This module holds the linear algebra of one Newton step, dense or sparse.
 
 A step finds the `δ` with `A (flow + W Aᵀδ) = totals`, where `W` is a diagonal of weights. The matrix
 `A W Aᵀ` is often singular, so its diagonal is raised by about the rounding error. A step that
@@ -18,7 +18,7 @@ from plg.semantics.errors import TooWide
 
 
 class Equations(ABC):
-    """Holds the multipliers `y`, one for each row, in its own precision."""
+    """The equations hold the multipliers `y`, one for each row, in their own precision."""
 
     noise = 1e-15  # the relative error of a reduced cost
     _rows: Any  # `A`
@@ -46,7 +46,7 @@ class Equations(ABC):
         return self._combined(change)
 
     def restored(self, point: Floats) -> Floats:
-        """A point that nearly meets the equations, moved onto them. Zeros stay, and so do the multipliers."""
+        """Move a point that nearly meets the equations onto them. Zeros stay, and so do the multipliers."""
         state = self.__dict__.copy()
         self.reset(np.zeros(len(point)))
         for _ in range(4):
@@ -58,7 +58,7 @@ class Equations(ABC):
         return point
 
     def reduced(self, costs: Floats) -> Floats:
-        """`costs - Aᵀy`."""
+        """Return the reduced costs, `costs - Aᵀy`."""
         return costs - self._combined(self._multipliers)
 
     def _times(self, values: Floats) -> Floats:
@@ -164,7 +164,7 @@ class Sparse(Equations):
 
 
 def _places(rows: Any, columns: Any) -> Indices:
-    """The upper triangle of the product's pattern, with all its diagonal, numbered column by column."""
+    """Return the upper triangle of the product's pattern, with all its diagonal, numbered by column."""
     height = rows.shape[0]
     left, right = (type(m)((np.ones(m.nnz, bool), m.indices, m.indptr), m.shape) for m in (rows, columns))
     product = left @ right
@@ -174,7 +174,7 @@ def _places(rows: Any, columns: Any) -> Indices:
 
 
 def in_doubles(matrix: Matrix) -> Equations:
-    """Whichever of dense and sparse should take less time."""
+    """Return dense or sparse equations, whichever should take less time."""
     height, width = matrix.height, matrix.width
     pairs = int((np.bincount(matrix.columns) ** 2).sum()) // 2
     dense = height * height * (width + 2 * height) / 20 if height * width <= tuning.DENSE_ENTRIES else inf
@@ -193,7 +193,7 @@ def in_doubles(matrix: Matrix) -> Equations:
 
 
 def in_long_floats(matrix: Matrix) -> Equations | None:
-    """None when a step would take too long."""
+    """Return equations in long floats, or None when a step would take too long."""
     if matrix.height**2 * matrix.width > tuning.LONG_FLOAT_PRODUCTS:
         return None
     from plg.prover.core.long_floats import LongFloats

@@ -1,4 +1,4 @@
-"""Junction trees, by eliminating variables in order of least fill (Kjærulff 1990).
+"""This module builds junction trees by eliminating variables in order of least fill.
 
 Where that gives large bags, the reverse of the order of first mention is tried too, which suits a grid.
 Every given scope lies inside one bag, and the bags that hold a variable are connected.

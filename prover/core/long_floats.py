@@ -1,4 +1,4 @@
-"""The linear algebra of a Newton step in floats of several hundred bits."""
+"""This module takes a Newton step in floats of several hundred bits."""
 
 import numpy as np
 from flint import arb, arb_mat
@@ -10,7 +10,7 @@ from plg.prover.core.precision import precision
 
 
 class LongFloats(Equations):
-    """For systems whose rows agree in most of a double's digits. Only the weights stay doubles."""
+    """These equations suit rows that agree in most of a double's digits. Only the weights stay doubles."""
 
     noise = 2.0 ** (30 - tuning.LONG_FLOAT_BITS)
 

@@ -1,4 +1,4 @@
-"""A sparse matrix held twice over: exactly, to decide, and in doubles, to search."""
+"""A sparse matrix is held twice over: exactly, to decide, and in doubles, to search."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -64,7 +64,7 @@ class Matrix:
         )
 
     def from_the_root(self) -> Matrix:
-        """The rows reordered so that eliminating the last first goes from the leaves up."""
+        """Return the rows reordered so that eliminating the last first goes from the leaves up."""
         top = np.full(self.height, self.width)
         np.minimum.at(top, self.rows, self.depths[self.columns])
         order = np.argsort(top, kind="stable")
@@ -96,15 +96,15 @@ class Matrix:
         return order, self.columns[order]
 
     def flat(self) -> Floats:
-        """A matrix of one row, as a double for each column."""
+        """Return a matrix of one row, as a double for each column."""
         return np.bincount(self.columns, self.approximate, self.width).astype(float)
 
     def times(self, values: Exacts) -> Exacts:
-        """The exact matrix times a column."""
+        """Return the exact matrix times a column."""
         return _gathered(self.exact, values, self.columns, self.rows, self.height)
 
     def combined(self, multipliers: Exacts) -> Exacts:
-        """A combination of the exact rows."""
+        """Return a combination of the exact rows."""
         return _gathered(self.exact, multipliers, self.rows, self.columns, self.width)
 
 
@@ -116,7 +116,7 @@ def _gathered(entries: Exacts, values: Exacts, sources: Indices, targets: Indice
 
 
 def _places_of(in_order: Indices, wanted: Indices) -> Indices:
-    """Every position in a sorted array that holds one of the wanted values."""
+    """Return every position in a sorted array that holds one of the wanted values."""
     starts = np.searchsorted(in_order, wanted)
     return runs(np.searchsorted(in_order, wanted, side="right") - starts, starts)
 
@@ -127,7 +127,7 @@ def runs(lengths: Indices, starts: Indices | int = 0) -> Indices:
 
 
 def scattered(values: Exacts, places: Mask) -> Exacts:
-    """The values in the given places, and 0 elsewhere."""
+    """Return the values in the given places, and 0 elsewhere."""
     spread = np.zeros(len(places), values.dtype)
     spread[places] = values
     return spread

@@ -1,4 +1,4 @@
-"""Constraints made narrow enough for a junction tree, by rewriting their wide formulas with counters."""
+"""Sequential counters rewrite wide formulas, so that constraints fit a junction tree."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,7 +27,7 @@ class Narrowed(NamedTuple):
 def narrowings(
     constraints: Sequence[Constraint], asked: Sequence[Formula], budget: Budget, merged: bool = True
 ) -> Iterator[Narrowed]:
-    """Each way that fits, the likeliest first. The trees hold the asked formulas too."""
+    """Yield each rewriting that fits, the likeliest first. The trees hold the asked formulas too."""
     formulas = [formula for constraint in constraints for formula, _ in constraint.feature.terms] + [*asked]
     widest = max([len(formula.variables) for formula in formulas], default=0)
     few = widest <= 8 or len(variables_of(formulas)) <= 12

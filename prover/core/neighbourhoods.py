@@ -1,4 +1,4 @@
-"""The statements near a query that still fit a junction tree. What follows from them follows from all."""
+"""A neighbourhood is the statements near a query that fit a junction tree. It relaxes the theory."""
 
 import heapq
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from plg.semantics.language.statements import Statement, mentioned
 def neighbourhood(
     part: Part, centre: Scope, cells: int, budget: Budget, worth: Mapping[int, float] | None = None
 ) -> Part:
-    """The linear statements that fit in so many cells: those of most worth, then the nearest."""
+    """Return the linear statements that fit in so many cells: those of most worth, then the nearest."""
     budget.check(20 * len(part.statements))
     nonlinear = set(map(id, part.nonlinear))
     ranked = by_nearness([s for s in part.statements if id(s) not in nonlinear], centre)
@@ -38,7 +38,7 @@ def neighbourhood(
 
 
 def by_nearness(statements: Sequence[Statement], centre: Scope) -> list[tuple[Statement, Scope]]:
-    """Takes, each time, a statement that brings the fewest new variables, the earliest met among those."""
+    """Take, each time, the earliest met of the statements that bring the fewest new variables."""
     scopes = [mentioned(statement.claim) for statement in statements]
     holders: dict[RandomVariable, list[int]] = {}
     for position, scope in enumerate(scopes):

@@ -1,4 +1,4 @@
-"""Newton's method for the point of least relative entropy that meets `A x = totals`.
+"""Newton's method finds the point of least relative entropy that meets `A x = totals`.
 
 The solution has `log x = log prior + Aᵀy`. The method keeps two vectors: the *target*, which always has
 that form, and the *logs* of the point at which it linearises. Each column moves toward its target only as
@@ -19,5 +19,5 @@ def toward(logs: Floats, target: Floats) -> Floats:
 
 
 def flow(logs: Floats, target: Floats) -> Floats:
-    """The weights at the target, by the linear model at `logs`."""
+    """Return the weights at the target, by the linear model at `logs`."""
     return np.asarray(np.exp(logs) * (1 + np.maximum(target - logs, -tuning.LARGEST_FALL)))

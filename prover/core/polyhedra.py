@@ -1,4 +1,4 @@
-"""The double description method (Motzkin, Raiffa, Thompson and Thrall 1953), in whole numbers.
+"""The double description method (Motzkin, Raiffa, Thompson and Thrall 1953) finds a cone's extreme rays.
 
 A cone is held as its lines and extreme rays. Cutting it by a half-space keeps the rays on the right side
 and adds one for each edge that crosses. Two rays span an edge when no third lies on every cut that both do.
@@ -66,13 +66,13 @@ class PolyhedralCone:
                 shared = high_on & low_on
                 if shared.bit_count() >= self._dimension - 2 and self._is_edge(shared, tick):
                     kept.append((_mix(up, low, -down, high), shared | bit))
-            tick(1 + len(below) / 8)
+            tick(1 + len(below) / 4)
             if len(kept) > self._most_rays:
                 raise TooWide(f"a polytope has more than {self._most_rays:,} corners or faces")
         self._rays = kept
 
     def _is_edge(self, shared: int, tick: Tick) -> bool:
-        tick(2 + len(self._rays) / 20)
+        tick(6 + len(self._rays) / 20)
         holders = (on for _, on in self._rays if on & shared == shared)
         return next(islice(holders, 2, None), None) is None
 

@@ -1,4 +1,4 @@
-"""The working precision of flint. It is one setting for the whole process, so threads take turns with it."""
+"""The working precision of flint is one setting for the whole process, so threads take turns with it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""From doubles to exact points and multipliers: round, then correct the rounding by solving exactly."""
+"""Doubles become exact points and multipliers by rounding, and then by an exact correction."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix
 
 
 def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
-    """Exact values, as numerators over a power of two."""
+    """Return exact values, as numerators over a power of two."""
     mantissas, exponents = np.frexp(values)
     shift = max(least_shift, 53 - int(exponents.min(where=values != 0, initial=53)))
     shifts = np.where(values != 0, exponents + (shift - 53), 0)
@@ -19,7 +19,7 @@ def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
 
 
 def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
-    """Whole numbers `x >= 0` with `A x = 0`, near a multiple of `point`, and 0 where it is.
+    """Return whole numbers `x >= 0` with `A x = 0`, near a multiple of `point`, and 0 where it is.
 
     A slack that is in no danger of turning negative comes back as 1, whatever its value.
     """
@@ -52,7 +52,7 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
 
 
 class DualSolution(NamedTuple):
-    """Multipliers of the exact rows and the reduced costs that they leave, over one denominator."""
+    """These multipliers of the exact rows, and the reduced costs that they leave, share one denominator."""
 
     multipliers: Exacts
     reduced: Exacts
@@ -62,7 +62,7 @@ class DualSolution(NamedTuple):
 def exact_dual(
     matrix: Matrix, costs: Exacts, multipliers: Floats, tied: Mask, budget: Budget, feasible: bool = True
 ) -> DualSolution | None:
-    """Exact multipliers near the given ones, whose reduced costs are 0 on the tied columns.
+    """Return exact multipliers near the given ones, whose reduced costs are 0 on the tied columns.
 
     With `feasible`, no reduced cost is negative. Rows whose multiplier is 0 keep it where they can.
     """
@@ -98,7 +98,7 @@ def exact_dual(
 
 
 def _sample(matrix: Matrix, columns: Mask, weights: Floats, samples: int) -> Mask:
-    """A few of the columns for each row, the heavy ones more likely; or all, when they are few."""
+    """Return a few of the columns for each row, the heavy ones more likely; or all, when they are few."""
     if columns.sum() <= 2 * samples * matrix.height + 64:
         return columns.copy()
     chosen = np.zeros(matrix.width, bool)

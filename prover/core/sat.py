@@ -1,4 +1,4 @@
-"""Formulas on an incremental SAT solver, and weighted MaxSAT on the same solver.
+"""This module puts formulas on an incremental SAT solver, and runs weighted MaxSAT on the same solver.
 
 Each distinct subformula gets one literal that is equivalent to it (Tseitin), so encoding a formula
 never constrains the worlds: `add` does that for good, and assumptions do it for one call.
@@ -57,7 +57,7 @@ class Sat:
 
     @contextmanager
     def scratch(self) -> Iterator[int]:
-        """A block whose variables and clauses are thrown away some time after it ends.
+        """Open a block whose variables and clauses are thrown away some time after it ends.
 
         It yields a guard. A clause that constrains the worlds must hold `-guard`, and binds the calls
         that assume `guard`. Blocks nest, so none may stay open across a generator's `yield`.
@@ -71,7 +71,7 @@ class Sat:
             self._solver.add_clause([-guard])
 
     def literal(self, formula: f.Formula) -> int:
-        """A literal equivalent to the formula. It outlives any scratch block."""
+        """Return a literal equivalent to the formula. It outlives any scratch block."""
         if formula not in self._literals:
             self.budget.check(10 + 5 * len(formula.variables))
             frames, self._frames = self._frames, self._frames[:1]
@@ -102,11 +102,11 @@ class Sat:
         return frozenset(self._solver.get_model()) if self.satisfiable(assumptions) else None
 
     def core(self) -> list[int]:
-        """After a call that failed: assumptions that are enough to make it fail."""
+        """Return assumptions that were enough to make the last call fail."""
         return self._solver.get_core() or []
 
     def world(self, model: Model, scope: f.Scope) -> tuple[f.Formula, ...]:
-        """The outcome of each variable. One that the model does not know takes its first."""
+        """Return the outcome of each variable. One that the model does not know takes its first."""
         world = []
         for variable in scope:
             for literal, outcome in self._outcomes.get(variable, {}).items():
@@ -176,7 +176,7 @@ class Sat:
         return gate
 
     def _declare(self, variable: f.Variable) -> dict[f.Formula, int]:
-        """One literal for each value, exactly one of them true."""
+        """Make one literal for each value, and require exactly one of them to be true."""
         literals = {outcome: self.fresh() for outcome in variable.outcomes}
         counter = _Counter(self, list(literals.values()), both_ways=False)
         self.add(list(literals.values()))
@@ -187,7 +187,7 @@ class Sat:
 
 
 class _Counter:
-    """A totalizer (Bailleux and Boufkhad 2003), built only as far as it is asked."""
+    """This totalizer (Bailleux and Boufkhad 2003) is built only as far as it is asked."""
 
     def __init__(self, sat: Sat, literals: Sequence[int], both_ways: bool) -> None:
         self._sat, self._both_ways, self._size = sat, both_ways, len(literals)
@@ -197,7 +197,7 @@ class _Counter:
             self._right = _Counter(sat, literals[half:], both_ways)
 
     def at_least(self, count: int) -> int:
-        """True if so many of the literals are; with `both_ways`, only if."""
+        """Return a literal that is true if so many of the literals are and, with `both_ways`, only then."""
         if not 0 < count <= self._size:
             return ALWAYS if count <= 0 else NEVER
         while len(self._outputs) < count:
@@ -225,7 +225,7 @@ class Optimum(NamedTuple):
 def minimise(
     sat: Sat, assumptions: Sequence[int], *objectives: Mapping[int, int], at_most: float = inf
 ) -> Optimum | None:
-    """A model that is cheapest under the first objective, then among those under the second, and so on.
+    """Return a model that is cheapest under the first objective, then under the second, and so on.
 
     An objective gives literals the cost, a whole number of at least 0, of being false. The result is
     None when the assumptions have no model, or none whose costs sum to `at_most` or less.
@@ -241,7 +241,7 @@ def minimise(
 
 
 def _harden(sat: Sat, hard: list[int], objective: Mapping[int, int], at_most: float) -> int | None:
-    """The least cost. `hard` gains literals that select the cheapest models; the last call found one."""
+    """Return the least cost. `hard` gains literals that select the cheapest models, as the last call did."""
     soft = {literal: weight for literal, weight in objective.items() if weight}
     sums: dict[int, tuple[_Counter, int]] = {}  # the literal that says "fewer than so many of these"
     cores: list[tuple[list[int], int]] = []  # relaxed only once no disjoint core is left

@@ -1,4 +1,4 @@
-"""Which columns of `{x >= 0 : A x = 0}` can be positive, with exact evidence both ways.
+"""This module finds which columns of `{x >= 0 : A x = 0}` can be positive, with exact evidence both ways.
 
 Newton's method maximises the entropy of `x`. A step multiplies `x` by `1 + Aᵀδ`. When that is positive,
 it is a point with full support. Columns whose step stays negative while the others come to rest are
@@ -104,7 +104,7 @@ def _as_one(matrix: Matrix, rounds: list[dict[int, int]]) -> Exacts:
 
 
 def _search(matrix: Matrix, start: Floats, budget: Budget) -> tuple[Floats, Exacts, Exacts, Mask]:
-    """A positive point with its exact weights, or else multipliers and the columns that they exclude."""
+    """Return a positive point with its exact weights, or multipliers and the columns that they exclude."""
     nothing, costs = np.zeros(0, object), np.zeros(matrix.width, object)
     if not matrix.height:
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)

@@ -1,4 +1,4 @@
-"""Linear constraints on a junction tree, as the cone `{x >= 0 : A x = 0}`.
+"""A system writes linear constraints on a junction tree as the cone `{x >= 0 : A x = 0}`.
 
 There is a column for each cell of each bag, then one for the slack of each inequality. There is a row for
 each constraint, then one for each cell of each separator, which makes the two tables agree on it. Tables
@@ -63,7 +63,7 @@ class System:
         return rows.matrix()
 
     def cells_to(self, bag: int, part: Scope) -> Indices:
-        """For each cell of a bag, the cell of the part that it lies in."""
+        """Return, for each cell of a bag, the cell of the part that it lies in."""
         scope = self.tree.bags[bag]
         shape = tuple([variable.size for variable in scope]), tuple(map(scope.index, part))
         if shape not in self._projections:
@@ -95,7 +95,7 @@ class System:
         return Witness(self.tree, tuple([tuple(pairs[a:b]) for a, b in pairwise(ends)]))
 
     def truth(self, formula: Formula) -> tuple[slice, Mask]:
-        """The columns of a bag that holds the formula, and whether it is true in each."""
+        """Return the columns of a bag that holds the formula, and whether it is true in each."""
         bag = self.bags.holding(formula.variables)
         return slice(*self.starts[bag : bag + 2]), truth_array(formula)[self.cells_to(bag, formula.variables)]
 
@@ -109,7 +109,7 @@ def _needs_row(constraint: Constraint) -> bool:
 
 
 class _Rows:
-    """Collects features as rows. Each piece of a row is a table, and the table's cell for each column."""
+    """This collects features as rows. A piece of a row is a table, and the table's cell for each column."""
 
     def __init__(self, system: System) -> None:
         self._system = system
@@ -121,7 +121,7 @@ class _Rows:
         self._column_starts: list[int] = []
 
     def add(self, feature: Feature, slack: int | None) -> int:
-        """Returns the bag of the feature's widest term."""
+        """Add the feature's row, and return the bag of its widest term."""
         system = self._system
         tables: dict[int, tuple[list[int], Indices]] = {}
         for scope, table in feature.factors:
@@ -160,7 +160,7 @@ class _Rows:
 def _spread(
     pieces: list[Indices], shifts: Sequence[int] | Indices, first_columns: Sequence[int]
 ) -> tuple[Indices, Indices, Indices]:
-    """The pieces end to end, each shifted; the column of each item; and the piece that it came from."""
+    """Return the pieces end to end, each shifted; each item's column; and the piece that it came from."""
     lengths = np.array([len(piece) for piece in pieces], np.intp)
     if lengths.sum() > TABLE_ENTRIES:
         raise TooWide

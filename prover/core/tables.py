@@ -1,4 +1,4 @@
-"""Truth tables and projections between tables, as numpy arrays.
+"""This module gives truth tables, and projections between tables, as numpy arrays.
 
 Cells are numbered as in `semantics.language.worlds`, which has the exact versions for the checker.
 """

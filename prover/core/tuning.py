@@ -1,4 +1,4 @@
-"""Constants of the shared numerical search. They decide how soon a proof is found, never if it is valid."""
+"""These constants of the shared numerical search decide how soon a proof is found, never if it is valid."""
 
 # Junction trees
 ONE_TABLE_CELLS = 64  # Up to this size one table beats any tree.

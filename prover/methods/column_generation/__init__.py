@@ -1,1 +1,1 @@
-"""Models that list their worlds, for theories whose tables would be large."""
+"""Column generation builds models from listed worlds, for theories whose tables would be large."""

@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 
 
 class Certifier:
-    """A claim that a ratio is at least `bound`, with a multiplier for each of the pool's rows."""
+    """This tries to prove that a ratio is at least `bound`, with a multiplier for each of the pool's rows."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class Certifier:
         self._banned = [formula for constraint in constraints if (formula := constraint.banned)]
 
     def tried(self, budget: Budget) -> Trial:
-        """Raises `TooWide` when neither a tree nor cases can settle it."""
+        """Return a proof or losing worlds, or raise `TooWide` if neither a tree nor cases can tell."""
         with suppress(TooWide):
             return self._on_a_tree(budget)
         return self._by_cases(budget)

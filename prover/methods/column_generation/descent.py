@@ -1,4 +1,4 @@
-"""One end of a ratio's range, by tilting a pool of worlds and renewing it with those that would gain."""
+"""A descent seeks one end of a ratio's range, by tilting a pool of worlds and pricing new ones."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -72,7 +72,7 @@ class Descent:
         return np.append(multipliers[:-1], [0, -self._sign, multipliers[-1]])
 
     def _split(self, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix]:
-        """The rows' cone, the cost and the condition."""
+        """Return the rows' cone, the cost and the condition."""
         which, rows = np.arange(matrix.height), self._rows
         top = matrix.part(which == rows + 1)
         cost = replace(top, exact=self._sign * top.exact, approximate=self._sign * top.approximate)
@@ -101,7 +101,7 @@ class Descent:
         return value, stage.multipliers, stage.point[: len(self._pool.worlds)]
 
     def _exactly(self, found: Round, known: Fraction, prove: bool, budget: Budget) -> tuple[Round, Indices]:
-        """The pool's best model, and a proof that no model is better or else worlds that would help."""
+        """Return the pool's best model, and a proof that none is better or else worlds that would help."""
         pool = self._pool
         matrix, support = self._master.solved(budget)
         cone, cost, condition = (each.part(columns=support.alive) for each in self._split(matrix))
@@ -126,7 +126,7 @@ class Descent:
         return found, more
 
     def _everywhere(self, matrix: Matrix, support: Support, dual: DualSolution) -> Exacts:
-        """The rows' multipliers, with enough of the support's to suit the worlds that it excludes too."""
+        """Return the rows' multipliers, with enough of the support's to suit the worlds that it excludes."""
         cone, cost, condition = self._split(matrix)
         multipliers, dead = dual.multipliers[:-1], ~support.alive
         if not dead.any():

@@ -1,4 +1,4 @@
-"""Linear constraints sorted by what they ask of a world, and features as weights on shared formulas."""
+"""This module sorts linear constraints by what they ask of a world, and weighs their shared formulas."""
 
 from collections.abc import Sequence
 
@@ -42,13 +42,13 @@ class Features:
         self.term_weights = (np.array(wholes, object) / self.scales[self.term_features]).astype(float)
 
     def gains(self, multipliers: Floats) -> Floats:
-        """What each formula adds to the score of a world in which it holds."""
+        """Return what each formula adds to the score of a world in which it holds."""
         return np.bincount(self.term_formulas, multipliers[self.term_features] * self.term_weights).astype(
             float
         )
 
     def means(self, probabilities: Floats) -> tuple[Floats, Floats]:
-        """Each row's expectation, and the size of the terms that make it up."""
+        """Return each row's expectation, and the size of the terms that make it up."""
         terms, count = self.term_weights * probabilities[self.term_formulas], len(self.rows)
         mean, size = (
             np.bincount(self.term_features, each)[:count].astype(float) for each in (terms, abs(terms))

@@ -1,4 +1,4 @@
-"""Worlds that score well, from many Gibbs chains run side by side. They see only the narrow formulas."""
+"""Many Gibbs chains run side by side to find worlds that score well. They see only narrow formulas."""
 
 from collections.abc import Sequence
 
@@ -33,11 +33,11 @@ class GibbsSearch:
         self._uses = [np.array(uses[variable], np.intp).reshape(-1, 2).T for variable in scope]
 
     def sample(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
-        """One step for each chain, toward the distribution proportional to `exp(score)`."""
+        """Take one step in each chain, toward the distribution proportional to `exp(score)`."""
         return self._sweep(starts, gains, np.ones((1, len(starts))), budget)
 
     def climb(self, gains: Floats, starts: Indices, budget: Budget) -> Indices:
-        """Each world moved uphill. Some chains start hot enough to leave their hill; others only refine."""
+        """Move each world uphill. Some chains start hot enough to leave their hill; others only refine."""
         gains = gains / (np.sqrt((gains**2).sum() / len(self._scope)) or 1)
         heats = np.outer(np.linspace(1, 1e-9, tuning.SWEEPS), np.geomspace(1e-3, 0.5, len(starts)))
         return self._sweep(starts, gains, heats, budget)

@@ -1,4 +1,4 @@
-"""Truth tables over an array of worlds, which has a row for each and gives the index of each outcome."""
+"""These truth tables run over an array with a row for each world, which gives each outcome's index."""
 
 from collections.abc import Sequence
 
@@ -21,12 +21,12 @@ class ListedTables(TruthTables):
 
 
 def unpacked(tables: Sequence[int], count: int) -> Mask:
-    """A row of flags for each truth table."""
+    """Return a row of flags for each truth table."""
     size = (count + 7) // 8
     octets = np.frombuffer(b"".join([table.to_bytes(size, "little") for table in tables]), np.uint8)
     return np.unpackbits(octets.reshape(len(tables), size), axis=1, count=count, bitorder="little").view(bool)
 
 
 def holding(formulas: Sequence[Formula], scope: Scope, worlds: Indices) -> Mask:
-    """A row for each formula and a column for each world."""
+    """Return whether each formula (a row) holds in each world (a column)."""
     return unpacked(list(map(ListedTables(scope, worlds), formulas)), len(worlds))

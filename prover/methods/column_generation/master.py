@@ -1,4 +1,4 @@
-"""A first model from a pool of worlds."""
+"""The restricted master problem asks which mixtures of the pool's worlds are models."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +26,7 @@ class RestrictedMaster:
             return matrix, find_support(cone, budget, self.start() if len(self.interior) else None)
 
     def start(self) -> Floats:
-        """Positive weights for every column, which nearly meet the rows."""
+        """Return positive weights for every column, which nearly meet the rows."""
         count, total = len(self.pool.worlds) - len(self.interior), self.interior.sum()
         fresh = np.full(count, total / 20 / max(count, len(self.interior)))
         return np.concatenate([self.interior, fresh, np.where(self._slacks > 0, self._slacks, total / 1e4)])
@@ -37,7 +37,7 @@ class RestrictedMaster:
         return Mixture(self.part.statements, self.pool.scope, worlds, shares, self._assumed, in_the_limit)
 
     def first_model(self, budget: Budget) -> Iterator[Floats | Mixture]:
-        """Yields, for each round that fails, how much each row is to blame, and at last a model.
+        """Yield, for each round that fails, how much each row is to blame, and at last a model.
 
         Raises `Unsettled` when no helpful world can be found.
         """

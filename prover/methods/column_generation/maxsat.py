@@ -1,4 +1,4 @@
-"""Worlds that the facts allow, from SAT, and the one that scores best, from MaxSAT."""
+"""SAT finds worlds that the facts allow, and MaxSAT finds the one that scores best."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ class SatSearch:
         self._possible = [-self._sat.literal(formula) for formula in banned]
 
     def clashing(self, budget: Budget) -> list[int] | None:
-        """The positions of banned formulas that between them cover every world, if there are such."""
+        """Return the positions of banned formulas that between them cover every world, if there are such."""
         self._sat.budget = budget
         if self._sat.satisfiable(self._possible):
             return None
@@ -24,7 +24,7 @@ class SatSearch:
         return [position for position, literal in enumerate(self._possible) if literal in core]
 
     def near(self, guesses: Indices, budget: Budget) -> Indices:
-        """For each guess, a possible world that keeps much of it."""
+        """Return, for each guess, a possible world that keeps much of it."""
         if not self._possible:
             return guesses
         self._sat.budget = budget
@@ -35,12 +35,12 @@ class SatSearch:
         return self._worlds([self._sat.solve(self._possible, preferred) for preferred in preferences])
 
     def meeting(self, wanted: Sequence[Formula], budget: Budget) -> Indices:
-        """A possible world for each formula that can hold."""
+        """Return a possible world for each formula that can hold."""
         self._sat.budget = budget
         return self._worlds([self._sat.solve([*self._possible, self._sat.literal(f)]) for f in wanted])
 
     def best(self, formulas: Sequence[Formula], gains: Floats, budget: Budget) -> Indices:
-        """The best world, with the gains rounded to a few digits."""
+        """Return the best world, with the gains rounded to a few digits."""
         self._sat.budget = budget
         costs: dict[int, int] = {}
         for formula, gain in zip(formulas, np.round(1000 * gains / (abs(gains).max() or 1)), strict=True):

@@ -1,4 +1,4 @@
-"""A pool of listed worlds, whose mixtures stand in for the models of a theory too entangled for tables.
+"""The mixtures of a pool of worlds stand in for the models of a theory that is too wide for tables.
 
 The pool is a cone like any other. Its multipliers say what a missing world would have to offer, to make the
 constraints feasible or to improve a bound, and a search for such worlds renews the pool (column generation).
@@ -56,7 +56,7 @@ class Pool(Features):
         return holding(formulas, self.scope, worlds)
 
     def matrix(self, budget: Budget) -> Matrix:
-        """A row for each feature, over the pool's worlds and then the slack of each inequality."""
+        """Return a row for each feature, over the pool's worlds and then the slack of each inequality."""
         budget.check(len(self.terms) * (10 + len(self.worlds) / 10))
         count, holds = len(self.worlds), self.holds(self.formulas, self.worlds)
         table = np.zeros((len(self.features), count + len(self.loose)), object)
@@ -72,7 +72,7 @@ class Pool(Features):
         return np.asarray(self.gains(multipliers) @ self.holds(self.formulas, worlds))
 
     def add(self, worlds: Indices) -> bool:
-        """The worlds that are possible and new go to the end. Says whether there were any."""
+        """Append the worlds that are possible and new, and return whether there were any."""
         count = len(self.worlds)
         both = np.concatenate([self.worlds, worlds[~self.holds(self.banned, worlds).any(axis=0)]])
         first: dict[bytes, int] = {}
@@ -82,7 +82,7 @@ class Pool(Features):
         return len(self.worlds) > count
 
     def improving_worlds(self, multipliers: Floats, budget: Budget) -> Indices:
-        """Worlds that score above 0 and above the pool's. Without a tree, some may be missed."""
+        """Return worlds that score above 0 and above the pool's. Without a tree, some may be missed."""
         gains, scores = self.gains(multipliers), self.scores(multipliers, self.worlds)
         enough = max(scores.max(), 0) + tuning.TIED
         best = self.worlds[np.argsort(-scores)[: self.size // 2]]
@@ -95,7 +95,7 @@ class Pool(Features):
         return np.asarray(found[self.scores(multipliers, found) > enough])
 
     def _polished(self, worlds: Indices, multipliers: Floats, budget: Budget) -> Indices:
-        """A walk from each world, by changes of one variable, that keeps the best world it meets."""
+        """Walk from each world by changing one variable at a time, and keep the best world of each walk."""
         starts = self._random.choice(worlds, tuning.WALKS)
         places = np.array([place for place, v in enumerate(self.scope) for _ in range(v.size - 1)])
         shifts = np.array([shift for v in self.scope for shift in range(1, v.size)])
@@ -119,7 +119,7 @@ class Pool(Features):
         return best
 
     def add_samples(self, bias: Floats, budget: Budget) -> None:
-        """Samples of a rough maximum-entropy model, tilted by the bias. They surround the rows' targets."""
+        """Add samples of a rough maximum-entropy model, tilted by the bias, to surround the rows' targets."""
         starts, count, multipliers = self.worlds, len(self.rows), bias.copy()
         if not len(starts):
             starts = self._random.integers([v.size for v in self.scope], size=(64, len(self.scope)))

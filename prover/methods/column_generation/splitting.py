@@ -1,4 +1,4 @@
-"""Divides the worlds into cases until, in each, a sum of weighted formulas is plainly not negative.
+"""The worlds are split into cases until, in each, a sum of weighted formulas is plainly not negative.
 
 All the cases of one depth are judged together. Each is divided on the variable that does most to settle
 the formulas that are nearly settled already (after Jeroslow and Wang 1990).
@@ -27,7 +27,7 @@ class Division(NamedTuple):
 
 
 def divided(gain: Feature, banned: Sequence[Formula], scope: Scope, budget: Budget) -> Division:
-    """Raises `TooWide` when that takes more cases than the checker accepts."""
+    """Split the worlds into cases. This raises `TooWide` when it takes more than the checker accepts."""
     formulas = [*(formula for formula, _ in gain.terms), *banned]
     weights = np.array([float(weight) for _, weight in gain.terms])
     wholes = np.array([int(weight * gain.scale) for _, weight in gain.terms], object)

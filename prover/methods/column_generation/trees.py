@@ -1,4 +1,4 @@
-"""The distribution proportional to `exp(score)`, where a score adds up gains for the formulas that hold.
+"""A log-linear distribution is proportional to `exp(score)`, where each true formula adds its gain.
 
 Sums pass up a junction tree, and worlds are drawn on the way down. A cell costs a few additions here, so
 these tables can be far larger than those of a cone. With large gains the draws are the best worlds.
@@ -22,7 +22,7 @@ from plg.semantics.language.worlds import cell_count, strides
 
 
 class _Table:
-    """The scores of a bag's cells: a row for each cell of the separator, a column for each of the rest."""
+    """This scores a bag's cells, with a row for each cell of the separator and a column for the rest."""
 
     def __init__(self, separator: Scope, rest: Scope, formulas: dict[int, Formula]) -> None:
         self.separator, self.rest = separator, rest
@@ -46,13 +46,13 @@ class _Table:
         return scores.reshape(cell_count(self.separator), -1)
 
     def add_masses(self, weights: Floats, masses: Floats) -> None:
-        """The weight of the cells in which each formula holds."""
+        """Add to the masses the weight of the cells in which each formula holds."""
         halves = weights.reshape(len(self._left), -1)
         np.add.at(masses, self._owners, ((self._left.T @ halves) * self._right).sum(axis=1))
 
 
 class TreeSearch:
-    """Raises `TooWide` when no tree fits. A gain is given for each of the formulas."""
+    """A gain is given for each of the formulas. The search raises `TooWide` when no tree fits."""
 
     def __init__(
         self, scope: Scope, formulas: Sequence[Formula], banned: Sequence[Formula], budget: Budget
@@ -83,7 +83,7 @@ class TreeSearch:
         ]
 
     def conditionals(self, gains: Floats, budget: Budget) -> tuple[list[Floats], float]:
-        """Each bag's probabilities given its separator, and the logarithm of the sum of `exp(score)`."""
+        """Return each bag's probabilities given its separator, and the log of the sum of `exp(score)`."""
         gains = np.append(gains, self._bans)
         budget.check(self._work)
         tables = [
@@ -102,21 +102,21 @@ class TreeSearch:
         return tables, float(message[0])
 
     def joint(self, conditionals: Sequence[Floats]) -> list[Floats]:
-        """The probability of each cell of each bag."""
+        """Return the probability of each cell of each bag."""
         tables = [conditionals[0].ravel()]
         for table, parent, cells in zip(conditionals[1:], self.tree.parents[1:], self._downward, strict=True):
             tables.append((table * np.bincount(cells, tables[parent], len(table))[:, None]).ravel())
         return tables
 
     def probabilities(self, joint: Sequence[Floats]) -> Floats:
-        """Of each formula."""
+        """Return the probability of each formula."""
         found = np.zeros(self._count + len(self._bans))
         for table, weights in zip(self._tables, joint, strict=True):
             table.add_masses(weights, found)
         return found[: self._count]
 
     def witness(self, conditionals: Sequence[Floats]) -> Witness:
-        """Whole weights that agree exactly: each cell of a separator is shared out among those below it."""
+        """Return whole weights that agree exactly, by sharing out each separator cell among those below."""
         tables: list[Indices] = []
         for bag, table in enumerate(conditionals):
             shares = np.zeros(len(table), np.intp)
@@ -131,7 +131,7 @@ class TreeSearch:
         return Witness(self.tree, tuple(listed))
 
     def draw(self, conditionals: Sequence[Floats], count: int) -> Indices:
-        """None at all when no world is possible. A variable that no formula mentions is uniform."""
+        """Draw worlds, or none if none is possible. A variable that no formula mentions is uniform."""
         count *= bool(conditionals[0].any())
         values = {variable: self._random.integers(variable.size, size=count) for variable in self._scope}
         for table, shares in zip(self._tables, conditionals, strict=True):
@@ -150,7 +150,7 @@ class TreeSearch:
         return self.best(gains, len(starts), budget)
 
     def best(self, gains: Floats, count: int, budget: Budget) -> Indices:
-        """The best worlds, and others that are nearly as good and differ from them."""
+        """Return the best worlds, and others that are nearly as good and differ from them."""
         size, count = abs(gains).max(initial=0) or 1, count // len(tuning.HEATS)
         tables = (self.conditionals(gains / (heat * size), budget)[0] for heat in tuning.HEATS)
         return np.concatenate([self.draw(each, count) for each in tables])

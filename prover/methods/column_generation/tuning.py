@@ -1,4 +1,4 @@
-"""Constants of column generation. They decide how soon a proof is found, never whether it is valid."""
+"""These constants of column generation decide how soon a proof is found, never whether it is valid."""
 
 NEIGHBOURHOOD_CELLS = 1 << 8, 1 << 11, 1 << 13, 1 << 16, 1 << 18
 POOL_ROWS = 1500

@@ -1,1 +1,1 @@
-"""The model of greatest entropy."""
+"""These methods find the model of greatest entropy."""

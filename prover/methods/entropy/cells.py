@@ -1,4 +1,4 @@
-"""Questions and statements in terms of disjoint events, here called cells.
+"""This module writes questions and statements in terms of disjoint events, here called cells.
 
 A double holds a small probability to 16 digits, and loses it in a difference of large ones. So a numerical
 model is asked only for cells, and all that is built from them is added up exactly.
@@ -16,12 +16,12 @@ from plg.semantics.language.statements import Claim, Fact, Target, expressions_i
 
 
 def halves(term: Probability) -> tuple[Formula, Formula]:
-    """The condition with the event, and without it."""
+    """Return the condition with the event, and without it."""
     return term.condition & term.event, term.condition & negate(term.event)
 
 
 def tables(claim: Claim | Mutual) -> Iterator[list[list[Formula]]]:
-    """Contingency tables that all have rank 1 exactly when the independence holds."""
+    """Yield contingency tables that all have rank 1 exactly when the independence holds."""
     for mutual in [claim] if isinstance(claim, Mutual) else mutuals(claim):
         check_size(mutual.size)
         for place, group in enumerate(mutual.groups[:-1], 1):
@@ -39,7 +39,7 @@ def cells_read(target: Target) -> list[Formula]:
 
 
 def uncancelled(feature: Feature) -> Feature:
-    """The same function. Where an event and a part of it nearly cancel, the rest replaces the event."""
+    """Return the same function. Where an event nearly cancels a part of it, the rest replaces the event."""
     match sorted(feature.terms, key=lambda term: len(conjuncts(term[0]))):
         case [(whole, weight), (part, other)] if 100 * abs(weight + other) < abs(weight):
             if {*conjuncts(whole)} <= {*conjuncts(part)}:

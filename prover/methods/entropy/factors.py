@@ -1,4 +1,4 @@
-"""Maximum entropy by fitting one factor to each statement, where a cone's tables would be too large.
+"""Fitting one factor to each statement maximises entropy where a cone's tables would be too large.
 
 The model is `exp(Σ θ f) / Z`, and the `θ` that maximise entropy minimise `log Z`, with `θ >= 0` on
 inequalities. The gradient is exact, by sums on a junction tree. The curvature comes from sampled worlds,
@@ -33,7 +33,7 @@ from plg.semantics.language.formulas import Formula, variables_of
 
 
 class FactorModel:
-    """With a `margin`, each inequality is met with that much to spare. Raises `TooWide` or `Unsettled`."""
+    """Each inequality is met with `margin` to spare. The fit may raise `TooWide` or `Unsettled`."""
 
     def __init__(
         self, constraints: Sequence[Constraint], asked: Sequence[Formula], budget: Budget, margin: float = 0
@@ -117,7 +117,7 @@ class FactorModel:
         return set(self._features.formulas).issuperset(formulas)
 
     def probability(self, formula: Formula) -> Fraction:
-        """Raises `Unsettled` for one too rare to be told from 0."""
+        """Return the formula's probability, or raise `Unsettled` if it is too rare to be told from 0."""
         if formula in self._features.formulas:
             mass = self._probabilities[self._features.formulas.index(formula)]
         else:
@@ -138,7 +138,7 @@ class FactorModel:
         return EntropyModel(self._search.tree, tables, multipliers, self._entropy)
 
     def witness(self) -> Witness:
-        """The model rounded, and checked. That needs a margin, and no row that is an equation."""
+        """Return the model rounded, and checked. That needs a margin, and no row that is an equation."""
         witness = self._search.witness(self._conditionals)
         if self._search.counters.definitions:
             raise Unsettled

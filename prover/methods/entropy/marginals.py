@@ -1,4 +1,4 @@
-"""The joint distribution of variables that lie in different bags, by passing sums toward the root."""
+"""Sums passed toward the root give the probability of a formula whose variables lie in different bags."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ type _Table = tuple[Floats, Scope]
 
 
 def probability(bags: Bags, tables: Sequence[Floats], formula: Formula) -> float:
-    """Over the cells of the scope. Each bag depends on the rest only through its separator.
+    """Return the formula's probability, where each bag depends on the rest only through its separator.
 
     A variable that is in no bag is uniform.
     """
@@ -38,7 +38,7 @@ def probability(bags: Bags, tables: Sequence[Floats], formula: Formula) -> float
 
 
 def _summed(tables: list[_Table], kept: Scope) -> _Table:
-    """The product of the tables, summed over the variables that are not kept."""
+    """Return the product of the tables, summed over the variables that are not kept."""
     axes: dict[RandomVariable, int] = {}
     operands: list[Any] = [
         part for table, scope in tables for part in (table, [axes.setdefault(v, len(axes)) for v in scope])

@@ -1,4 +1,4 @@
-"""The model of greatest entropy in a cone.
+"""This module finds the model of greatest entropy in a cone.
 
 On a junction tree the entropy is that of the bags less that of the separators. So each separator cell
 gets a column whose entropy counts negatively, and Newton's method runs as it does for tilting. A slack has
@@ -26,7 +26,7 @@ from plg.semantics.language.formulas import TRUE, Formula
 
 
 class MaximumEntropy:
-    """Raises `Unsettled` when Newton's method does not converge."""
+    """The search raises `Unsettled` when Newton's method does not converge."""
 
     def __init__(self, cone: Cone, budget: Budget) -> None:
         self.cone = cone
@@ -56,7 +56,7 @@ class MaximumEntropy:
         return np.bincount(rows.rows, point[rows.columns], rows.height).astype(float)
 
     def _maximise(self, equations: Equations, point: Floats, budget: Budget) -> tuple[float, Floats]:
-        """The relative error that a cell may have, and the point."""
+        """Return the relative error that a cell may have, and the point."""
         matrix, width = equations.matrix, len(point)
         slacks, cells = np.flatnonzero(matrix.is_slack), np.flatnonzero(~matrix.is_slack[:width])
         of_cells = ~matrix.is_slack[matrix.columns]
@@ -107,7 +107,7 @@ class MaximumEntropy:
         return self.cone.covers(formulas)
 
     def probability(self, formula: Formula) -> Fraction:
-        """Exactly 0 only for what is impossible. Anything below `TOO_RARE` stands for some lesser value."""
+        """Return 0 only for what is impossible. Anything below `TOO_RARE` stands for some lesser value."""
         if formula not in self._probabilities:
             mass = self._mass(self.point, formula)
             if not mass and self._mass(self.cone.support.alive.astype(float), formula):
@@ -139,7 +139,7 @@ class MaximumEntropy:
 
 
 def _drift(equations: Equations, point: Floats, width: int, slack_rows: Indices, binding: Mask) -> float:
-    """How far the point is from meeting every row, and how far rounding could move one of its cells.
+    """Return how far the point is from meeting every row, or rounding could move a cell if that is more.
 
     A cell that the statements give only as a difference of large numbers can be far out when Newton's steps
     have stopped. One more step, with no play in the binding rows and noise in all of them, shows that.
@@ -159,7 +159,7 @@ def _drift(equations: Equations, point: Floats, width: int, slack_rows: Indices,
 
 
 def _separator_sums(cone: Cone) -> Matrix:
-    """A row for each possible cell of each separator, which adds up the cells of the bag below."""
+    """Return a row for each possible cell of each separator, which adds up the cells of the bag below."""
     rows = cone.system.agreement.part(columns=cone.support.alive)
     rows = rows.part(rows.rows_meeting(np.ones(rows.width, bool)))
     below = rows.positive

@@ -1,4 +1,4 @@
-"""Maximum entropy under independence and other non-linear statements.
+"""This module maximises entropy under independence and other non-linear statements.
 
 The maximum over a linear relaxation is the global one if it happens to meet the statements, as it often
 does, since entropy favours independence. If not, the relaxation is split into boxes, and the one of greatest
@@ -35,7 +35,7 @@ from plg.semantics.language.statements import Claim, Comparison, Relation
 
 
 def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[list[MaximumEntropy], bool]:
-    """Models, and whether every global maximum is among them."""
+    """Return models, and whether every global maximum is among them."""
     claims = [statement.claim for statement in part.nonlinear]
     program, _ = program_of(part.nonlinear, part.background, (), None, budget.check)
     formulas = [*asked, *(formula for claim in claims for formula in cells_read(claim)), *program.formulas]
@@ -66,7 +66,7 @@ def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[l
 
 
 def _relaxed_maximum(node: Node, budget: Budget) -> MaximumEntropy | None:
-    """None when the relaxation has no model."""
+    """Return the maximum over the node's relaxation, or None if that has no model."""
     rows = [
         row for row in node.region.rows() if not any(isinstance(v, Auxiliary) for v in row.feature.variables)
     ]
@@ -75,7 +75,7 @@ def _relaxed_maximum(node: Node, budget: Budget) -> MaximumEntropy | None:
 
 
 def _peaks(root: Node, is_model: Callable[[MaximumEntropy], bool], budget: Budget) -> list[MaximumEntropy]:
-    """Best-first branch and bound. A box's relaxed maximum bounds the entropy of all its models."""
+    """Branch and bound, best first. A box's relaxed maximum bounds the entropy of all its models."""
     fresh, boxes, peaks = [root], [], list[MaximumEntropy]()
     left = tuning.ENTROPY_BOXES
     while True:
@@ -115,7 +115,7 @@ def _halves(node: Node) -> list[Node]:
 
 
 def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relation]]:
-    """Differences to compare with 0. A table has rank 1 when its minors through the largest cell vanish."""
+    """Yield differences to compare with 0. A table has rank 1 if the minors at its largest cell vanish."""
     if isinstance(claim, Comparison):
         yield from ((Sum((left, Negation(right))), relation) for left, relation, right in claim.links)
     for table in tables(claim):
@@ -128,7 +128,7 @@ def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relatio
 
 
 def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[Measure]:
-    """The relaxation's maximum, and then a true model, since symmetry can stall the first at a saddle."""
+    """Yield the relaxed maximum, and then a true model, since symmetry can stall the first at a saddle."""
     yield relaxed.probability
     problem = Problem(part, (), None, budget)
     if problem.outcome(budget).found:

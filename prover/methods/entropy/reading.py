@@ -1,4 +1,4 @@
-"""Values and verdicts in a numerical model. Sides that agree to within its accuracy count as equal.
+"""This module reads a numerical model. Sides that agree to within its accuracy count as equal.
 
 Each cell has a small relative error. So a probability is as accurate as the lesser of `p` and `1 - p`.
 """
@@ -20,7 +20,7 @@ from plg.semantics.limits import NUMERICAL_EQUALITY
 
 
 def estimate(expression: Expression, measure: Measure) -> tuple[Fraction, Fraction]:
-    """The value, and the scale of its error. Raises `ZeroDivisionError` where it has no value."""
+    """Return the value and the scale of its error, or raise `ZeroDivisionError` if there is no value."""
     found, scope = tangent(expression, measure), mentioned(expression)
     scale = sum([abs(weight) * measure(formula) for formula, weight in found.slope.terms], ZERO)
     cancels = min(abs(found.value), abs(1 - found.value)) < CANCELLED * scale

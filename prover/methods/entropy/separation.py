@@ -1,4 +1,4 @@
-"""Independence in the model of maximum entropy, without listing joint values.
+"""Separation shows an independence in the model of maximum entropy, without listing joint values.
 
 Under linear statements that model is a product of one factor for each statement, or a limit of such. So
 sets that no chain of statements joins are independent, once the given variables are taken out.
@@ -33,7 +33,7 @@ def is_separated(part: Part, claim: IndependenceClaim) -> bool:
 
 
 def pairs_in(claim: SetIndependence) -> Iterator[SetIndependence]:
-    """What the claim says of two variables at a time."""
+    """Yield what the claim says of two variables at a time."""
     for groups in combinations(claim.groups, 2):
         for one, other in product(*groups):
             yield SetIndependence(((one,), (other,)), claim.given, claim.condition)

@@ -1,4 +1,4 @@
-"""The tangent of an expression at a model: its value there, and its slope in each cell."""
+"""The tangent of an expression at a model is its value there, and its slope in each cell."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -32,7 +32,7 @@ class Tangent:
 
 
 def tangent(expression: Expression, measure: Measure) -> Tangent:
-    """Raises `ZeroDivisionError` where the expression has no value."""
+    """Return the tangent, or raise `ZeroDivisionError` where the expression has no value."""
 
     def mass(formula: Formula) -> Tangent:
         return Tangent(measure(formula), indicator(formula))

@@ -1,4 +1,4 @@
-"""Tolerances of maximum entropy, and the constants of its searches."""
+"""These are the tolerances of maximum entropy, and the constants of its searches."""
 
 # Accuracy
 ENTROPY_ERROR = 1e-10  # This is the relative error that each cell may have.

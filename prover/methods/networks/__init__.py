@@ -1,1 +1,1 @@
-"""Theories whose independences are those of one network, and derivations of independence."""
+"""These methods answer on credal networks, and derive independences."""

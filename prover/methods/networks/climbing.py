@@ -1,23 +1,22 @@
-"""Local search for good rows, by sequential quadratic programming on the weights of their extreme points."""
+"""Sequential quadratic programming (SLSQP) seeks good rows, as weights on their extreme points."""
 
 import numpy as np
 
+from plg.prover.methods.networks import tuning
 from plg.prover.methods.networks.diagram import Array
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.witnesses import entries_at
 from plg.semantics.limits import Tick
 
-_MOST_UNKNOWNS, _ITERATIONS = 200, 60
-
 
 def climb(problem: RowProblem, start: Array, sign: int, tick: Tick) -> Array:
-    """Weights near a local maximum of `sign` times the objective. They need not meet the constraints."""
+    """Return weights near a local maximum of `sign` times the objective. They may break the constraints."""
     from scipy.optimize import minimize
 
     diagram = problem.diagram
     # The unknowns are the weights of all points but the first of each row.
     rows, points = np.nonzero(np.arange(1, start.shape[1]) < diagram.counts[:, None])
-    if not 0 < len(rows) <= _MOST_UNKNOWNS:
+    if not 0 < len(rows) <= tuning.SQP_UNKNOWNS:
         return start
     offsets = diagram.vertices[rows, points + 1] - diagram.vertices[rows, 0]
     sums = (np.flatnonzero(diagram.counts > 2)[:, None] == rows).astype(float)
@@ -30,7 +29,7 @@ def climb(problem: RowProblem, start: Array, sign: int, tick: Tick) -> Array:
         return weights
 
     def measured(unknowns: Array) -> tuple[Array, Array]:
-        """Each function's value and gradient."""
+        """Return each function's value and gradient."""
         if (key := unknowns.tobytes()) not in last:
             tick(3 * diagram.work(len(problem.functions)) + len(rows) ** 3 / 1000)
             entries = entries_at(problem, weights_at(unknowns))
@@ -65,7 +64,7 @@ def climb(problem: RowProblem, start: Array, sign: int, tick: Tick) -> Array:
         method="SLSQP",
         bounds=[(edge, 1 - edge)] * len(rows),
         constraints=constraints,
-        options={"maxiter": _ITERATIONS, "ftol": 1e-14},
+        options={"maxiter": tuning.SQP_STEPS, "ftol": 1e-14},
     ).x
     weights = np.clip(weights_at(found), 0, 1)
     return weights / weights.sum(axis=1, keepdims=True) if np.isfinite(weights).all() else start

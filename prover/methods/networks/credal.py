@@ -1,4 +1,4 @@
-"""A theory as a polytope for each row of a network, and the side statements that are left over.
+"""A credal network holds a polytope for each row of its tables, and the statements that are left over.
 
 Without side statements the rows are chosen separately. The centres of the polytopes then make possible
 all that any choice does, so they are a model if there is one, and the models are dense among all choices:
@@ -37,7 +37,7 @@ class Side(NamedTuple):
 
 class CredalNetwork:
     def __init__(self, reading: RowReading, tick: Tick) -> None:
-        """Raises `Clash` where the rows alone show that there is no model."""
+        """Read the rows, and raise `Clash` if they alone show that there is no model."""
         self.reading, self.dag = reading, reading.dag
         self.vertices: list[list[tuple[Row, ...]]] = []
         self.free: set[int] = set()
@@ -106,7 +106,7 @@ class CredalNetwork:
         self.sides.append(Side(statement, free))
 
     def meets(self, sides: Iterable[Side], tables: Tables, tick: Tick) -> bool:
-        """Whether rows from the polytopes meet the side statements, strict claims and conditions."""
+        """Return whether rows from the polytopes meet the side statements, strict claims and conditions."""
         for side in sides:
             claim = side.statement.claim
             if isinstance(claim, Fact):
@@ -122,20 +122,20 @@ class CredalNetwork:
         )
 
     def choices(self, expression: Expression) -> set[int]:
-        """The nodes with a choice that bears on the expression."""
+        """Return the nodes with a choice that bears on the expression."""
         return self.free and self.free & self.dag.requisite(probabilities(expression))
 
     def above(self, variables: Scope) -> list[int]:
         return ancestry(self.dag.parents, self.dag.numbers(variables))
 
     def sources(self, nodes: Iterable[int]) -> list[Statement]:
-        """The statements that the nodes' rows rest on."""
+        """Return the statements that the nodes' rows rest on."""
         wanted, claims = set(nodes), self.reading.claims
         stated = [claim.source for (node, _), found in claims.items() if node in wanted for claim in found]
         return stated + self.reading.certain
 
     def linked(self, nodes: Iterable[int]) -> list[Side]:
-        """The side statements that are tied to the nodes by a chain of shared choices."""
+        """Return the side statements that are tied to the nodes by a chain of shared choices."""
         reached, found, rest = set(nodes), list[Side](), self.sides
         while near := [side for side in rest if not reached.isdisjoint(side.nodes)]:
             rest = [side for side in rest if reached.isdisjoint(side.nodes)]

@@ -1,4 +1,4 @@
-"""Settles an independence by the numbers of a network.
+"""This module settles an independence by the numbers of a network.
 
 Each equation `P(x, y, z) P(z) = P(x, z) P(y, z)` is a polynomial of degree at most 2 in every row. So it
 holds throughout the polytopes if it holds at their extreme points and the midpoints between those; and if
@@ -15,7 +15,7 @@ from plg.prover.budget import Budget
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.polytopes import centre, mixed
 from plg.prover.methods.networks.solver import Solver
-from plg.prover.methods.networks.tuning import GRID_POINTS, INDEPENDENCE_CELLS
+from plg.prover.methods.networks.tuning import GRID_POINTS, INDEPENDENCE_CELLS, RANDOM_MODELS, TESTED_PAIRS
 from plg.semantics.checker.extensions.networks import independent_in
 from plg.semantics.encoding.separation import IndependenceClaim, halves, separation
 from plg.semantics.encoding.tables import Tables
@@ -24,8 +24,6 @@ from plg.semantics.evidence.graphoid import Separation
 from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel
 from plg.semantics.language.formulas import Variable
 from plg.semantics.language.statements import mentioned
-
-_SCATTERED_MODELS, _PAIRS = 4, 200
 
 
 def decide(
@@ -40,7 +38,7 @@ def decide(
         if _cells(part) > INDEPENDENCE_CELLS
         for first, second in product(*part.groups)
     )
-    tests = [*small, *[pair for pair in islice(pairs, _PAIRS) if _cells(pair) <= INDEPENDENCE_CELLS]]
+    tests = [*small, *[pair for pair in islice(pairs, TESTED_PAIRS) if _cells(pair) <= INDEPENDENCE_CELLS]]
     for model in _models(solver, free, budget):
         for part in tests:
             if not independent_in(Tables(credal.dag, model.rows), part, budget.check):
@@ -71,7 +69,7 @@ def _models(solver: Solver, free: list[int], budget: Budget) -> Iterator[Network
     yield base
     linked = credal.linked(free)
     tied = {node for side in linked for node in side.nodes}
-    for _ in range(_SCATTERED_MODELS if free else 0):
+    for _ in range(RANDOM_MODELS if free else 0):
         changes = {}
         for node in (node for node in free if node not in tied):
             for row, points in enumerate(credal.vertices[node]):

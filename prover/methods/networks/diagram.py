@@ -1,4 +1,4 @@
-"""A network unrolled into layers, one for each node, so that many choices of rows are evaluated at once.
+"""A diagram unrolls a network into a layer for each node, to evaluate many choices of rows at once.
 
 A state of a layer holds the values that later nodes and unfinished formulas still need. The probability
 of each term is a sum over paths of products of entries, and every path reads one row of each node.
@@ -24,7 +24,7 @@ type Polytopes = Sequence[Sequence[Sequence[Row]]]  # the extreme points of each
 
 
 class Grouping:
-    """Adds up the places along axis 1 that have the same key. Every key from the least up must occur."""
+    """This adds up the places along axis 1 that have the same key. Every key from the least up must occur."""
 
     def __init__(self, keys: Array) -> None:
         self._order = np.argsort(keys, kind="stable")
@@ -48,7 +48,7 @@ class Layer(NamedTuple):
     by_successor: Grouping
 
     def gains(self, later: Array, weights: Array) -> Array:
-        """[batch, state, value], from the worth of the next layer's states and of each term."""
+        """Return [batch, state, value], from the worth of the next layer's states and of each term."""
         gains: Array = later[:, self.successors]
         if len(self.terms):
             gains = gains + (self.hits * weights[:, None, None, self.terms]).sum(axis=3)
@@ -70,7 +70,7 @@ class Diagram:
     def __init__(
         self, dag: Dag, polytopes: Polytopes, terms: Sequence[Formula], tick: Tick, also: Sequence[int] = ()
     ) -> None:
-        """It has the ancestors of the terms and of `also`, of which there must be some."""
+        """The diagram has the ancestors of the terms and of `also`, of which there must be some."""
         self.term_count = len(terms)
         self.places: list[tuple[int, int]] = []  # the node and row behind each of the diagram's rows
         self.layers: list[Layer] = []
@@ -92,7 +92,7 @@ class Diagram:
         return 20 * len(self.layers) + batch * self.cells / (2 if exact else 100)
 
     def vertex_array(self, convert: Any, kind: type) -> Array:
-        """[row, point, value]. A row with fewer points repeats its first."""
+        """Return [row, point, value]. A row with fewer points repeats its first."""
         array: Array = np.zeros((len(self.places), self.counts.max(), self.width), dtype=kind)
         for row, points in enumerate(self.polytopes):
             entries = [[convert(entry) for entry in point] for point in points]
@@ -124,7 +124,7 @@ class Diagram:
         reached: dict[tuple[int, ...], int] = {}
         rows, successors, hits = [], [], []
         for state in states:
-            tick(size * (3 + len(gates) + len(settled)))
+            tick(4 + size * (4 + len(gates) + len(settled)))
             values = dict(zip(before, state, strict=True))
             row = row_of(node)
             rows.append(numbers.setdefault(row, first + len(numbers)))
@@ -156,7 +156,7 @@ class Diagram:
         return list(reached)
 
     def measure(self, entries: Array) -> tuple[Array, list[Array]]:
-        """For entries [batch, row, value]: the terms' probabilities, and those of each layer's states."""
+        """Return the probabilities of the terms and of each layer's states, from [batch, row, value]."""
         terms = np.zeros((len(entries), self.term_count), dtype=entries.dtype)
         flows = [np.ones((len(entries), 1), dtype=entries.dtype)]
         for layer in self.layers:
@@ -167,11 +167,11 @@ class Diagram:
         return terms, flows[:-1]
 
     def row_flows(self, flows: list[Array]) -> Array:
-        """[batch, row]: the probability of each row's state."""
+        """Return [batch, row], the probability of each row's state."""
         return np.concatenate([layer.by_row(f) for layer, f in zip(self.layers, flows, strict=True)], axis=1)
 
     def slopes(self, entries: Array, flows: list[Array], weights: Array) -> Array:
-        """[batch, row, value]: how a weighted sum of terms grows with each entry. Batches of 1 are spread."""
+        """Return [batch, row, value], the gradient of a weighted sum of terms. A batch of 1 is broadcast."""
         batch = max(len(entries), len(weights))
         slopes, later = np.zeros((batch, *entries.shape[1:])), np.zeros((batch, 1))
         for layer, flow in zip(reversed(self.layers), reversed(flows), strict=True):
@@ -182,14 +182,14 @@ class Diagram:
 
 
 def floating(number: Any) -> float:
-    """The nearest float, where its relative error is the usual one."""
+    """Return the nearest float, where its relative error is the usual one."""
     if number and not SMALLEST_ENTRY < abs(number) < 1 / SMALLEST_ENTRY:
         raise TooWide
     return float(number)
 
 
 def _orders(dag: Dag, wanted: list[int]) -> Iterator[list[int]]:
-    """Two orders to choose from: as the formulas read, and down the graph with small branches first."""
+    """Yield two orders: as the formulas read, and down the graph with small branches first."""
     yield _parents_first(dag, wanted)
     nodes = ancestry(dag.parents, wanted)
     relevant = sum([1 << node for node in nodes])

@@ -1,4 +1,4 @@
-"""The model of greatest entropy on a network.
+"""This module finds the model of greatest entropy on a network.
 
 The entropy is the sum, over rows, of the probability of the row's state times the row's own entropy. Let
 every state of the diagram have a row of its own, and backward induction maximises it; with a multiplier for
@@ -24,14 +24,12 @@ from plg.prover.methods.networks.diagram import Array, Layer
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.solver import Solver
+from plg.prover.methods.networks.tuning import BISECTIONS, EMPTYING, ROOT_STEPS, SWEEPS
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, conjoin, negate
 from plg.semantics.limits import NUMERICAL_EQUALITY, Tick
-
-_SWEEPS, _BISECTIONS, _NEWTON_STEPS = 500, 64, 30
-_EMPTYING = 100.0  # the multiplier of a certainty
 
 
 def entropy_value(solver: Solver, expression: Expression, budget: Budget) -> Enclosure:
@@ -113,7 +111,7 @@ class _Climb:
         self._multipliers: Array = np.zeros(len(problem.constraints))
 
     def solve(self, tied: bool) -> tuple[Array, bool]:
-        """The rows, and whether they are one model that meets the conditions for a maximum."""
+        """Return the rows, and whether they are one model that meets the conditions for a maximum."""
         constraints, equations = self.problem.constraints, self.problem.equations
         respond = self._tied if tied else self._free
 
@@ -122,12 +120,12 @@ class _Climb:
             return value, constraints @ terms
 
         def misses(multipliers: Array) -> Array:
-            """Log-ratios of each statement's two sides, which are nearly linear however rare those are."""
+            """Return the log-ratio of each statement's sides, which is nearly linear even when rare."""
             terms = respond(multipliers @ constraints)[1]
             above, below = np.maximum(constraints, 0) @ terms, np.maximum(-constraints, 0) @ terms
             # A certainty has only one side, which falls with its multiplier.
             ratios = np.where(
-                certain, multipliers * signs - _EMPTYING, np.log(above + 1e-300) - np.log(below + 1e-300)
+                certain, multipliers * signs - EMPTYING, np.log(above + 1e-300) - np.log(below + 1e-300)
             )
             return np.asarray(np.where(equations | certain, ratios, np.minimum(ratios, multipliers)))
 
@@ -140,7 +138,7 @@ class _Climb:
             ends = [(None if equation else 0, None) for equation in equations]
             options = {"ftol": 0, "gtol": 1e-12, "maxiter": 300}
             start = minimize(dual, self._multipliers, jac=True, bounds=ends, options=options).x
-            self._multipliers, worst = _root(misses, np.where(certain, signs * _EMPTYING, start))
+            self._multipliers, worst = _root(misses, np.where(certain, signs * EMPTYING, start))
         _, terms, disagreement = respond(self._multipliers @ constraints)
         # Statements can empty an event between them, which shows only as multipliers that grow large.
         forces = (abs(self._multipliers) * abs(constraints).max(axis=1, initial=0))[~certain]
@@ -149,7 +147,7 @@ class _Climb:
         return self._entries, max(disagreement, worst) <= ENTROPY_ERROR
 
     def _free(self, weights: Array) -> tuple[float, Array, float]:
-        """With a row for each state: the value, the terms, and how far the states of a row disagree."""
+        """Give each state its own row. Return the value, the terms, and how far a row's states disagree."""
         later, policies = np.zeros((1, 1)), []
         for layer in reversed(self.diagram.layers):
             gains = layer.gains(later, weights[None])[0]
@@ -169,7 +167,7 @@ class _Climb:
     def _tied(self, weights: Array) -> tuple[float, Array, float]:
         """Improve one node's rows at a time until nothing moves. No step lowers the value."""
         entries, later, moved = self._entries, np.zeros((1, 1)), 1.0
-        for _ in range(_SWEEPS):
+        for _ in range(SWEEPS):
             before, flows, later = entries.copy(), self.diagram.measure(entries[None])[1], np.zeros((1, 1))
             for layer, flow in zip(reversed(self.diagram.layers), reversed(flows), strict=True):
                 gains, say = layer.gains(later, weights[None])[0], flow[:, :, None] + 1e-200
@@ -183,7 +181,7 @@ class _Climb:
 
     def _best_rows(self, gains: Array, layer: Layer, rows: Array | slice) -> Array:
         """Entropy plus gain is greatest where the entries go as `exp(gain)`, cut off at their ends."""
-        self._tick((60 + gains.size / 10) * (1 if layer.size == 2 else _BISECTIONS / 2))
+        self._tick((60 + gains.size / 10) * (1 if layer.size == 2 else BISECTIONS / 2))
         lows, highs = self._lows[rows, : layer.size], self._highs[rows, : layer.size]
         if layer.size == 2:
             leads = gains - gains[:, ::-1]
@@ -192,7 +190,7 @@ class _Climb:
         # Bisect on the shift that makes the entries sum to 1.
         least, most = -gains.max(axis=1, keepdims=True) - 700, -gains.min(axis=1, keepdims=True)
         least_left, most_left = self._least_left[rows, : layer.size], self._most_left[rows, : layer.size]
-        for _ in range(_BISECTIONS):
+        for _ in range(BISECTIONS):
             shift = (least + most) / 2
             logs = np.minimum(gains + shift, 0)
             clipped = np.clip(np.exp(logs), lows, highs)
@@ -205,9 +203,9 @@ class _Climb:
 
 
 def _root(misses: Callable[[Array], Array], point: Array) -> tuple[Array, float]:
-    """Newton's method with differences for slopes. It returns the last point and its largest miss."""
+    """Run Newton's method with finite differences, and return the last point and its largest miss."""
     now, slopes = misses(point), None
-    for _ in range(_NEWTON_STEPS):
+    for _ in range(ROOT_STEPS):
         if not abs(now).max() > ENTROPY_ERROR / 100:
             break
         if slopes is None or abs(now).max() > 1e-6:
@@ -221,7 +219,7 @@ def _root(misses: Callable[[Array], Array], point: Array) -> tuple[Array, float]
 
 
 def _distance(one: Array, other: Array) -> float:
-    """The largest relative difference between two entries."""
+    """Return the largest relative difference between two entries."""
     return float((abs(one - other) / (one + other + 1e-300)).max(initial=0))
 
 

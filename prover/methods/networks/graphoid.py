@@ -1,4 +1,4 @@
-"""Derives an independence from stated ones, with no use of the numbers.
+"""The semi-graphoid rules derive an independence from stated ones, with no use of the numbers.
 
 In order of cost: one weakening of a statement; d-separation in a stated network, or in a graph that the
 statements build; contraction, searched in full among the nearest few variables; and cases on a variable
@@ -42,7 +42,7 @@ type Later = Callable[[], int]  # adds the steps of a derivation, and gives the 
 def derive(
     statements: Sequence[Statement], claim: IndependenceClaim, budget: Budget
 ) -> IndependenceProof | None:
-    """A checked derivation, or None if none was found in time."""
+    """Return a checked derivation, or None if none was found within the budget."""
     search = _GraphoidSearch(independences(statements), budget)
     with suppress(OutOfBudget):
         conclusions = []
@@ -85,7 +85,7 @@ class _GraphoidSearch:
         )
 
     def _direct(self, goal: Separation) -> Later | None:
-        self._budget.check()
+        self._budget.check(20 + 6 * len(self._stated) + sum([len(dag.nodes) for dag, _ in self._networks]))
         for premise, source in self._stated:
             if weakens(premise, goal):
                 return self._from(SeparationStep("stated", premise, (), (source,)), goal)
@@ -101,7 +101,7 @@ class _GraphoidSearch:
 
     @cached_property
     def _split_on(self) -> set[Item]:
-        """The items whose single values some statement is conditioned on."""
+        """Return the items whose single values some statement is conditioned on."""
         return settled(Separation((), (), conjoin(*[premise.condition for premise, _ in self._stated])))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The best mixture of a few distributions that meets linear constraints, by tilting.
+"""Tilting finds the best mixture of a few distributions that meets linear constraints.
 
 The mixture of greatest entropy is exponential in the constraints, and Newton's method finds its exponents.
 Tilting it ever harder by the objective slides it to the optimum, and the increments of the exponents tend
@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plg.prover.methods.networks import tuning
 from plg.prover.methods.networks.diagram import Array
-
-_STAGES, _NEWTON_STEPS, _GROWTH = 14, 25, 6.0
-_LONGEST_STEP, _LOG_FLOOR = 100.0, -60.0
 
 
 class BestMixture(NamedTuple):
@@ -23,7 +21,7 @@ class BestMixture(NamedTuple):
 
 
 def best_mixture(objective: Array, constraints: Array, equations: Array) -> BestMixture:
-    """It stops early once the ceiling is at most 0, or the mixture's value is near to it."""
+    """Tilt until the ceiling is at most 0, or the mixture's value is near to it."""
     multipliers, ceiling = np.zeros(len(constraints)), float(objective.max())
     scales = abs(constraints).max(axis=1)
     live = np.flatnonzero((scales > 0) & (equations | (constraints.min(axis=1) < 0)))
@@ -31,7 +29,7 @@ def best_mixture(objective: Array, constraints: Array, equations: Array) -> Best
     logs, slacks = np.zeros(len(objective)), np.where(one_sided, 0.0, -np.inf)
     spread = float(np.ptp(objective))
     rates, tilt = np.zeros(len(live)), 0.0
-    for _ in range(_STAGES if spread else 1):
+    for _ in range(tuning.MIXTURE_STAGES if spread else 1):
         logs = logs + tilt * objective
         exponents, weights = _project(logs, slacks, features, rates * tilt, not tilt)
         found = np.zeros(len(constraints))
@@ -40,8 +38,8 @@ def best_mixture(objective: Array, constraints: Array, equations: Array) -> Best
         if weights is None:
             return BestMixture(None, found)
         logs = logs + exponents @ features
-        logs = np.maximum(logs - logs.max(), _LOG_FLOOR)
-        slacks = np.where(one_sided, np.maximum(slacks - exponents, _LOG_FLOOR), -np.inf)
+        logs = np.maximum(logs - logs.max(), tuning.LOG_FLOOR)
+        slacks = np.where(one_sided, np.maximum(slacks - exponents, tuning.LOG_FLOOR), -np.inf)
         if tilt:
             rates = found[live] * scales[live] / tilt
             height = float((objective + found @ constraints / tilt).max())
@@ -49,7 +47,7 @@ def best_mixture(objective: Array, constraints: Array, equations: Array) -> Best
                 multipliers, ceiling = found / tilt, height
             if ceiling <= 0 or ceiling - weights @ objective < 0.02 * ceiling:
                 break
-        tilt = tilt * _GROWTH or 3 / (spread or 1)
+        tilt = tilt * tuning.MIXTURE_GROWTH or 3 / (spread or 1)
     return BestMixture(weights, multipliers, ceiling)
 
 
@@ -66,7 +64,7 @@ def _project(
         return top + np.log(total) + spare.sum(), weights / total, spare
 
     exponents, (value, weights, spare) = start, state(start)
-    for _ in range(_NEWTON_STEPS if len(features) else 0):
+    for _ in range(tuning.MIXTURE_STEPS if len(features) else 0):
         mean = features @ weights
         gradient = mean - spare
         if abs(gradient).max() < 1e-11:
@@ -78,7 +76,7 @@ def _project(
             return exponents, None
         centred = features - mean[:, None]
         step = -np.linalg.solve((centred * weights) @ centred.T + np.diag(spare + 1e-14), gradient)
-        step /= max(1, abs(step @ centred).max() / _LONGEST_STEP)
+        step /= max(1, abs(step @ centred).max() / tuning.LONGEST_STEP)
         for _ in range(20):
             trial = state(exponents + step)
             if trial[0] <= value + 1e-14 * (1 + abs(value)):

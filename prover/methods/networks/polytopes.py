@@ -1,4 +1,4 @@
-"""The extreme points of one row of a table, exactly. They are the rays of a cone, scaled to sum to 1."""
+"""The extreme points of one row of a table are the rays of a cone, scaled to sum to 1."""
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction

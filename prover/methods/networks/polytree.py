@@ -1,4 +1,4 @@
-"""The rows that attain the extremes of a probability on a polytree, traced back from 2U's messages."""
+"""The messages of 2U lead back to the rows that attain a probability's extremes on a polytree."""
 
 from fractions import Fraction
 

@@ -1,4 +1,4 @@
-"""A program laid out on a diagram, as arrays."""
+"""A row problem lays out a program on a diagram, as arrays."""
 
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
@@ -57,13 +57,13 @@ class RowProblem:
         return array
 
     def objective(self, terms: Array, sign: int) -> Array:
-        """[batch], and -inf where it is not defined."""
+        """Return the signed objective for each of the batch, and -inf where it is not defined."""
         above, below = sign * terms @ self.functions[0], terms @ self.functions[1]
         values: Array = np.divide(above, below, out=np.full(len(terms), -np.inf), where=below > 0)
         return values
 
     def threshold(self, value: Fraction, loose: bool = False) -> Fraction:
-        """A short decimal a little above the value: proving it makes a model of that value tight."""
+        """Return a short decimal a little above the value. Proving it makes a model of that value tight."""
         step = search_gap(value) / (Fraction(5, 4) if loose else 20) if value else Fraction(0)
         weights = self.functions[0]
         if weights.min() < 0 < weights.max():  # terms cancel, and rounding is relative to their size
@@ -76,13 +76,13 @@ class RowProblem:
         return (value + step) // unit * unit
 
     def changes(self, rows: Sequence[Row]) -> Changes:
-        """The given row for each of the diagram's, where it belongs to the network and has a choice."""
+        """Return the given rows by their place in the network, for the nodes that have a choice."""
         places = zip(self.diagram.places, rows, strict=True)
         return {place: row for place, row in places if place[0] in self._free}
 
 
 def rational(number: Fraction) -> Any:
-    """A number for exact arrays, where `Fraction` is slow."""
+    """Return a number for exact arrays, where `Fraction` is slow."""
     from flint import fmpq
 
     return fmpq(number.numerator, number.denominator)

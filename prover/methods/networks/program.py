@@ -1,4 +1,4 @@
-"""A query and side statements as functions that are linear in each row of a network.
+"""A row program writes a query and side statements as functions that are linear in each row.
 
 A linear statement is a weighted sum of probabilities already. For other arithmetic, each `P(a | b)` that
 is multiplied gets a *coin*: a new root `z`, tied to it by `P(a, b) = P(z, b)`. Coins are independent of
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import product
 
+from plg.prover.methods.networks import tuning
 from plg.semantics.encoding.linear import Feature, constraints, indicator, ratio
 from plg.semantics.errors import GaveUp
 from plg.semantics.language.affine import ONE, NotLinear
@@ -19,8 +20,6 @@ from plg.semantics.language.statements import Comparison, Relation, Statement
 
 type Polynomial = dict[tuple[int, ...], Fraction]  # a weight for each sorted tuple of terms, by their numbers
 type Ends = tuple[Fraction, Fraction]
-
-_MONOMIALS = 2_000
 
 
 class Unsupported(GaveUp):
@@ -35,7 +34,7 @@ def _collect(monomials: Iterable[tuple[tuple[int, ...], Fraction]]) -> Polynomia
 
 
 def _times(first: Polynomial, second: Polynomial) -> Polynomial:
-    if len(first) * len(second) > _MONOMIALS:
+    if len(first) * len(second) > tuning.MONOMIALS:
         raise Unsupported
     return _collect(
         (tuple(sorted(a + b)), x * y) for (a, x), (b, y) in product(first.items(), second.items())
@@ -71,7 +70,7 @@ class _Quotient:
 
 
 class RowProgram:
-    """Constraints `E[feature] >= 0` or `= 0`, and an objective `E[numerator] / E[denominator]`."""
+    """The constraints are `E[feature] >= 0` or `= 0`, and the objective `E[numerator] / E[denominator]`."""
 
     def __init__(self, sides: Sequence[Statement], objective: Expression | None = None) -> None:
         self.coins: dict[tuple[int, int], Atom] = {}  # by the term's number, and which of its copies
@@ -135,7 +134,7 @@ class RowProgram:
         return Feature.of([(self._event(monomial), weight) for monomial, weight in polynomial.items()])
 
     def _event(self, monomial: tuple[int, ...]) -> Formula:
-        """An event whose probability is the product. One term with no condition can stand for itself."""
+        """Return an event whose probability is the product. One unconditional term can stand for itself."""
         terms, copies = list(self.terms), Counter(monomial)
         own = next((number for number in monomial if terms[number].condition == TRUE), None)
         parts: list[Formula] = [] if own is None else [terms[own].event]

@@ -1,4 +1,4 @@
-"""The semi-graphoid closure of some independences, through elementary ones (Matúš 1992).
+"""The semi-graphoid closure of some independences is found through elementary ones (Matúš 1992).
 
 `A ⊥ B | C` holds when `a ⊥ b | C ∪ A' ∪ B'` does for each `a` and `b` in turn, where `A'` and `B'` are the
 members before them. On such elementary statements the four rules come to one: from `i ⊥ j | L` and
@@ -24,12 +24,12 @@ class Closure:
         self._contractions: dict[Triple, tuple[Triple, Triple]] = {}
 
     def add(self, first: int, second: int, given: int) -> None:
-        """An elementary premise. Add them all before asking what holds."""
+        """Add an elementary premise. All must be added before asking what holds."""
         self._known[_sorted(first, second, given)] = None
 
     @cached_property
     def _closed(self) -> dict[Triple, Triple | None]:
-        """Breadth first, so that derivations are short."""
+        """Close the premises breadth first, so that derivations are short."""
         known, queue = self._known, deque(self._known)
         width = max([(first | second).bit_length() for first, second, _ in known], default=0)
         while queue:
@@ -52,7 +52,7 @@ class Closure:
         return all(map(self.holds, parts)) if parts else _sorted(*triple) in self._closed
 
     def reason(self, triple: Triple) -> tuple[str, tuple[Triple, ...]]:
-        """The last step to a triple that holds and is no premise."""
+        """Return the last step to a triple that holds and is no premise."""
         if parts := self._contractions.get(triple) or self._halves(triple):
             return "contraction", parts
         source = self._closed[_sorted(*triple)]

@@ -1,4 +1,4 @@
-"""Finds the graph that a theory's independences describe.
+"""This module finds the graph that a theory's independences describe.
 
 A distribution factorises along a graph when each node is independent of the earlier ones given its
 parents, so the graph is found by peeling off a last node again and again. The result is always implied by
@@ -27,7 +27,7 @@ def independences(statements: Iterable[Statement]) -> list[Statement]:
 
 
 class _Split(NamedTuple):
-    """An independence between variables, as bit sets."""
+    """A split is an independence between variables, as bit sets."""
 
     groups: list[int]
     given: int
@@ -35,7 +35,7 @@ class _Split(NamedTuple):
 
 
 def implied_graph(statements: Sequence[Statement], tick: Tick = untimed) -> Dag:
-    """A graph along which every model factorises. Stated tables choose between directions."""
+    """Return a graph along which every model factorises. Stated tables choose between directions."""
     claims = [statement.claim for statement in independences(statements)]
     for claim in claims:
         if isinstance(claim, Network):
@@ -65,7 +65,7 @@ def implied_graph(statements: Sequence[Statement], tick: Tick = untimed) -> Dag:
 
     left, peeled = (1 << len(variables)) - 1, []
     while left:
-        tick(left.bit_count() + len(splits))
+        tick(10 + left.bit_count() + 2 * len(splits))
         splits = [
             s for s in splits if s.given & left == s.given and sum(bool(g & left) for g in s.groups) > 1
         ]
@@ -77,7 +77,7 @@ def implied_graph(statements: Sequence[Statement], tick: Tick = untimed) -> Dag:
 
 
 def _last_node(splits: list[_Split], left: int, below: dict[int, int]) -> tuple[int, int]:
-    """A node to take last, and its parents. It is best if no other statement is lost with it."""
+    """Return a node to take last, and its parents. It is best if no other statement is lost with it."""
     needed = 0
     for split in splits:
         needed |= split.given
@@ -127,7 +127,7 @@ def _between_variables(claims: Iterable[Claim]) -> list[tuple[list[Scope], Scope
 
 
 def stated_edges(statements: Iterable[Statement]) -> list[tuple[RandomVariable, RandomVariable]]:
-    """From each variable in the condition of a probability to each in its event."""
+    """Return an edge from each variable in the condition of a probability to each in its event."""
     return [
         (parent, child)
         for statement in statements
@@ -140,14 +140,14 @@ def stated_edges(statements: Iterable[Statement]) -> list[tuple[RandomVariable, 
 
 
 def _stated_roots(statements: Iterable[Statement]) -> Scope:
-    """The variables of the probabilities that have no condition."""
+    """Return the variables of the probabilities that have no condition."""
     claims = [statement.claim for statement in statements if isinstance(statement.claim, Comparison)]
     terms = probabilities(*[side for claim in claims for side in claim.sides])
     return variables_of([term.event for term in terms if term.condition == TRUE])
 
 
 def stronger_graph(statements: Sequence[Statement], complete: Dag, tick: Tick) -> Dag | None:
-    """A part of the graph that shows every stated independence, with as many edges as greed finds."""
+    """Return a part of the graph that shows every stated independence, adding edges greedily."""
     claims = [statement.claim for statement in independences(statements)]
     wanted = {frozenset(edge) for edge in stated_edges(statements)}
     dag = Dag(Network(complete.nodes, ()))
@@ -203,7 +203,7 @@ def with_definitions(dag: Dag, statements: Sequence[Statement]) -> Dag:
 
 
 def scopes(statements: Iterable[Statement]) -> list[Scope]:
-    """The sets of variables whose joint distributions the facts and comparisons read."""
+    """Return the sets of variables whose joint distributions the facts and comparisons read."""
     found = []
     for statement in statements:
         if isinstance(statement.claim, Fact):

@@ -1,19 +1,37 @@
-"""The limits and tolerances of the network engine. None of them can make an answer wrong, only `open`."""
+"""These limits and tolerances of the network methods can make an answer `open`, but never wrong."""
 
-NETWORK_CELLS = 1 << 20  # in all the tables of a network together
-OUTSIDER_CELLS = 1 << 13  # of the variables outside the graph that are read together, with their nodes
-ROW_VERTICES = 2_000  # extreme points of one row
-DIAGRAM_CELLS = 1 << 21  # states × values × extreme points, over all layers
-BATCH_CELLS = 1 << 19  # of the partial choices that are bounded together
-EXACT_CELLS = 100_000  # the work allowed for repeating a search in rationals
-BOX_CELLS = 20_000_000  # and for one bound on a box of rows
+# Structure
+NETWORK_CELLS = 1 << 20  # All the tables of a network together are no larger.
+OUTSIDER_CELLS = 1 << 13  # Variables outside the graph that are read together have no more joint values.
+THINNED_PARENTS = 2  # A node that may depend on all earlier ones keeps so many without question.
+INNER_GRAPH_VARIABLES = 40  # With more, no graph that is stronger than the statements is sought.
+ROW_VERTICES = 2_000  # No row has more extreme points.
+MONOMIALS = 2_000
+
+# Branch and bound
+DIAGRAM_CELLS = 1 << 21  # This limits states × values × extreme points, over all layers.
+BATCH_CELLS = 1 << 19  # Partial choices with so many cells in all are bounded together.
+CHEAP_CELLS = 8_000  # A smaller batch branches again before it is bounded.
+NEAR_ENOUGH = 20  # Above 0, a bound need only come within one part in so many of the best choice.
+EXACT_CELLS = 100_000  # A search of this size is repeated in rationals.
+BOX_CELLS = 20_000_000  # One bound on a box of rows visits no more cells.
 OPEN_BOXES = 200_000
+SMALLEST_ENTRY = 1e-150  # The search in floats refuses smaller numbers, other than 0.
 
-THINNED_PARENTS = 2  # a node that may depend on all earlier ones keeps up to so many without question
-INNER_GRAPH_VARIABLES = 40  # for finding a graph that is stronger than the statements
-CLOSURE_ITEMS = 11  # for the full semi-graphoid closure
-GRID_POINTS = 3**7  # for proving an independence by the numbers
-INDEPENDENCE_CELLS = 256
+# Mixtures and witnesses
+MIXTURE_STAGES, MIXTURE_STEPS, MIXTURE_GROWTH = 14, 25, 6.0
+LONGEST_STEP, LOG_FLOOR = 100.0, -60.0  # These limit the log-weights of a mixture.
+SQP_UNKNOWNS, SQP_STEPS = 200, 60
+PROJECTION_STEPS = 50
+MARGIN = 1e-11  # A witness is aimed so far inside each inequality, relative to its terms.
+NEGLIGIBLE = 1e-14  # A smaller weight on an extreme point is also tried as 0.
 
-SMALLEST_ENTRY = 1e-150  # floating-point search refuses smaller nonzero numbers
-MARGIN = 1e-11  # by which a witness is aimed inside each inequality, relative to its terms
+# Independence
+CLOSURE_ITEMS = 11  # The semi-graphoid closure is taken over no more items.
+GRID_POINTS = 3**7  # A proof by the numbers tests no more choices of rows.
+INDEPENDENCE_CELLS = 256  # A claim with more joint values is tested on pairs of its variables.
+RANDOM_MODELS, TESTED_PAIRS = 4, 200
+
+# Maximum entropy
+SWEEPS, BISECTIONS, ROOT_STEPS = 500, 64, 30
+EMPTYING = 100.0  # This is the multiplier of a certainty.

@@ -1,4 +1,4 @@
-"""The greatest weighted sum of probabilities over all choices of an extreme point for each row.
+"""Branch and bound maximises a weighted sum of probabilities over the extreme points of each row.
 
 The sum is linear in each row, so no other choice does better. Backward induction lets every state of the
 diagram choose for itself, which gives an upper bound. Where states that share a row disagree, branch on
@@ -17,11 +17,9 @@ import numpy as np
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.matrix import runs
 from plg.prover.methods.networks.diagram import Array, Diagram
-from plg.prover.methods.networks.tuning import BATCH_CELLS
+from plg.prover.methods.networks.tuning import BATCH_CELLS, CHEAP_CELLS, NEAR_ENOUGH
 
 _UNDECIDED = -1
-_CHEAP_CELLS = 8_000
-_NEAR_ENOUGH = 20  # above 0, the bound need only come within one part in this many of the best choice
 
 
 class VertexOptimum(NamedTuple):
@@ -31,7 +29,7 @@ class VertexOptimum(NamedTuple):
 
 
 def padded(diagram: Diagram, multipliers: Array, functions: Array, splits: int = 0) -> Array:
-    """The weights of a combination of functions, raised past all rounding. Rows were split so many times."""
+    """Return the weights of a combination of functions, raised past all rounding after so many splits."""
     per_layer = diagram.width + 4 * splits + 8
     roundings = len(diagram.layers) * per_layer + diagram.term_count + len(multipliers) + 8
     weights: Array = multipliers @ functions + roundings * 2.0**-52 * (abs(multipliers) @ abs(functions))
@@ -72,7 +70,7 @@ def maximise(
         best = np.argsort(-values, kind="stable")[:16]
         found, values = found[best], values[best]
 
-        level = values[0] + values[0] / _NEAR_ENOUGH if values[0] > 0 else 0
+        level = values[0] + values[0] / NEAR_ENOUGH if values[0] > 0 else 0
         tied = (uppers > level) & (conflicts.max(axis=1) <= 0)
         if tied.any():  # agreeing looks free, but may lead to states that were not reached
             conflicts[tied] = _disagreements(diagram, picks, flows)[tied]
@@ -89,7 +87,7 @@ def maximise(
             counts = diagram.counts[rows]
             children, costs, above = (np.repeat(each, counts, axis=0) for each in (children, costs, above))
             children[np.arange(len(children)), np.repeat(rows, counts)] = runs(counts)
-            if len(children) * diagram.cells > _CHEAP_CELLS or not (costs.max(axis=1) > 0).all() or exact:
+            if len(children) * diagram.cells > CHEAP_CELLS or not (costs.max(axis=1) > 0).all() or exact:
                 break
         pending, bounds = np.concatenate([pending, children]), np.concatenate([bounds, above])
     return VertexOptimum(max([*closed, *bounds]), found, spent)
@@ -98,7 +96,7 @@ def maximise(
 def _relax(
     diagram: Diagram, vertices: Array, weights: Array, partial: Array
 ) -> tuple[Array, list[Array], list[Array], Array]:
-    """The bounds; the states' picks and probabilities; and what it would cost each row's states to agree."""
+    """Return the bounds, the states' picks and probabilities, and each row's cost of making them agree."""
     batch = np.arange(len(partial))[:, None]
     later, steps, underflows = np.zeros((len(partial), 1), dtype=vertices.dtype), [], []
     with np.errstate(under="call", call=lambda *_: underflows.append(True)):
@@ -121,7 +119,7 @@ def _relax(
 
 
 def _disagreements(diagram: Diagram, picks: list[Array], flows: list[Array]) -> Array:
-    """[batch, row]: how many points, beyond one, its reached states pick."""
+    """Return [batch, row], the number of points beyond one that the row's reached states pick."""
     counts = []
     for layer, picked, flow in zip(diagram.layers, picks, flows, strict=True):
         votes = (picked[:, :, None] == np.arange(layer.points)) & (flow > 0)[:, :, None]
@@ -132,7 +130,7 @@ def _disagreements(diagram: Diagram, picks: list[Array], flows: list[Array]) -> 
 def _round(
     diagram: Diagram, vertices: Array, weights: Array, flows: list[Array], partial: Array
 ) -> tuple[Array, Array]:
-    """Whole choices and their values. From the last layer up, each row suits its states on average."""
+    """Return whole choices and their values. From the last layer up, each row suits its mean state."""
     batch, choices = np.arange(len(partial))[:, None], partial.copy()
     later = np.zeros((len(partial), 1), dtype=vertices.dtype)
     for layer, flow in zip(reversed(diagram.layers), reversed(flows), strict=True):

@@ -1,4 +1,4 @@
-"""From a choice of rows that nearly meets the side statements to rational rows that meet them exactly.
+"""Rows that nearly meet the side statements are turned into rational rows that meet them exactly.
 
 A row is a weighted mean of its extreme points, so it stays in its polytope. Gauss-Newton steps, shortest
 in relative entropy, move the weights onto the constraints and a little inside each inequality. Equations
@@ -11,23 +11,20 @@ from random import Random
 
 import numpy as np
 
+from plg.prover.methods.networks import tuning
 from plg.prover.methods.networks.credal import Changes
 from plg.prover.methods.networks.diagram import Array
 from plg.prover.methods.networks.polytopes import mixed
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
-from plg.prover.methods.networks.tuning import MARGIN
 from plg.semantics.evidence.networks import Row
 from plg.semantics.language.affine import ZERO
 from plg.semantics.limits import Tick, search_gap
 
 type Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
 
-_STEPS = 50
-_NEGLIGIBLE = 1e-14
-
 
 class ModelSearch:
-    """Turns proposals into checked models, and keeps the best value of `sign` times the objective."""
+    """This turns proposals into checked models, and keeps the best value of `sign` times the objective."""
 
     def __init__(self, problem: RowProblem, sign: int, accept: Accept) -> None:
         self._problem, self._sign, self._accept = problem, sign, accept
@@ -38,7 +35,7 @@ class ModelSearch:
         self.best = self._sign * value if self.best is None else max(self.best, self._sign * value)
 
     def propose(self, weights: Array, tick: Tick) -> bool:
-        """Whether the weights led to a better model."""
+        """Return whether the weights led to a better model."""
         problem, before = self._problem, self.best
         if self._central is None:
             central = project(problem, uniform(problem), tick)
@@ -49,7 +46,7 @@ class ModelSearch:
         blend = float(search_gap(before or ZERO)) / 100 * min(max(condition, 1e-40), 1)
         weights = self._masses(weights) + blend * self._central
         weights /= weights.sum(axis=1, keepdims=True)
-        for margin in (MARGIN, 0):
+        for margin in (tuning.MARGIN, 0):
             found = project(problem, weights, tick, margin)
             if found is not None and self._certify(found, tick):
                 break
@@ -62,7 +59,7 @@ class ModelSearch:
         return masses
 
     def _certify(self, weights: Array, tick: Tick) -> bool:
-        """Whether a checked model is now about as good as the weights."""
+        """Return whether a checked model is now about as good as the weights."""
         problem = self._problem
         value = problem.objective(problem.diagram.measure(entries_at(problem, weights))[0], self._sign)[0]
         candidates = exact_rows(problem, weights, tick)
@@ -76,7 +73,7 @@ class ModelSearch:
 
 
 def uniform(problem: RowProblem) -> Array:
-    """[row, point]: equal weights on each row's extreme points."""
+    """Return [row, point], with equal weights on each row's extreme points."""
     counts = problem.diagram.counts[:, None]
     weights: Array = (np.arange(counts.max()) < counts) / counts
     return weights
@@ -87,12 +84,12 @@ def entries_at(problem: RowProblem, weights: Array) -> Array:
     return entries
 
 
-def project(problem: RowProblem, weights: Array, tick: Tick, margin: float = MARGIN) -> Array | None:
-    """Nearby weights that meet the constraints, as far as floats can tell."""
+def project(problem: RowProblem, weights: Array, tick: Tick, margin: float = tuning.MARGIN) -> Array | None:
+    """Return nearby weights that meet the constraints, as far as floats can tell."""
     diagram, equations = problem.diagram, problem.equations
     aims = problem.constraints - np.where(equations, 0, margin)[:, None] * abs(problem.constraints)
     worst, stalls = np.inf, 0
-    for _ in range(_STEPS):
+    for _ in range(tuning.PROJECTION_STEPS):
         tick(200 + 3 * diagram.work(len(aims)))
         entries = entries_at(problem, weights)
         (terms,), flows = diagram.measure(entries)
@@ -115,7 +112,7 @@ def project(problem: RowProblem, weights: Array, tick: Tick, margin: float = MAR
 
 
 def _point_slopes(problem: RowProblem, weights: Array, flows: list[Array], functions: Array) -> Array:
-    """[function, row, point]: the rate of change as a row moves towards one of its points."""
+    """Return [function, row, point], the rate of change as a row moves towards one of its points."""
     entries = entries_at(problem, weights)
     slopes = problem.diagram.slopes(entries, flows, functions)
     # Measured from the heaviest point, so that a tiny weight elsewhere is not lost in rounding.
@@ -127,7 +124,7 @@ def _point_slopes(problem: RowProblem, weights: Array, flows: list[Array], funct
 
 
 def _pushes(response: Array, values: Array, equations: Array) -> Array:
-    """The least multipliers that mend the linearised constraints. An inequality can only push one way."""
+    """Return the least multipliers that mend the linearised constraints. An inequality pushes one way."""
     norms = np.sqrt(np.maximum(np.diag(response), 1e-200))
     matrix, needs = response / np.outer(norms, norms) + 1e-12 * np.eye(len(norms)), -values / norms
     active, pushes = equations | (needs > 0), np.zeros(len(norms))
@@ -146,18 +143,18 @@ def _pushes(response: Array, values: Array, equations: Array) -> Array:
 
 
 def exact_rows(problem: RowProblem, weights: Array, tick: Tick) -> Iterator[Changes]:
-    """Rational rows near the weights, simplest first. The caller checks each."""
+    """Yield rational rows near the weights, simplest first. The caller checks each."""
     tick(20 * weights.size)
     yield problem.changes(_rows(problem, [_simple(row) for row in weights.tolist()]))
     # A certainty is met only by weights that are exactly 0, but a rare condition needs its tiny ones.
-    for least in (0, _NEGLIGIBLE) if ((weights > 0) & (weights < _NEGLIGIBLE)).any() else (0,):
+    for least in (0, tuning.NEGLIGIBLE) if ((weights > 0) & (weights < tuning.NEGLIGIBLE)).any() else (0,):
         shares = [_shares(row) for row in np.where(weights > least, weights, 0).tolist()]
         if not problem.program.has_equations or _solve_equations(problem, weights, shares, tick):
             yield problem.changes(_rows(problem, shares))
 
 
 def scattered(problem: RowProblem, random: Random, tick: Tick) -> Iterator[Changes]:
-    """Candidates for a model, from a random start."""
+    """Yield candidates for a model, from a random start."""
     weights = uniform(problem)
     weights = weights * np.array([random.uniform(0.05, 1) for _ in range(weights.size)]).reshape(
         weights.shape
@@ -220,7 +217,7 @@ def _solve_equations(problem: RowProblem, weights: Array, shares: list[list[Frac
 
 
 def _solve(system: list[list[Fraction]]) -> list[Fraction]:
-    """Gauss-Jordan elimination, with the right-hand sides last. Each row's pivot is its largest entry."""
+    """Solve by Gauss-Jordan elimination, with the totals last. Each row's pivot is its largest entry."""
     unknowns, pivots = len(system[0]) - 1, {}
     for number in range(len(system)):
         row = system[number]

@@ -1,1 +1,1 @@
-"""Bounds under independence and other non-linear statements, by branch and prune."""
+"""Branch and prune finds bounds under independence and other non-linear statements."""

@@ -1,4 +1,4 @@
-"""Finds models by holding quantities to points, a few at a time, until every product is linear."""
+"""Diving finds models by fixing quantities, a few at a time, until every product is linear."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ from plg.semantics.encoding.regions import Region, shortened
 def dive(
     node: Node, best_in: Callable[[Cone, Region], End] | None, budget: Budget
 ) -> tuple[Cone, Region] | None:
-    """A cone all of whose points meet every product. `best_in` finds the point to steer by."""
+    """Return a cone all of whose points meet every product. `best_in` finds the point to steer by."""
     space, region, cone = node.space, node.region, node.relaxed(budget)
     batch = len(space.program.quantities)
     while cone and space.loose(region):
@@ -50,7 +50,7 @@ class _Guide:
         return self._region.box[number][0] if value is None else value
 
     def _near(self, number: int, value: Fraction, share: Fraction) -> Fraction:
-        """A simple value that is nearer than a share of how far the quantity is free to move."""
+        """Return a simple value that is nearer than a share of how far the quantity is free to move."""
         spread = self._spreads[number]
         room = Fraction(spread) * share / 20 if spread > 0 else Fraction(0)
         low, high = self._region.box[number]
@@ -59,7 +59,7 @@ class _Guide:
     def attempts(
         self, most: int, best_in: Callable[[Cone, Region], End] | None
     ) -> Iterator[list[tuple[int, Fraction]]]:
-        """Values for the quantities that have no choice, and then for ever fewer of the others."""
+        """Yield values for the quantities that have no choice, and then for ever fewer of the others."""
         if self._constants:
             yield [(number, self.inner(number)) for number in self._constants]
         numbers = _cover(self._space, self._region)[:most]
@@ -83,7 +83,7 @@ class _Guide:
 
 
 def _cover(space: Space, region: Region) -> list[int]:
-    """Few quantities that between them stand in every loose product, the most used first."""
+    """Return few quantities that between them stand in every loose product, the most used first."""
     uses, chosen = space.uses(region), {}
     lefts = Counter(space.kinds[product.left] for product in space.loose(region))
 
@@ -100,7 +100,7 @@ def _cover(space: Space, region: Region) -> list[int]:
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction of least denominator in a closed interval, by continued fractions."""
+    """Return the fraction of least denominator in a closed interval, by continued fractions."""
     if low == high:
         return low
     above, below, last_above, last_below = 1, 0, 0, 1

@@ -1,4 +1,4 @@
-"""One branch of the search: a region, its linear relaxation, and the proof of how it came to be."""
+"""A node of the search holds a region, its linear relaxation, and the proof of how it came to be."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -29,7 +29,7 @@ class Node:
         return twin
 
     def relaxed(self, budget: Budget) -> Cone | None:
-        """The cone of the region's rows, or None when that shows that the region holds no model."""
+        """Return the cone of the region's rows, or None when that shows that the region holds no model."""
         if self.region.empty or self._refutation:
             return None
         if self._cone is None:
@@ -41,7 +41,7 @@ class Node:
         return self._cone
 
     def settled(self, budget: Budget) -> Cone | None:
-        """`relaxed`, after pinning each quantity that the rows leave only one value."""
+        """Return `relaxed`, after pinning each quantity that the rows leave only one value."""
         while (cone := self.relaxed(budget)) and self.space.loose(self.region):
             still = constants(self.space, self.region, cone, budget)
             fixed = [number for number in still if number not in self._tried_as_constant]
@@ -58,7 +58,7 @@ class Node:
         found, limits = [], []
         reached: list[Floats] = []
         for number, upper in ends:
-            budget.check(100)
+            budget.check(200)
             ratio, known = self.space.program.quantities[number].ratio, self.region.box[number][upper]
             if any(abs(values[number] - known) <= 1e-13 * abs(values[number]) for values in reached):
                 continue
@@ -96,7 +96,7 @@ class Node:
 
 
 def undecided(space: Space, region: Region) -> list[int]:
-    """The quantities whose value matters to some loose product, those that matter most first."""
+    """Return the quantities whose value matters to some loose product, those that matter most first."""
     uses = space.uses(region)
     in_odds = {space.kinds[number] for relation in space.program.odds for number in relation}
     wanted = [
@@ -108,7 +108,7 @@ def undecided(space: Space, region: Region) -> list[int]:
 def constants(
     space: Space, region: Region, cone: Cone, budget: Budget, spreads: Floats | None = None
 ) -> list[int]:
-    """One quantity of each undecided kind that seems to have the same value all over the cone."""
+    """Return one quantity of each undecided kind that seems to have the same value all over the cone."""
     spreads = space.spreads(cone, budget) if spreads is None else spreads
     values = space.values(cone.support.interior)
     still = spreads <= tuning.CONSTANT * np.minimum(abs(values), abs(1 - values) + 1e-4)

@@ -1,4 +1,4 @@
-"""Tries to refute claims by pairs of worlds, over the few atoms nearest to them."""
+"""The Sherali-Adams relaxation, on pairs of worlds, refutes claims over the few atoms nearest to them."""
 
 from collections.abc import Sequence
 from itertools import product

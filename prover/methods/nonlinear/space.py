@@ -1,4 +1,4 @@
-"""A program on top of a cone: which relaxations count as having a model, and how a point measures up."""
+"""A space sets a program on a cone. It says which relaxations have a model, and measures their points."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ class Space:
 
     @cached_property
     def _without_auxiliaries(self) -> Indices:
-        """One number for all the cells of a bag that differ only in auxiliary atoms."""
+        """Return one number for all the cells of a bag that differ only in auxiliary atoms."""
         system = self.base.system
         numbers = np.arange(system.cells)
         for bag, scope in enumerate(system.tree.bags):
@@ -79,14 +79,14 @@ class Space:
         )
 
     def values(self, point: Floats) -> Floats:
-        """Each quantity at a point; NaN where its condition has no weight."""
+        """Return each quantity at a point, or NaN where its condition has no weight."""
         numerators, conditions, _ = self._gauges
         cells = point[: numerators.shape[1]]
         with np.errstate(all="ignore"):
             return np.asarray(numerators @ cells / (conditions @ cells))
 
     def errors(self, point: Floats) -> Floats:
-        """How far each product is from holding, on a scale that makes rare events count."""
+        """Return how far each product is from holding, on a scale that makes rare events count."""
         _, conditions, wholes = self._gauges
         cells, values = point[: wholes.shape[1]], self.values(point)
         left, right = ([p.left for p in self.program.products], [p.right for p in self.program.products])
@@ -96,7 +96,7 @@ class Space:
             return np.asarray(np.nan_to_num(gap / np.sqrt(spreads[left] * spreads[right])))
 
     def spreads(self, cone: Cone, budget: Budget) -> Floats:
-        """How much each quantity differs between the cone's interior point and a random one near it."""
+        """Return how much each quantity differs between the cone's interior point and a random one nearby."""
         budget.check(500 + len(cone.live_matrix.rows) / 2)
         alive = cone.support.alive
         point = cone.support.interior[alive]
@@ -108,7 +108,7 @@ class Space:
 
     @cached_property
     def kinds(self) -> list[int]:
-        """For each quantity, the first of those that are known to equal it or its complement."""
+        """Return, for each quantity, the first that is known to equal it or its complement."""
         quantities = self.program.quantities
         links: list[list[int]] = [[] for _ in quantities]
         for link, (one, other, _) in enumerate(self.program.links):
@@ -120,7 +120,7 @@ class Space:
 
     @cached_property
     def within_objective(self) -> dict[int, int]:
-        """For some quantities, an equal one whose condition lies inside the objective's.
+        """Return, for some quantities, an equal one whose condition lies inside the objective's.
 
         A relaxation lets the two differ, and it is the second that moves the objective.
         """
@@ -133,7 +133,7 @@ class Space:
         }
 
     def uses(self, region: Region) -> Counter[int]:
-        """In how many loose products each kind of quantity stands."""
+        """Count the loose products in which each kind of quantity stands."""
         return Counter(
             self.kinds[side] for product in self.loose(region) for side in (product.left, product.right)
         )

@@ -1,4 +1,4 @@
-"""Constants of branch and prune. They decide how soon a proof is found, never whether it is valid."""
+"""These constants of branch and prune decide how soon a proof is found, never whether it is valid."""
 
 from fractions import Fraction
 

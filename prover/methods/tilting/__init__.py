@@ -1,1 +1,1 @@
-"""Hard bounds for linear theories, by tilting the maximum-entropy model."""
+"""Tilting the maximum-entropy model gives hard bounds for linear theories."""

@@ -1,4 +1,4 @@
-"""Turns the stages of a tilt into an exact witness and exact multipliers.
+"""This module turns the stages of a tilt into an exact witness and exact multipliers.
 
 When the tilt has come to rest, both are solved for exactly and meet at the optimum. In a long chain it
 never quite does, and need not: a trace of the interior point makes the tilted model safely feasible, and a
@@ -26,7 +26,7 @@ from plg.semantics.limits import search_gap
 
 @dataclass
 class Least:
-    """The best that is known so far about the least value."""
+    """This holds the best that is known so far about the least value."""
 
     bound: Fraction  # may be minus infinity
     dual: DualSolution | None = None
@@ -44,7 +44,7 @@ class Least:
 
 
 class Conditioned:
-    """A cone with full support, with one more row that holds the mass of a condition at 1.
+    """This is a cone with full support, and one more row that holds the mass of a condition at 1.
 
     A cone that stands in for another gives `only` multipliers if it is larger, and `only` points if it is
     smaller.
@@ -63,7 +63,7 @@ class Conditioned:
         self._vanishing: Support | None = None
 
     def least(self, cost: Matrix, known: Least, budget: Budget) -> Least:
-        """Improve on `known` until it is exact or tight, or time is up."""
+        """Improve on `known` until it is exact or tight, or the budget is spent."""
         try:
             with np.errstate(all="ignore"):
                 for tilt, lightest in self._attempts():
@@ -125,7 +125,7 @@ class Conditioned:
         return self._only == "points" and best.value is not None
 
     def _error(self, stage: Stage, costs: Floats) -> float:
-        """About how far apart the bound and the witness would be."""
+        """Return about how far apart the bound and the witness would be."""
         shortfall = np.maximum(-stage.reduced, 0) @ self._interior
         return float(abs(costs @ stage.point - stage.multipliers[-1]) + 8 * shortfall)
 

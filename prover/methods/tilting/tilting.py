@@ -1,4 +1,4 @@
-"""The least value of a ratio over a cone, by tilting the maximum-entropy model.
+"""Tilting the maximum-entropy model finds the least value of a ratio over a cone.
 
 Hold the mass of the condition at 1, multiply the model by `exp(-β cost)`, and restore the constraints with
 the least change of entropy. Then make that the prior and do it again with a larger β. The model slides to
@@ -31,7 +31,7 @@ class Stage:
 def tilt(
     equations: Equations, costs: Floats, interior: Floats, lightest: float, budget: Budget
 ) -> Iterator[Stage]:
-    """Stages of growing β. Columns below `lightest` times their weight in `interior` are ignored."""
+    """Yield stages of growing β. A column below `lightest` times its weight in `interior` is ignored."""
     logs = np.log(interior)
     floor, visible = logs + np.log(lightest) - 15, 1e3 * lightest * interior
     equations.reset(lightest * interior)
@@ -65,7 +65,7 @@ def tilt(
 
 
 class ScaledTilt:
-    """A tilt on a matrix whose last row has the total 1, with each column measured in a unit of its own.
+    """This tilts a matrix whose last row has the total 1, measuring each column in a unit of its own.
 
     A tilt barely moves a column that outweighs the condition by many digits, unless its unit is as large.
     """

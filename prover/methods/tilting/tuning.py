@@ -1,4 +1,4 @@
-"""Constants of tilting. They decide how soon a proof is found, never whether it is valid."""
+"""These constants of tilting decide how soon a proof is found, never whether it is valid."""
 
 GROWTH = 4.0  # β grows at least by this factor from one stage to the next.
 STEPS_A_STAGE = 60

@@ -1,4 +1,4 @@
-"""The least value of a ratio in a long theory, from the bags near the query alone.
+"""In a long theory, the bags near the query are enough to find the least value of a ratio.
 
 Distant statements barely move a bound. Leaving them out gives multipliers that suit the whole. Holding all
 the distant tables at a multiple of a known model gives a point of the whole. As the window grows the two
@@ -19,7 +19,7 @@ from plg.semantics.language.formulas import TRUE, Formula
 
 
 def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budget: Budget) -> None:
-    """Improves on `best`, whose multipliers and weights are those of the whole live matrix."""
+    """Improve on `best`, whose multipliers and weights are those of the whole live matrix."""
     if cone.live_matrix.width >= tuning.LEAST_WINDOW * tuning.WINDOW_SAVING:
         row = cone.live_row(condition)
         if condition == TRUE and len(cost.columns):
@@ -35,7 +35,7 @@ def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budg
 
 
 def _windows(cone: Cone, cost: Matrix, condition: Matrix) -> Iterator[Mask]:
-    """Ever more of the live columns, while they are few enough to be worth trying."""
+    """Yield ever more of the live columns, while they are few enough to be worth trying."""
     matrix = cone.live_matrix
     size = min(max(matrix.width // 12, tuning.LEAST_WINDOW), tuning.FIRST_WINDOW)
     centre = np.unique(matrix.depths[np.append(cost.columns, condition.columns)]).tolist()
@@ -50,7 +50,7 @@ def _windows(cone: Cone, cost: Matrix, condition: Matrix) -> Iterator[Mask]:
 
 
 def _distances(parents: tuple[int, ...], centre: list[int]) -> Indices:
-    """Of each bag from the least subtree that holds the centre."""
+    """Return the distance of each bag from the least subtree that holds the centre."""
     below = [0] * len(parents)
     for bag in centre:
         below[bag] = 1
@@ -115,7 +115,7 @@ def _with_slacks(matrix: Matrix, cells: Mask, rows: Mask) -> Mask:
 
 
 def _with_column(matrix: Matrix, column: Exacts, unit: int) -> Matrix:
-    """One more column, whose exact entries are `column / unit`."""
+    """Return the matrix with one more column, whose exact entries are `column / unit`."""
     rows = np.flatnonzero(column != 0)
     times = np.ones(matrix.height, object)
     times[rows] = unit
