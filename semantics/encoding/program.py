@@ -9,7 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import inf
+from operator import call
 from typing import NamedTuple, cast
 
 from plg.semantics.encoding.background import Background, Conjuncts, conjunct_set
@@ -81,6 +83,7 @@ class Program:
         self._mutuals: dict[Conjuncts, list[Mutual]] = {}
         self._classes: list[tuple[Formula, Formula]] = []  # terms that an independence ties together
         self._auxiliaries = 0
+        self.recall = lru_cache(1 << 13)(call)  # neighbouring regions share most of their rows
 
     @property
     def formulas(self) -> list[Formula]:

@@ -7,7 +7,6 @@ that out gives a linear row (McCormick 1976). The rows close in on the product a
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
 from math import ceil, floor
 
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator
@@ -90,14 +89,13 @@ class Region:
         program, rows = self.program, list(self.program.constraints)
         for quantity, interval in zip(program.quantities, self.box, strict=True):
             if not quantity.implied and interval != quantity.interval:
-                rows += _held(quantity.ratio, interval, quantity.interval)
+                rows += program.recall(_held, quantity.ratio, interval, quantity.interval)
         for whole, left, right in program.products:
             sides = program.quantities[left].ratio, program.quantities[right].ratio
-            rows += _corners(whole, *sides, self.box[left], self.box[right])
+            rows += program.recall(_corners, whole, *sides, self.box[left], self.box[right])
         return rows
 
 
-@lru_cache(maxsize=1 << 12)
 def _held(ratio: Ratio, interval: Interval, known: Interval) -> tuple[Constraint, ...]:
     def row(sign: Fraction, end: Fraction, relation: Relation) -> Constraint:
         return Constraint(
@@ -111,7 +109,6 @@ def _held(ratio: Ratio, interval: Interval, known: Interval) -> tuple[Constraint
     return tuple(row(sign, end, Relation.AT_LEAST) for sign, end, is_new in moved if is_new)
 
 
-@lru_cache(maxsize=1 << 13)
 def _corners(
     whole: Feature, left: Ratio, right: Ratio, lefts: Interval, rights: Interval
 ) -> tuple[Constraint, ...]:
