@@ -1,6 +1,6 @@
-"""Text to theories and back.
+"""This package turns text into theories, and theories into text.
 
-Text is cut into statements (tokens), parsed by the tables that lark compiles from plg.lark (syntax),
+Text is cut into statements (tokens), parsed by lark with the grammar plg.lark (parser),
 grounded (arithmetic, grounding, claims, declarations) and gathered into a theory (reader).
 """
 
@@ -14,10 +14,10 @@ from types import MappingProxyType
 from plg.grammar import formats
 from plg.grammar.formatting import format_text
 from plg.grammar.grounding import parse_formula, parse_number
+from plg.grammar.parser import is_incomplete
 from plg.grammar.printing import theory_text
 from plg.grammar.reader import Reader, Resolver, check_values
 from plg.grammar.source import Source, read_text
-from plg.grammar.syntax import is_incomplete
 from plg.semantics.errors import InputError
 from plg.semantics.language.statements import Query
 from plg.semantics.language.theory import Theory
@@ -48,7 +48,7 @@ def parse(
     values: Mapping[str, Fraction] = _NO_VALUES,
     first_line: int = 1,
 ) -> Theory:
-    """The theory that a text states, or `base` continued by it. `values` binds params."""
+    """Return the theory that a text states, or `base` continued by it. `values` binds params."""
     with _collector_paused():
         return Reader(base or Theory(), resolve, values).theory(Source(text, file, first_line))
 
@@ -56,7 +56,7 @@ def parse(
 def read(
     path: Path, *, resolve: Resolver | None = None, values: Mapping[str, Fraction] = _NO_VALUES
 ) -> Theory:
-    """The theory in a file, whose suffix gives its format."""
+    """Return the theory in a file, whose suffix gives its format."""
     text = read_text(path)
     if read_format := formats.reader(path):
         check_values(values, {})
@@ -66,7 +66,7 @@ def read(
 
 
 def parse_queries(text: str, theory: Theory) -> list[Query]:
-    """What follows the word `query`, read with the theory's names. `forall` makes one for each member."""
+    """Read what follows the word `query`, with the theory's names. `forall` makes one for each member."""
     return Reader(theory, None, _NO_VALUES).queries(Source(text, "<query>"))
 
 
@@ -80,7 +80,7 @@ def parse_query(text: str, theory: Theory) -> Query:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Reading makes many lasting objects and few cycles, so collections would take a third of its time."""
+    """Pause the garbage collector, which would take a third of the time of reading and free little."""
     was_running = gc.isenabled()
     gc.disable()
     try:

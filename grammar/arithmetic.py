@@ -1,4 +1,4 @@
-"""Turns the syntax of arithmetic into expressions, with params put in and constants worked out."""
+"""This module turns the syntax of arithmetic into expressions. It puts params in and folds constants."""
 
 import re
 from abc import ABC, abstractmethod

@@ -1,7 +1,8 @@
-"""Turns the syntax of statements and queries into claims."""
+"""This module turns the syntax of statements and queries into claims."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from plg.grammar.formatting import one_line
@@ -17,21 +18,12 @@ _EQUAL = (s.Relation.EQUAL,)
 _BETWEEN = (s.Relation.AT_MOST, s.Relation.AT_MOST)
 
 
-class Cycle(Exception):
-    """Its argument lists the nodes along the edges, with the first again at the end."""
-
-
 def ordered[T: Hashable](nodes: Iterable[T], edges: Iterable[tuple[T, T]]) -> tuple[T, ...]:
-    """The nodes, each after its parents. Raises `Cycle`."""
-    from graphlib import CycleError, TopologicalSorter
-
+    """Return the nodes, each after its parents. Raise graphlib's `CycleError` on a cycle."""
     sorter: TopologicalSorter[T] = TopologicalSorter(dict.fromkeys(nodes, ()))
     for parent, child in edges:
         sorter.add(child, parent)
-    try:
-        return tuple(sorter.static_order())
-    except CycleError as error:
-        raise Cycle(error.args[1]) from None
+    return tuple(sorter.static_order())
 
 
 def claim(node: Syntax, grounder: Grounder) -> s.Claim:
@@ -112,7 +104,7 @@ def _structure(
 
 
 def _group(node: Syntax, grounder: Grounder) -> Scope:
-    """The atoms and variables in braces, or a single one without."""
+    """Return the atoms and variables in braces, or a single one without."""
     variables: dict[RandomVariable, None] = {}
     for item in grounder.each(node.children) if node.kind == "group" else (node,):
         grounder.declared.formula_nodes += 1
@@ -138,15 +130,15 @@ def _network(node: Syntax, grounder: Grounder) -> s.Network:
             parents = children
     try:
         return s.Network(ordered(nodes, edges), tuple(edges))
-    except Cycle as error:
-        cycle = error.args[0]
+    except CycleError as error:
+        cycle = error.args[1]
         last = max([edges[edge] for edge in pairwise(cycle)], key=lambda path: path.start)
         message = f"the network has a cycle: {listing([*map(variable_text, cycle)], ' -> ')}"
         raise grounder.space.error(last, message, "remove or reverse one of these arrows") from None
 
 
 def query(node: Syntax, target: Syntax, label: str | None, grounder: Grounder) -> s.Query:
-    """One instance of a `query` or `prove`. `target` is what it asks, inside any `forall`."""
+    """Return one instance of a `query` or `prove`. `target` is what it asks, inside any `forall`."""
     space, prove = grounder.space, node.kind == "prove"
     asked: s.Target
     if target.kind != "quantity":

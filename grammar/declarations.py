@@ -1,4 +1,4 @@
-"""`let`, `variable`, `domain` and `param`. To declare the same thing again changes nothing."""
+"""This module declares `let` names, variables, domains and params. To repeat one changes nothing."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -21,7 +21,7 @@ def _enter[T](table: dict[str, T], name: str, meaning: T, token: Syntax, grounde
 
 
 def _check_unused(name: str, token: Syntax, rivals: Mapping[str, object], grounder: Grounder) -> None:
-    """Atoms, variables and `let` share their names."""
+    """Refuse a name that is taken, as atoms, variables and `let` draw on the same names."""
     if name in rivals:
         raise grounder.space.error(
             token, f"{quote(name)} is already declared as something else", "use another name"
@@ -62,7 +62,7 @@ def declare_domain(node: Syntax, grounder: Grounder) -> None:
 
 
 def declare_params(node: Syntax, grounder: Grounder, values: Mapping[str, Fraction]) -> list[Statement]:
-    """A range also covers the bare names before it, as in `param p, q in [0, 1]`.
+    """Declare params. A range also covers the bare names before it, as in `param p, q in [0, 1]`.
 
     Where an importer gave a symbol and not a number, the range comes back as a statement about it.
     """

@@ -1,10 +1,9 @@
-"""Says what is wrong with a statement that does not parse, in the user's terms."""
+"""This module says what is wrong with a statement that does not parse, in the user's terms."""
 
 import re
 import unicodedata
 
 from plg.grammar.numbers import MARGINS
-from plg.grammar.parser import continuations
 from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, quote
 from plg.grammar.tokens import CLOSERS, END, MOST_TOKENS, WORDS, Lexeme, LogicalLine
@@ -76,13 +75,15 @@ _EXAMPLES = {
 }
 
 
-def diagnose(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:
-    """The error for a statement that is stuck at a token, and the offset at which to read on."""
+def diagnose(
+    source: Source, line: LogicalLine, index: int, start: str, expected: set[str]
+) -> tuple[InputError, int]:
+    """Return the error for a statement that is stuck at a token, and the offset at which to read on."""
     text, token = source.text, line.tokens[index]
-    opened = _open_brackets(line.tokens[:index])
+    fault = _Fault(text, line, index, start, expected)
     resume = text.index("\n", token.start) + 1 if line.unclosed else line.end
-    if opened and line.unclosed and token.kind not in ("too deep", "too long"):
-        bracket = opened[-1]
+    if fault.opened and line.unclosed and token.kind not in ("too deep", "too long"):
+        bracket = fault.opened[-1]
         line_start = text.rfind("\n", 0, token.start) + 1
         if token.kind == END or bracket.start < line_start:
             span = source.span(bracket.start, bracket.end)
@@ -90,7 +91,6 @@ def diagnose(source: Source, line: LogicalLine, index: int, start: str) -> tuple
                 f"this `{bracket.kind}` is never closed", span, f"add `{CLOSERS[bracket.kind]}`"
             )
             return error, resume if token.kind == END else line_start
-    fault = _Fault(text, line, index, start, opened)
     message, remedy = fault.lettering() or fault.bracketing() or fault.usage() or fault.expectation()
     return InputError(message, source.span(fault.start, fault.end), remedy), resume
 
@@ -121,10 +121,10 @@ def _reserved(shown: str) -> tuple[str, str]:
 class _Fault:
     """Each method gives a message and a remedy for one family of faults, and may move the span."""
 
-    def __init__(self, text: str, line: LogicalLine, index: int, rule: str, opened: list[Lexeme]) -> None:
+    def __init__(self, text: str, line: LogicalLine, index: int, rule: str, expected: set[str]) -> None:
         tokens, self.is_rule = line.tokens, line.is_rule
-        self.text, self.tokens, self.index, self.rule, self.opened = text, tokens, index, rule, opened
-        self.expected = continuations(tokens[:index], rule)
+        self.text, self.tokens, self.index, self.rule, self.expected = text, tokens, index, rule, expected
+        self.opened = _open_brackets(tokens[:index])
         self.token = tokens[index]
         self.previous = tokens[index - 1] if index else Lexeme("", -1, -1, "")
         self.start, self.end = self.token.start, self.token.end
@@ -154,8 +154,8 @@ class _Fault:
             shown = shown if shown and letter.isascii() else f"{shown} ({name})".strip()
             plain = unicodedata.normalize("NFKC", letter).replace("⁄", "/")
             retype = f"type {quote(plain)}" if plain != letter and plain.isascii() else "remove it"
-            remedy = _STRAYS.get(letter, f"{retype}; a name that holds it goes in backticks")
-            return f"the character {shown} cannot stand here", remedy
+            remedy = retype + ("; a name that holds it goes in backticks" if letter.isprintable() else "")
+            return f"the character {shown} cannot stand here", _STRAYS.get(letter, remedy)
         if kind == "number" and self.previous.kind == "NUMBER":
             self.start = self.previous.start
             shown = quote(self.text[self.start : self.end])
@@ -262,7 +262,7 @@ class _Fault:
         return None
 
     def _misspelling(self) -> tuple[str, str] | None:
-        """A word that was read as a param, where a keyword or `P(...)` was meant."""
+        """Explain a word that was read as a param, where a keyword or `P(...)` was meant."""
         word = self.previous.text
         if self.kind not in WORDS and self.kind not in ("(", "{", "STRING", "not"):
             return None

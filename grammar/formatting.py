@@ -1,4 +1,4 @@
-"""Lays out .plg text, for `plg fmt`.
+"""This module lays out .plg text, for `plg fmt`.
 
 It works on the tokens as the parser read them, and changes only spaces and the spelling of keywords and
 symbols. Names, numbers, brackets, comments and line breaks stay, so the meaning does too.
@@ -6,9 +6,8 @@ symbols. Names, numbers, brackets, comments and line breaks stay, so the meaning
 
 from itertools import groupby, islice
 
-from plg.grammar.parser import CONTENT
+from plg.grammar.parser import CONTENT, statements
 from plg.grammar.source import MOST_ERRORS, Source, raise_all
-from plg.grammar.syntax import statements
 from plg.grammar.tokens import CLOSERS, Lexeme, scan
 from plg.grammar.words import COUNTING
 from plg.semantics.errors import InputError
@@ -21,7 +20,7 @@ _ENDS_A_TERM = ("NUMBER", "SYMBOL", ")")
 
 
 def format_text(text: str, file: str = "<text>") -> str:
-    """The text in the standard layout. Raises `InputError` if its syntax is wrong."""
+    """Return the text in the standard layout. Raise `InputError` if its syntax is wrong."""
     source = Source(text, file)
     page = _Page(source.text)
     parsed = statements(source)
@@ -34,7 +33,7 @@ def format_text(text: str, file: str = "<text>") -> str:
 
 
 def _is_fraction(tokens: list[Lexeme], bar: int) -> bool:
-    """Whole numbers close up, as in `2/3`, but not where `x / 2/3` would mislead."""
+    """Say whether whole numbers close up, as in `2/3`. They do not where `x / 2/3` would mislead."""
     if tokens[bar].kind != "/" or (bar > 1 and tokens[bar - 2].kind == "/"):
         return False
     return all(
@@ -84,7 +83,7 @@ class _Page:
         return not _is_fraction(tokens, index - 1) and not _is_fraction(tokens, index)
 
     def _skip_to(self, position: int) -> None:
-        """Takes over the line breaks and comments that lie between two tokens."""
+        """Take over the line breaks and comments that lie between two tokens."""
         for rest in self._text[self._position : position].split("\n")[:-1]:
             self._end_line("".join(rest.partition("#")[1:]).rstrip())
 
@@ -107,7 +106,7 @@ class _Page:
 
 
 def one_line(text: str) -> str:
-    """A statement that runs over several lines, on one and without its comments."""
+    """Put a statement that runs over several lines on one, without its comments."""
     pieces: list[str] = []
     end = 0
     for token in scan(text + "\n", 0).tokens[:-1]:

@@ -1,4 +1,4 @@
-"""Turns the syntax of formulas into ground formulas: names are looked up and quantifiers expanded.
+"""This module turns syntax into ground formulas: it looks names up and expands quantifiers.
 
 The size of a quantifier's expansion is worked out before any of it is built.
 """
@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from plg.grammar.arithmetic import Arithmetic
 from plg.grammar.names import Declarations, Namespace
-from plg.grammar.parser import Syntax
+from plg.grammar.parser import Syntax, only
 from plg.grammar.source import Source, TooLarge
 from plg.grammar.spelling import did_you_mean, listing, quote
-from plg.grammar.syntax import only
 from plg.semantics import limits
 from plg.semantics.language import formulas as f
 from plg.semantics.language.notation import name_text, value_text
@@ -73,7 +72,7 @@ class Grounder(Arithmetic):
         return cases[0] if cases else f.Constant(kind == "forall")
 
     def named(self, node: Syntax, depth: int = 0) -> f.Formula | f.Variable:
-        """The atom, variable or `let` formula that a name, with its arguments, stands for."""
+        """Return the atom, variable or `let` formula that a name, with its arguments, stands for."""
         declared = self.declared
         name = self._name(node.children[0] if node.children else node)
         found = declared.definitions.get(name) or declared.variables.get(name)
@@ -146,7 +145,7 @@ class Grounder(Arithmetic):
         return f.Count(tuple(operands), least, len(operands) if word.kind == "atleast" else int(number))
 
     def each(self, items: Iterable[Syntax]) -> Iterator[Syntax]:
-        """The items of a list. `x in d: item` comes once for each member, with `x` bound meanwhile."""
+        """Yield the items of a list. `x in d: item` comes once for each member, with `x` bound meanwhile."""
         for item in items:
             if item.kind == "instances":
                 for _ in self.assignments(item):
@@ -155,7 +154,7 @@ class Grounder(Arithmetic):
                 yield item
 
     def members(self, node: Syntax) -> tuple[tuple[str, ...], Namespace]:
-        """The members that braces list, or that a domain or variable has, and the file that listed them."""
+        """Return the members of a list in braces, a domain or a variable, and the file that listed them."""
         space = self.space
         if node.kind in ("NAME", "SYMBOL"):
             space, name, given = space.follow(node.text)
@@ -197,7 +196,7 @@ class Grounder(Arithmetic):
         return prod([len(values) for values, _ in self._ranges(quantifier).values()])
 
     def assignments(self, quantifier: Syntax) -> Iterator[None]:
-        """Binds the quantifier's variables to each choice of members in turn."""
+        """Bind the quantifier's variables to each choice of members in turn."""
         outer, ranges = self.bound, self._ranges(quantifier)
         if not outer:
             self._check_expansion(quantifier)
@@ -238,13 +237,13 @@ class Grounder(Arithmetic):
 
 
 def parse_formula(text: str, theory: Theory) -> f.Formula:
-    """A formula, in which a comma is `and`, read with the theory's names."""
+    """Read a formula, in which a comma is `and`, with the theory's names."""
     grounder = _grounder(text, theory, "<formula>")
     return grounder.formula(only(grounder.space.source, "lone_formula", "one formula").children[0])
 
 
 def parse_number(text: str) -> Fraction:
-    """The exact value of `0.3`, `3/10`, `30%` or any arithmetic on such numbers."""
+    """Return the exact value of `0.3`, `3/10`, `30%` or any arithmetic on such numbers."""
     grounder = _grounder(text, Theory(), "<number>")
     root = only(grounder.space.source, "lone_number", "one number").children[0]
     if root.kind == "SYMBOL":

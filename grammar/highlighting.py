@@ -1,14 +1,13 @@
-"""A Pygments lexer for .plg. It asks the parser, so an atom called `default` is coloured as an atom."""
+"""This Pygments lexer for .plg asks the parser, so an atom called `default` is coloured as an atom."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from pygments.lexer import Lexer
 from pygments.token import Comment, Error, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 from pygments.token import _TokenType as TokenType
 
-from plg.grammar.parser import Stuck, tree
+from plg.grammar.parser import tree
 from plg.grammar.tokens import SYMBOLS, Lexeme, logical_lines
 from plg.grammar.words import COUNTING, KEYWORDS
 
@@ -47,8 +46,7 @@ class PlgLexer(Lexer):
 def _tokens(text: str) -> Iterator[Lexeme]:
     end = 0
     for line in logical_lines(text):
-        with suppress(Stuck):  # a line that is still being typed is coloured as far as it goes
-            tree(line, "statement")
+        tree(line, "statement")  # a line that is still being typed is coloured as far as it goes
         for token in line.tokens:
             if end <= token.start < token.end:
                 yield token

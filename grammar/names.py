@@ -1,4 +1,4 @@
-"""What names stand for: a theory's declarations, and one file's view of them."""
+"""This module records what names stand for: a theory's declarations, and one file's view of them."""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -46,7 +46,7 @@ def _covers(outer: Span, inner: Span | None) -> bool:
 
 
 class Declarations:
-    """All that a theory has named so far, and how much of the limits its text has used."""
+    """This holds all that a theory has named so far, and how much of the limits its text has used."""
 
     def __init__(self, base: Theory, *, keeps_notes: bool = False) -> None:
         self._base, self._keeps_notes = base, keeps_notes
@@ -90,7 +90,7 @@ class Declarations:
         return name in self.atoms or name in self._earlier_atoms
 
     def size(self, definition: Formula) -> int:
-        """How many nodes a `let` formula has when it is written out."""
+        """Count the nodes that a `let` formula has when it is written out."""
         # By identity, as comparing two equal formulas walks them written out. `definitions` keeps them alive.
         if id(definition) not in self._sizes:
             self._sizes[id(definition)] = 1 + sum(map(self.size, definition.children))
@@ -98,7 +98,7 @@ class Declarations:
 
 
 class Namespace:
-    """One reading of one file. `import ... with` and `import ... as` change what its names stand for."""
+    """A namespace is one reading of one file. An import's `with` and `as` change what its names mean."""
 
     def __init__(
         self,
@@ -112,8 +112,12 @@ class Namespace:
         self.seen: set[str] = set()  # the names that the file has used, kept only where it renames
         self.arguments: dict[Syntax, Expression] = {}  # the numbers that this file gave to those it imports
 
+    def chain(self) -> list[Namespace]:
+        """Return the readings that are open, from the main file's down to this one."""
+        return [*self.importer.chain(), self] if self.importer else [self]
+
     def follow(self, name: str) -> tuple[Namespace, str, Syntax | None]:
-        """The theory's name for one of this file's; or, if an importer gave it a value, who and what."""
+        """Return the theory's name for one of this file's, or the importer and the value that it gave."""
         space = self
         while space.renames and space.importer:
             space.seen.add(name)
@@ -124,7 +128,7 @@ class Namespace:
         return space, name, None
 
     def binding(self, name: str) -> tuple[Namespace, Syntax] | None:
-        """The nearest importer whose `with` covers the name, and what it gave."""
+        """Return the nearest importer whose `with` covers the name, and what it gave."""
         if not self.renames or self.importer is None:
             return None
         self.seen.add(name)
@@ -132,7 +136,7 @@ class Namespace:
         return (self.importer, given) if given else self.importer.binding(self.prefix + name)
 
     def resolve(self, name: str) -> str:
-        """The theory's name for an atom, variable, label or `let` of this file."""
+        """Return the theory's name for an atom, variable, label or `let` of this file."""
         if not self.renames:
             return name
         space, name, given = self.follow(name)

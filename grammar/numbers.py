@@ -1,4 +1,4 @@
-"""Numbers as exact rationals, within the limit on their size."""
+"""This module reads numbers as exact rationals, within the limit on their size."""
 
 from fractions import Fraction
 
@@ -16,7 +16,7 @@ def fits(value: Fraction) -> bool:
 
 
 def number_value(spelling: str) -> Fraction | None:
-    """The value of a number token, or None if it is past the limit."""
+    """Return the value of a number token, or None if it is past the limit."""
     if len(spelling) > _LONGEST_SPELLING:
         return None
     shift = 0

@@ -1,24 +1,29 @@
-"""This module feeds one statement's tokens to lark's LALR(1) parser for plg.lark."""
+"""This module parses .plg text with lark's LALR(1) parser for plg.lark.
 
+It takes one statement at a time, so that a fault spoils no other statement.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from lark import UnexpectedToken
+from lark import Lark, UnexpectedToken
 
-from plg.grammar.grammars import load_grammar
-from plg.grammar.tokens import WORDS, Lexeme, LogicalLine
+from plg.grammar.diagnosis import diagnose
+from plg.grammar.source import Source, TooLarge
+from plg.grammar.tokens import END, WORDS, Lexeme, LogicalLine, logical_lines, scan
 from plg.grammar.words import terminal
+from plg.semantics.errors import InputError
 
 type Syntax = Lexeme | Phrase
 
 CONTENT = frozenset({"NAME", "SYMBOL", "VALUE", "LABEL", "NUMBER", "STRING"})  # all others have one spelling
 _OPERATIONS = frozenset({"comparison", "sum", "product", "count"})  # these keep their operators as children
-
-
-class Stuck(Exception):
-    """No statement goes on with the token at `index`."""
-
-    def __init__(self, index: int) -> None:
-        self.index = index
+MOST_LINES = 250_000
+# After an unclosed bracket, the lines that it swallowed are scanned again. This bounds that work.
+_MOST_RESCANNED = 500_000
 
 
 class Phrase:
@@ -45,6 +50,16 @@ class Phrase:
                 children.append(part)
 
 
+def load_grammar(path: Path, **options: object) -> Lark:
+    """Return an LALR(1) parser for a `.lark` file.
+
+    lark keeps the compiled grammar as a pickle, by default in the shared temporary folder, where another
+    user could plant one. So it goes beside the bytecode, and is compiled afresh if that cannot be written.
+    """
+    cache = path.with_name("__pycache__") / f"{path.name}.{sys.implementation.cache_tag}.pickle"
+    return Lark(path.read_text(encoding="utf-8"), parser="lalr", cache=str(cache), **options)
+
+
 _LARK = load_grammar(
     Path(__file__).with_name("plg.lark"),
     start=["statement", "asked", "lone_formula", "lone_number"],
@@ -56,8 +71,11 @@ _NAMES = {known.pattern.value: known.name for known in _LARK.terminals}  # such 
 _KINDS = {name: kind for kind, name in _NAMES.items()}
 
 
-def tree(line: LogicalLine, start: str) -> Phrase:
-    """Parse a line by the rule `start`. Each token that is taken gets its terminal as its kind."""
+def tree(line: LogicalLine, start: str) -> Phrase | int:
+    """Parse a line by the rule `start`, or return the index of the token at which it sticks.
+
+    Each token that is taken gets its terminal as its kind.
+    """
     parser = _LARK.parse_interactive(start=start)
     try:
         for index, token in enumerate(line.tokens):
@@ -68,13 +86,53 @@ def tree(line: LogicalLine, start: str) -> Phrase:
             root: Phrase = parser.feed_token(token)
             token.kind = kind
     except UnexpectedToken:
-        raise Stuck(index) from None
+        return index
     return root
 
 
-def continuations(taken: list[Lexeme], start: str) -> set[str]:
-    """Return the kinds of token that could follow those that `tree` has taken."""
+def _fault(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:
+    """Diagnose a line. It is parsed again, as the failed step may have ruled out some ways to go on."""
     parser = _LARK.parse_interactive(start=start)
-    for token in taken:
+    for token in line.tokens[:index]:
         parser.feed_token(token)
-    return {_KINDS.get(name, name) for name in parser.accepts()}
+    return diagnose(source, line, index, start, {_KINDS.get(name, name) for name in parser.accepts()})
+
+
+def statements(source: Source) -> Iterator[tuple[LogicalLine, Phrase | InputError]]:
+    """Yield each statement's tokens, with its syntax or what is wrong with it."""
+    _check_length(source)
+    position = rescanned = 0
+    while rescanned < _MOST_RESCANNED and (line := scan(source.text, position)).tokens:
+        position, parsed = line.end, tree(line, "statement")
+        if isinstance(parsed, int):
+            error, position = _fault(source, line, parsed, "statement")
+            rescanned += line.end - position
+        yield line, error if isinstance(parsed, int) else parsed
+
+
+def _check_length(source: Source) -> None:
+    """Refuse at once a text that would pass the limit on statements only after many seconds."""
+    if source.text.count("\n") > MOST_LINES:
+        for extra in islice(re.finditer(r"(?m)^[^\S\n]*+[^\s#]", source.text), MOST_LINES, None):
+            message = f"the text passes the limit of {MOST_LINES:,} lines, not counting comments"
+            raise TooLarge(message, source.span(*extra.span()), "split the theory")
+
+
+def only(source: Source, start: str, wanted: str) -> Phrase:
+    """Return the syntax of a text that holds just one query, formula or number."""
+    line = scan(source.text, 0)
+    if not line.tokens:
+        raise InputError(f"expected {wanted}, but there is nothing here", source.span(0, 1))
+    if isinstance(root := tree(line, start), int):
+        raise _fault(source, line, root, start)[0]
+    if more := scan(source.text, line.end).tokens:
+        raise InputError(
+            f"expected only {wanted}, but more follows", source.span(more[0].start, more[-1].end)
+        )
+    return root
+
+
+def is_incomplete(text: str) -> bool:
+    """Say whether a bracket is still open at the end of the text."""
+    unclosed = next((line for line in logical_lines(Source(text, "<text>").text) if line.unclosed), None)
+    return unclosed is not None and unclosed.tokens[-1].kind == END

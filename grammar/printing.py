@@ -1,4 +1,4 @@
-"""Whole theories as .plg text."""
+"""This module prints whole theories as .plg text."""
 
 from plg.semantics.language.expressions import Expression, Number, Parameter, expression_text
 from plg.semantics.language.formulas import Formula, Names, Variable, formula_text
@@ -8,7 +8,7 @@ from plg.semantics.language.theory import Theory
 
 
 def theory_text(theory: Theory) -> str:
-    """Text that parses back to the same theory. Quantifiers and imports are written out."""
+    """Return text that parses back to the same theory. Quantifiers and imports are written out."""
     variables = dict.fromkeys([*theory.variables, *(v for v in theory.vocabulary if isinstance(v, Variable))])
     head = [f"variable {name_text(v.name)} in {_braces(v.values)}" for v in variables]
     head += [f"domain {name_text(name)} = {_braces(members)}" for name, members in theory.domains]

@@ -1,8 +1,9 @@
-"""Builds a theory from a text and the files that it imports, and gathers all their faults."""
+"""This module builds a theory from a text and the files that it imports, and gathers all their faults."""
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, cached_property
+from graphlib import CycleError
 from itertools import pairwise
 from os.path import isfile, realpath
 from pathlib import Path
@@ -10,10 +11,9 @@ from pathlib import Path
 from plg.grammar import claims, declarations, formats
 from plg.grammar.grounding import Grounder
 from plg.grammar.names import Declarations, Namespace
-from plg.grammar.parser import Syntax
+from plg.grammar.parser import Syntax, only, statements
 from plg.grammar.source import MOST_ERRORS, Source, TooLarge, raise_all, read_text
 from plg.grammar.spelling import did_you_mean, listing, quote
-from plg.grammar.syntax import only, statements
 from plg.grammar.tokens import LogicalLine
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note, Span
@@ -36,7 +36,6 @@ class Reader:
         self._errors: list[InputError] = []
         self._spoiled: set[str] = set()  # names whose declarations failed; faults that follow go unsaid
         self._ground_count = len(base.statements)
-        self._open_files: list[Path] = []
         self._plain_imports: set[Path] = set()
         self._import_count = 0
         self._real_path: Callable[[str], str] = cache(realpath)
@@ -64,7 +63,7 @@ class Reader:
         )
 
     def queries(self, source: Source) -> list[Query]:
-        """Those of a text that holds only what follows the word `query`."""
+        """Return the queries of a text that holds only what follows the word `query`."""
         root, space = only(source, "asked", "one query"), Namespace(source)
         self._queries, self._ground_count = [], 0
         self._sentence(root, None, space.span(root), Grounder(Declarations(self._base), space))
@@ -78,16 +77,15 @@ class Reader:
             if isinstance(parsed, InputError):
                 self._fail(line, parsed)
                 continue
+            grounder.bound = {}  # a fault under a quantifier leaves its names bound
             try:
                 self._statement(parsed, grounder)
             except TooLarge:
                 raise
             except InputError as error:
-                grounder.bound = {}
                 follows = not self._spoiled.isdisjoint([token.text for token in line.tokens])
                 self._fail(line, None if follows else error)
             except RecursionError:  # within the limit, but the caller had used up most of the stack
-                grounder.bound = {}
                 self._fail(line, space.error(parsed, "this nests too deeply", "flatten it"))
 
     def _fail(self, line: LogicalLine, error: InputError | None) -> None:
@@ -163,13 +161,13 @@ class Reader:
         return (statement, self._real_path(span.file), span.line) if span else (statement, "", 0)
 
     def _is_new(self, statement: Statement) -> bool:
-        """False for what an earlier reading of the same file has said, here or in the base theory."""
+        """Say whether no earlier reading of the same file has said this, here or in the base theory."""
         known = len(self._said)
         self._said.add(self._saying(statement))
         return len(self._said) > known
 
     def _set_epsilon(self, node: Syntax, grounder: Grounder) -> None:
-        """A file's own `epsilon` stands over those of its imports and of the base theory."""
+        """Set `epsilon`. A file's own value stands over those of its imports and of the base theory."""
         space = grounder.space
         value = grounder.constant(node.children[0], "`epsilon`")
         if not 0 < value < 1:
@@ -187,7 +185,7 @@ class Reader:
         clauses = {clause.kind: clause.children for clause in node.children[1:]}
         path = self._locate(target, space)
         identity = path.resolve()
-        chain = [Path(_root(space).source.file).resolve(), *self._open_files]
+        chain = [Path(self._real_path(reading.source.file)) for reading in space.chain()]
         if identity in chain:
             cycle = listing([file.name for file in (*chain[chain.index(identity) :], identity)], " -> ")
             raise space.error(target, f"the imports form a cycle: {cycle}", "remove one of these imports")
@@ -216,9 +214,7 @@ class Reader:
             bindings[name.text] = given
         prefix = clauses["alias"][0].text + "_" if "alias" in clauses else ""
         part, faults = Namespace(Source(text, str(path)), space, bindings, prefix), len(self._errors)
-        self._open_files.append(identity)
         self._read(part)
-        self._open_files.pop()
         for name, _ in (binding.children for binding in clauses.get("bindings", ())):
             if name.text not in part.seen and len(self._errors) == faults:
                 remedy = did_you_mean(name.text, sorted(part.seen)) or f"it has {listing(sorted(part.seen))}"
@@ -245,7 +241,7 @@ class Reader:
         return path
 
     def _take_over(self, theory: Theory, place: Syntax, grounder: Grounder) -> None:
-        """Adds a theory that was read from another tool's format."""
+        """Add a theory that was read from another tool's format."""
         declared = self._declared
         for variable in theory.variables:
             declarations.enter_variable(variable, place, grounder)
@@ -263,34 +259,25 @@ class Reader:
         self._statements += filter(self._is_new, theory.statements)
 
     def _check_preferences(self) -> None:
-        """At the end, as a `prefer` may come before the defaults that it orders."""
+        """Check each `prefer`. This waits for the end, as one may come before the defaults it orders."""
         if not any(isinstance(s.claim, Preference) for s in self._statements[len(self._base.statements) :]):
             return
+        preferences = [(s, s.claim.labels) for s in self._statements if isinstance(s.claim, Preference)]
         defaults = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Default)}
         known = {s.label for s in self._statements}
-        edges: dict[tuple[str, str], int] = {}
-        for place, statement in enumerate(self._statements):
-            if isinstance(statement.claim, Preference):
-                edges |= dict.fromkeys(pairwise(statement.claim.labels), place)
-                for label in statement.claim.labels if place >= len(self._base.statements) else ():
-                    if (
-                        label not in defaults
-                        and label not in self._spoiled
-                        and len(self._errors) < MOST_ERRORS
-                    ):
-                        remedy = did_you_mean(label, defaults) or "label a default: `d1: default indep(a, b)`"
-                        message = "is not the label of a default" if label in known else "labels nothing"
-                        self._errors.append(InputError(f"{quote(label)} {message}", statement.span, remedy))
+        for statement, labels in preferences:
+            for label in labels:
+                if label not in defaults and label not in self._spoiled and len(self._errors) < MOST_ERRORS:
+                    remedy = did_you_mean(label, defaults) or "label a default: `d1: default indep(a, b)`"
+                    message = "is not the label of a default" if label in known else "labels nothing"
+                    self._errors.append(InputError(f"{quote(label)} {message}", statement.span, remedy))
+        edges = {edge: place for place, (_, labels) in enumerate(preferences) for edge in pairwise(labels)}
         try:
             claims.ordered((), edges)
-        except claims.Cycle as error:
-            last = self._statements[max(edges[edge] for edge in pairwise(error.args[0]))]
-            message = f"the preferences form a cycle: {listing(error.args[0], ' > ')}"
+        except CycleError as error:
+            last, _ = preferences[max(edges[edge] for edge in pairwise(error.args[1]))]
+            message = f"the preferences form a cycle: {listing(error.args[1], ' > ')}"
             self._errors.append(InputError(message, last.span, "remove one of these preferences"))
-
-
-def _root(space: Namespace) -> Namespace:
-    return _root(space.importer) if space.importer else space
 
 
 def _instances(quantifiers: list[Syntax], grounder: Grounder) -> Iterator[None]:
@@ -299,7 +286,7 @@ def _instances(quantifiers: list[Syntax], grounder: Grounder) -> Iterator[None]:
 
 
 def check_values(values: Mapping[str, Fraction], parameters: Mapping[str, Parameter | Number]) -> None:
-    """Refuses a value that was given from outside the text and has not taken effect."""
+    """Refuse a value that was given from outside the text and has not taken effect."""
     for name, value in values.items():
         if name not in parameters:
             listed = f"the params are {listing([*parameters])}" if parameters else "the theory declares none"

@@ -1,4 +1,4 @@
-"""Text as it comes from a file or a user, and places in it."""
+"""This module reads text from a file or a user, and finds places in it."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ class TooLarge(InputError):
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, without its byte-order mark."""
+    """Return the text of a UTF-8 file, without its byte-order mark."""
     try:
         with open(path, "rb") as stream:
             data = stream.read(limits.FILE_BYTES + 1)
@@ -33,7 +33,8 @@ def read_text(path: Path) -> str:
         text, fault = error.object[: error.start].decode("utf-8"), "\ufffd"
     if fault:
         span = Source(text + fault, str(path)).last_letter()
-        raise InputError("this file is not UTF-8 text", span, "save it with the encoding UTF-8")
+        cause = ": it holds a NUL character" if fault == "\0" else ""
+        raise InputError(f"this file is not UTF-8 text{cause}", span, "save it with the encoding UTF-8")
     return text
 
 
@@ -43,7 +44,7 @@ def _check_size(size: int, file: str) -> None:
 
 
 class Source:
-    """A text whose lines all end in a plain newline."""
+    """A source is a text whose lines all end in a plain newline."""
 
     def __init__(self, text: str, file: str, first_line: int = 1) -> None:
         _check_size(len(text), file)

@@ -1,4 +1,4 @@
-"""Names in messages: quoted, listed, and guessed from a slip."""
+"""This module quotes and lists names for messages, and guesses a name from a slip."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ _LETTERS_COMPARED = 100
 
 
 def quote(text: str, longest: int = 40) -> str:
-    """A piece of the user's text, fit to stand in a message."""
+    """Make a piece of the user's text fit to stand in a message."""
     shown = "".join(letter if letter.isprintable() else " " for letter in text[:longest]).strip("`")
     return f"`{shown}...`" if len(text) > longest else f"`{shown}`"
 
@@ -17,7 +17,7 @@ def listing(names: Sequence[str], joint: str = ", ", most: int = 8) -> str:
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:
-    """The known name that `name` is most likely a slip for, if any."""
+    """Return the known name that `name` is most likely a slip for, if any."""
     from difflib import get_close_matches
 
     spellings = {other.casefold(): other for other in known}

@@ -15,7 +15,7 @@ _TAKEN = re.compile("Top|Bottom|(?i:signature|conditionals)")
 
 
 def write(theory: Theory) -> str:
-    """The rules and certain statements. Anything else is refused, as the format cannot hold it."""
+    """Write the rules and certain statements. Refuse anything else, as the format cannot hold it."""
     writer = _Writer(theory)
     rules = [_as_rule(statement, writer) for statement in theory.statements]
     for variable in writer.scope:
@@ -26,7 +26,7 @@ def write(theory: Theory) -> str:
 
 
 def write_queries(theory: Theory) -> str:
-    """The theory's queries, with the atom names that `write` gives it."""
+    """Write the theory's queries, with the atom names that `write` gives it."""
     rules = []
     for query in theory.queries:
         if not isinstance(query.target, Rule):
@@ -87,7 +87,7 @@ class _Writer:
         return f"({text})" if level < binding else text
 
     def _spelled_out(self, node: f.Formula, below: list[f.Formula]) -> f.Formula:
-        """The same formula with only `not`, `and` and `or`."""
+        """Return the same formula with only `not`, `and` and `or`."""
         match node:
             case f.Implies():
                 return ~below[0] | below[1]
@@ -125,13 +125,13 @@ def _differ(left: f.Formula, right: f.Formula) -> f.Formula:
 
 
 def _parity(parts: Sequence[f.Formula]) -> f.Formula:
-    """A balanced tree, so that a parity's text grows with the square of its length."""
+    """Spell out a parity as a balanced tree, so that its text grows with the square of its length."""
     half = len(parts) // 2
     return _differ(_parity(parts[:half]), _parity(parts[half:])) if half else parts[0]
 
 
 def _legal_names(scope: f.Scope) -> dict[f.Formula, str]:
-    """A distinct ASCII name for each atom and each value of a variable. One that is legal stays as it is."""
+    """Give each atom and each value of a variable a distinct ASCII name. A legal one stays as it is."""
 
     def wishes() -> Iterator[tuple[f.Formula, str]]:
         for variable in scope:

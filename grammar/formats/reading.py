@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from lark import Token, Transformer, UnexpectedInput
 
-from plg.grammar.grammars import load_grammar
+from plg.grammar.parser import load_grammar
 from plg.grammar.source import MOST_ERRORS, Source, TooLarge, raise_all
 from plg.grammar.spelling import quote
 from plg.semantics import limits

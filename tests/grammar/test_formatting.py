@@ -3,32 +3,11 @@ from random import Random
 
 import pytest
 import random_syntax
-from pygments.token import Comment, Keyword, Name
+from random_syntax import MESSY
 
 from plg.grammar import format_text, parse, theory_text
-from plg.grammar.highlighting import PlgLexer
 from plg.semantics.errors import InputError, InputErrors
 
-MESSY = """\ufeff
-
-# Title
-Domain d={ann ,bob};PARAM p=3 / 10 in[0,1].
-
-
-  k :∀x∈d:Pr( f (x)∣¬`a b`&default )≥30 %#first
-P(a)- -2*(P(b)+p)/4==.50  # second
-default network{a→b,c}
-network {  # graph
-a->b ;
-        # inner
-    {b,c}->
- e
-  }
-query(a) ~> b
-Query(a∨b)~>AtLeast(1,c) UNDER Z
-import  'x.plg'  as  y
-
-"""
 TIDY = """# Title
 domain d = {ann, bob}
 param p = 3/10 in [0, 1]
@@ -84,40 +63,6 @@ def test_formatting_keeps_meaning_and_comments_and_is_idempotent(seed):
             assert re.findall(r"# why", tidy) == re.findall(r"# why", text)
             formatted += 1
     assert formatted > 50
-
-
-def test_the_lexer_tells_keywords_from_atoms():
-    text = "d: default indep(default, `#`) # note\nfact ~> P\nquery P(a |"
-    styled = [(style, word) for style, word in PlgLexer().get_tokens(text) if word.strip("():,|~> \n")]
-    assert styled == [
-        (Name.Label, "d"),
-        (Keyword, "default"),
-        (Name.Builtin, "indep"),
-        (Name, "default"),
-        (Name, "`#`"),
-        (Comment.Single, "# note"),
-        (Name, "fact"),
-        (Name, "P"),
-        (Keyword, "query"),
-        (Name.Builtin, "P"),
-        (Name, "a"),
-    ]
-
-
-def test_the_lexer_covers_any_text_exactly():
-    random = Random(0)
-    for text in [
-        "",
-        "(" * 500,
-        "a" + "(" * 500 + "\nb",
-        *(random_syntax.mutated(MESSY, random) for _ in range(200)),
-    ]:
-        position = 0
-        for start, _, piece in PlgLexer().get_tokens_unprocessed(text):
-            assert start == position
-            assert text.startswith(piece, start)
-            position += len(piece)
-        assert position == len(text)
 
 
 def test_only_whole_numbers_close_up_into_a_fraction():

@@ -141,3 +141,26 @@ def mutated(text, random):
         end = start + random.choice([0, 0, 1, 1, 4, 200])
         text = text[:start] + random.choice(["", random.choice(pieces), text[start:end] * 2]) + text[end:]
     return text
+
+
+# This text has many of the spellings and layouts that the language allows.
+MESSY = """\ufeff
+
+# Title
+Domain d={ann ,bob};PARAM p=3 / 10 in[0,1].
+
+
+  k :∀x∈d:Pr( f (x)∣¬`a b`&default )≥30 %#first
+P(a)- -2*(P(b)+p)/4==.50  # second
+default network{a→b,c}
+network {  # graph
+a->b ;
+        # inner
+    {b,c}->
+ e
+  }
+query(a) ~> b
+Query(a∨b)~>AtLeast(1,c) UNDER Z
+import  'x.plg'  as  y
+
+"""

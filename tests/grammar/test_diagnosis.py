@@ -185,3 +185,14 @@ def test_utf_16_without_a_byte_order_mark_is_named(name, tmp_path):
 def test_a_formula_given_to_an_import_is_sent_to_let(formula):
     (error,) = faults(parse, f"import test with disease = {formula}")
     assert "`let " in error.remedy
+
+
+def test_a_control_character_is_not_sent_to_backticks():
+    (error,) = faults(parse, "\x1b fact a")
+    assert ("U+001B" in error.message, error.remedy) == (True, "remove it")
+
+
+def test_a_nul_character_is_named(tmp_path):
+    (tmp_path / "t.plg").write_bytes(b"fact a\nfact b\0")
+    (error,) = faults(read, tmp_path / "t.plg")
+    assert ("NUL" in error.message, error.span.line, error.span.column) == (True, 2, 7)
