@@ -36,3 +36,18 @@ def test_an_answer_that_its_evidence_does_not_give_is_not_checked():
 def test_an_answer_with_no_exact_proof_is_not_checked(theory, query, under):
     answer = plg.parse(theory).query(query, under=under)
     assert answer.status == "tight" and not answer.checked
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("P(a) / (P(b) - 1)", (-1, Fraction(-2, 5))),
+        ("P(a) / P(b) >= 0.3", True),
+        ("0.3 <= P(a)", False),
+        ("P(a or not b) > 0", True),
+    ],
+)
+def test_divisors_and_claims_written_either_way_are_checked(query, expected):
+    answer = plg.parse("P(a) in [0.2, 0.4]\nP(b) in [0.5, 0.6]").query(query)
+    found = answer.holds if isinstance(expected, bool) else (answer.lower, answer.upper)
+    assert answer.checked and found == pytest.approx(expected, abs=1e-7)
