@@ -78,6 +78,11 @@ def test_rounded_rows_are_normalised(third):
         ("( rain ) { table", "( rain | wet ) { default", 3, "cycle"),
         ("0.2;\n}", "0.2;", 8, "the end of the file"),
         ("network", "/* network", 1, "never closed"),
+        ("(none)", '("none)', 6, "never closed"),
+        ("0.1, 0.9;", "0.1, 0.9", 7, "expected `;`"),
+        ("variable wet", "variablewet", 2, "expected `network`"),
+        ("variable wet", "variable wet grass", 2, "one name"),
+        ("type discrete [ 2 ] { yes, no };", "", 2, "no values"),
         ("network", "<?xml", 1, "expected `network`"),
     ],
 )
@@ -92,3 +97,9 @@ def test_a_row_that_is_rescaled_by_more_than_a_float_rounds_gets_a_note():
     (note,) = bif.read(HEAD.replace("0.5, 0.5, 0.0", "0.33, 0.33, 0.33") + ROWS, "f").notes
     assert (note.span.line, "sums to 0.99," in note.message) == (4, True)
     assert not bif.read(HEAD.replace("0.5, 0.5, 0.0", "0.3333333 " * 3) + ROWS, "f").notes
+
+
+def test_a_comment_or_a_keyword_may_stand_among_the_values():
+    text = "variable table { type discrete [ 2 ] { default /* a, b */ , type }; }\n"
+    theory = bif.read(text + "probability ( table ) { table 0.25, // c\n 0.75; }", "f")
+    assert value(theory, "P(table = type)") == (F(3, 4), F(3, 4))

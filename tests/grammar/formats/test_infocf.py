@@ -211,3 +211,13 @@ def test_an_atom_that_the_signature_lacks_gets_one_note():
     (note,) = infocf.read("signature bird, flies\nconditionals k{(flies|brid), (Top|brid)}", "x.cl").notes
     assert str(note) == "x.cl:2:23: note: `brid` is not in the signature; did you mean `bird`?"
     assert not infocf.read("conditionals k{(flies|bird)}", "x.cl").notes
+
+
+def test_reading_does_not_go_on_inside_a_comment():
+    with pytest.raises(InputError) as caught:
+        infocf.read("conditionals k{\n(a|b&c),\n/*\n(old)\n*/\n(a|b),\n(a)\n}", "x.cl")
+    assert [error.span.line for error in caught.value.errors] == [2, 7]
+
+
+def test_an_atom_may_be_spelt_like_a_keyword():
+    assert rules("conditionals k{(signature|Topic)}") == ["Topic ~> signature"]
