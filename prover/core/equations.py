@@ -140,24 +140,28 @@ class Sparse(Equations):
         self._upper.data = entries = self._pairs @ (weights + self.background)
         diagonal = entries[self._diagonal]
         ridge = tuning.RIDGE * diagonal + tuning.SMALLEST
-        if weights.min() < 0:
+        if saddle := bool(weights.min() < 0):
             # A row with a negative weight has a diagonal of 0. Below 0, it lets any order of pivots work.
             taken = self._rows @ np.minimum(weights, 0)
             ridge = np.where(taken != 0, -tuning.SADDLE_RIDGE * abs(taken), ridge)
         # Rows that repeat each other can cancel the ridge too, which leaves a pivot of 0.
         for times in tuning.RIDGE_RETRIES:
             entries[self._diagonal] = diagonal + times * ridge
-            if self._factorise():
+            if self._factorise(saddle):
                 return np.asarray(self._factors.solve(residual))
         return np.full(len(residual), np.nan)
 
-    def _factorise(self) -> bool:
-        """At a pivot of 0, qdldl raises the first time. On an update it stops there and says nothing."""
+    def _factorise(self, saddle: bool) -> bool:
+        """At a pivot of 0, qdldl raises the first time. On an update it stops there and says nothing.
+
+        Reading the pivots is slow, so it is kept for the saddle systems of maximum entropy. With positive
+        weights a pivot of 0 is rare, and the search that it misleads only fails to converge.
+        """
         import qdldl
 
         if self._factors is not None:
             self._factors.update(self._upper, upper=True)
-            return bool(self._factors.factors()[1].all())
+            return not saddle or bool(self._factors.factors()[1].all())
         with suppress(RuntimeError):
             self._factors = qdldl.Solver(self._upper, upper=True)
         return self._factors is not None

@@ -32,7 +32,7 @@ def narrowings(
     widest = max([len(formula.variables) for formula in formulas], default=0)
     few = widest <= 8 or len(variables_of(formulas)) <= 12
     for width in dict.fromkeys(min(w, widest) for w in ((ANY_WIDTH, 3) if few else (8, 3, ANY_WIDTH))):
-        budget.check(20 + 2 * sum([len(formula.variables) for formula in formulas]))
+        budget.check(20 + 3 * sum([len(formula.variables) for formula in formulas]))
         counters = SequentialCounters(width if width < widest else ANY_WIDTH)
         narrow = counters.rewritten(constraints, asked)
         scopes = [formula.variables for constraint in narrow for formula, _ in constraint.feature.terms]
