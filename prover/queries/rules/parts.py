@@ -5,7 +5,6 @@ no layer, no exponent and no verdict, and a query needs only the parts that it m
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -84,13 +83,17 @@ class RulePart:
 
 def shrunk(clash: list[Entry], budget: Budget) -> tuple[list[Entry], bool]:
     """Return a smaller clash, and whether it is minimal."""
-    found = [clash]
 
     def clashes(entries: list[Entry]) -> bool:
-        found.append(RulePart(entries, budget).clash())
-        return bool(found[-1])
+        """Look only inside the smallest clash so far, which each new one narrows."""
+        nonlocal clash
+        places = {entry.place for entry in entries}
+        found = RulePart([entry for entry in clash if entry.place in places], budget).clash()
+        clash = found or clash
+        return bool(found)
 
-    with suppress(OutOfBudget):
-        if clashes(minimal_conflict(clash, clashes)):
-            return found[-1], True
-    return min(filter(None, found), key=len), False
+    try:
+        minimal = clashes(minimal_conflict(clash, clashes))
+    except OutOfBudget:
+        minimal = False
+    return clash, minimal
