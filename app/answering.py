@@ -43,10 +43,8 @@ class Reasoner:
         if is_raised := 0 < thresholds[0] < COLLECTION_THRESHOLD:
             gc.set_threshold(COLLECTION_THRESHOLD)
         try:
-            if self._latest is None:
+            if self._latest is None or self._latest.theory is not theory:
                 self._latest = Prover(theory, self.engine)
-            elif self._latest.theory is not theory:
-                self._latest = self._latest.revised(theory)
             yield self._latest
         except KeyboardInterrupt:
             self._latest = None  # it may have been stopped halfway through changing what it remembers

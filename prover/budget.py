@@ -46,18 +46,14 @@ class Budget:
         """Return a budget for a step that is worth only so much work."""
         return Budget(self, work)
 
+    def optional(self) -> Budget:
+        """Return a budget for a step that can be done without. It may double the query's work so far."""
+        return Budget(self, max(3 * SECOND, self.deadline.spent))
+
     @property
     def grace(self) -> Budget:
         """A budget that outlasts this one, for turning a search that was cut short into an answer."""
         return _Grace(self)
-
-    # TRANSITIONAL
-    def share(self, fraction: float) -> Budget:
-        return Deadline(self.remaining * fraction)
-
-    @property
-    def remaining(self) -> float:
-        return 0.0 if self.exhausted else self.deadline._search_end - monotonic()
 
 
 class _Grace(Budget):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from plg.prover.budget import Budget, Deadline
-from plg.prover.core.parts import Compiled, Parts
+from plg.prover.core.parts import Parts
 from plg.semantics.checker.premises import firm_statements, needed_conditions
 from plg.semantics.checker.proof_file import Checker, CheckStatus
 from plg.semantics.encoding.linear import linear_part
@@ -52,6 +52,6 @@ def applicability_of(theory: Theory, consistency: Consistency, budget: Budget) -
     choices = [facts] if consistency.consistent and not consistency.dropped else [linear, facts]
     for premises in choices if asked else ():
         with suppress(GaveUp):
-            cone, frame = Parts(premises, Compiled()).touching(variables_of(asked)).cone(asked, budget)
+            cone, frame = Parts(premises).touching(variables_of(asked)).cone(asked, budget)
             return Applicability(frame, cone.exclusion, cone.model.witness if cone.consistent else None)
     return None

@@ -33,21 +33,13 @@ class Prover:
             raise InputError(f"there is no engine called `{engine}`", remedy=f"choose {' or '.join(ENGINES)}")
         self.theory, self._engine, self.params = theory, engine, ParamSplit.of(theory)
         self.numbers = self.params.numbers
-        self._earlier: NumericProver | None = None
         self._last_check: AnswerCheck | None = None
-
-    def revised(self, theory: Theory) -> Prover:
-        """A prover for a changed theory, which keeps the work on the statements that both have."""
-        prover = Prover(theory, self._engine)
-        prover._earlier = self.__dict__.get("_numeric", self._earlier)
-        return prover
 
     @cached_property
     def _numeric(self) -> NumericProver:
         from plg.prover.queries.numeric import NumericProver
 
-        earlier, self._earlier = self._earlier, None
-        return NumericProver(self.numbers, self._engine == "rules", earlier)
+        return NumericProver(self.numbers, self._engine == "rules")
 
     @cached_property
     def rules(self) -> RuleBase:

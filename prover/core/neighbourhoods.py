@@ -34,7 +34,7 @@ def neighbourhood(
         except TooWide:
             fails = middle
     taken = {id(statement) for statement, _ in ranked[:fits]}
-    return part.only(statement for statement in part.statements if id(statement) in taken)
+    return Part(statement for statement in part.statements if id(statement) in taken)
 
 
 def by_nearness(statements: Sequence[Statement], centre: Scope) -> list[tuple[Statement, Scope]]:

@@ -3,9 +3,10 @@
 Models of the parts combine into a model of the whole, so a query needs only the parts that it mentions.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import inf
+from typing import Any, Self, cast
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cone import Cone
@@ -24,22 +25,33 @@ _CONES_KEPT = 4
 _PARTS_KEPT = 64
 
 
-class Part:
-    def __init__(self, statements: Iterable[Statement], compiled: Compiled) -> None:
-        self.statements, self._compiled = tuple(statements), compiled
+class Keeper:
+    """What is learnt about an object lives on that object, and not in a module's cache."""
+
+    @cached_property
+    def _kept(self) -> dict[object, Any]:
+        return {}
+
+    def kept[T, *Ts](self, make: Callable[[Self, *Ts], T], *arguments: *Ts) -> T:
+        """Return what `make` learns of this object. It is called once, so its arguments must not matter."""
+        if make not in self._kept:
+            self._kept[make] = make(self, *arguments)
+        return cast(T, self._kept[make])
+
+
+class Part(Keeper):
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        self.statements = tuple(statements)
         self._cones: list[tuple[Cone, Frame]] = []
         self._too_wide = False
 
-    def only(self, statements: Iterable[Statement]) -> Part:
-        return Part(statements, self._compiled)
-
     @cached_property
     def constraints(self) -> list[Constraint]:
-        return [constraint for statement in self.statements for constraint in self._compiled(statement)[0]]
+        return [constraint for statement in self.statements for constraint in linear_part(statement)[0]]
 
     @cached_property
     def nonlinear(self) -> list[Statement]:
-        return [statement for statement in self.statements if not self._compiled(statement)[1]]
+        return [statement for statement in self.statements if not linear_part(statement)[1]]
 
     @cached_property
     def is_small(self) -> bool:
@@ -48,7 +60,7 @@ class Part:
 
     @property
     def has_few_independences(self) -> bool:
-        """Of pairs of events, among few atoms, and nothing else that is not linear."""
+        """Whether the only non-linear statements are pairwise independences over few atoms."""
         claims = [statement.claim for statement in self.nonlinear]
         pairs = all(isinstance(claim, Independence) and len(claim.events) == 2 for claim in claims)
         return bool(claims) and pairs and self._worlds <= 1024
@@ -104,27 +116,9 @@ class Part:
         return self._cones[0]
 
 
-class Compiled:
-    """The linear part of each statement, worked out once."""
-
-    def __init__(self) -> None:
-        self._known: dict[int, tuple[Statement, tuple[list[Constraint], bool]]] = {}
-
-    def __call__(self, statement: Statement) -> tuple[list[Constraint], bool]:
-        # By identity, since equal statements on different lines are different sources.
-        if id(statement) not in self._known:
-            self._known[id(statement)] = statement, linear_part(statement)
-        return self._known[id(statement)][1]
-
-    def kept_for(self, statements: Iterable[Statement]) -> Compiled:
-        kept = Compiled()
-        kept._known = {key: self._known[key] for key in map(id, statements) if key in self._known}
-        return kept
-
-
 class Parts:
-    def __init__(self, statements: Sequence[Statement], compiled: Compiled) -> None:
-        self.statements, self._compiled = statements, compiled
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
         scopes = [mentioned(statement.claim) for statement in statements]
         self._groups = connected_parts(scopes)
         self._group_of = {v: n for n, group in enumerate(self._groups) for at in group for v in scopes[at]}
@@ -141,12 +135,12 @@ class Parts:
             if len(self._parts) >= _PARTS_KEPT:
                 del self._parts[next(iter(self._parts))]
             positions = sorted(position for group in groups for position in self._groups[group])
-            self._parts[groups] = Part([self.statements[position] for position in positions], self._compiled)
+            self._parts[groups] = Part([self.statements[position] for position in positions])
         return self._parts[groups]
 
     def by_kind(self) -> tuple[list[int], list[int]]:
         """The groups whose statements are all linear, and the others."""
         kinds: tuple[list[int], list[int]] = [], []
         for number, group in enumerate(self._groups):
-            kinds[not all(self._compiled(self.statements[position])[1] for position in group)].append(number)
+            kinds[not all(linear_part(self.statements[position])[1] for position in group)].append(number)
         return kinds

@@ -5,26 +5,28 @@ suspends it. Turns are counted in work and double each round, so their order nev
 """
 
 from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from contextvars import copy_context
 from math import inf
 
 from greenlet import getcurrent, greenlet
 
-from plg.prover.budget import SECOND, STEP, Budget
+from plg.prover.budget import SECOND, STEP, Budget, OutOfBudget
 from plg.semantics.errors import GaveUp
 
 type Search[T] = Callable[[Budget], Iterable[T]]
 
-FIRST_TURN = SECOND
+FIRST_TURN = SECOND / 2
 
 
 class _Turn[T](Budget):
     """The budget of one search, which suspends the search until the work has been allowed."""
 
-    def __init__(self, search: Search[T], parent: Budget) -> None:
+    def __init__(self, search: Search[T], weight: float, parent: Budget) -> None:
         super().__init__(parent)
-        self.allowed, self.found = 0.0, list[T | GaveUp]()
+        self.weight, self.allowed, self.found = weight, 0.0, list[T | GaveUp]()
         self._search, self._main = search, greenlet(self._run)
-        self._suspended = self._main
+        self._suspended, self._main.gr_context = self._main, copy_context()
         self._caller: greenlet | None = None  # set only while it is this search's turn
 
     def check(self, work: float = STEP, finishing: bool = False) -> None:
@@ -65,42 +67,49 @@ class _Turn[T](Budget):
         self._main.throw()
 
 
-def equal_shares(place: int) -> float:
-    return 1.0
-
-
-def leader_first(place: int) -> float:
-    """Give the first search that is still running at least two thirds of the work."""
-    return 0.5 ** (place + 1) if place else 1.0
-
-
 def take_turns[T](
-    searches: Sequence[Search[T]],
-    budget: Budget,
-    share: Callable[[int], float] = leader_first,
-    first: float = FIRST_TURN,
+    searches: Sequence[Search[T]], budget: Budget, weights: Sequence[float] = (), first: float = FIRST_TURN
 ) -> Generator[T | GaveUp]:
     """Yield what each search finds as it finds it, and why it gave up if it does.
 
-    Once the budget is spent, each search runs on to its end, so that it can report what it has.
+    The searches share the work by their weights, or equally. One of weight 0 waits for the others to end.
+    Once the budget is spent, each that has begun runs on to its end, so that it can report what it has.
     Closing the generator abandons the searches.
     """
-    running, size = [_Turn(search, budget) for search in searches], first
+    pairs = sorted(zip(searches, weights or [1] * len(searches), strict=True), key=lambda pair: -pair[1])
+    running, size = [_Turn(search, weight, budget) for search, weight in pairs], first
     try:
         while running:
-            place = 0
-            while place < len(running):
-                turn = running[place]
-                turn.allowed = inf if budget.exhausted else turn.allowed + size * share(place)
-                while not turn.ended and turn.spent <= turn.allowed:
+            for turn in list(running):
+                if budget.exhausted and not turn.allowed:
+                    yield OutOfBudget()
+                    running.remove(turn)
+                    continue
+                share = turn.weight / running[0].weight if running[0].weight else 1
+                turn.allowed = inf if budget.exhausted else turn.allowed + size * share
+                while not turn.ended and turn.spent < turn.allowed:
                     turn.resume()
                     found, turn.found = turn.found, []
                     yield from found
                 if turn.ended:
-                    del running[place]
-                else:
-                    place += 1
+                    running.remove(turn)
             size *= 2
     finally:
         for turn in running:
             turn.abandon()
+
+
+def side_by_side[T](
+    searches: Sequence[Search[T]], budget: Budget, weights: Sequence[float] = ()
+) -> Generator[T]:
+    """Yield what the searches find, in turns. If none finds anything, raise the first reason to give up."""
+    stops, is_empty = [], True
+    with closing(take_turns(searches, budget, weights)) as findings:
+        for found in findings:
+            if isinstance(found, GaveUp):
+                stops.append(found)
+            else:
+                is_empty = False
+                yield found
+    if is_empty and stops:
+        raise stops[0]

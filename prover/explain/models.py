@@ -7,11 +7,12 @@ from itertools import repeat
 from typing import Literal, NamedTuple
 
 from plg.prover.budget import Budget
+from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
-from plg.prover.core.verdicts import Outcome
+from plg.prover.core.questions import Question
 from plg.prover.explain.small_models import MOST_VARIABLES, small_model
 from plg.prover.explain.tuning import SIMPLE_DENOMINATOR, STEP_WORK
-from plg.prover.queries.existence import existence
+from plg.prover.schedule import solve
 from plg.semantics.checker.claims import RELATIONS, value_of
 from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.checker.extensions.networks import check_network_evidence
@@ -21,7 +22,7 @@ from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Evidence
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel, NetworkWitness
-from plg.semantics.evidence.proofs import Model
+from plg.semantics.evidence.proofs import Model, Subquery
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Number, Probability
 from plg.semantics.language.hard import failures, has_value
@@ -74,12 +75,13 @@ class ModelFinder:
         if answer.numerical:
             return Attainment(subject, value, "numerical")
         found = self._sought(claim)
-        if found.found is False:
+        if found.exists is False:
             return Attainment(subject, value, "unreached")
         model = self._small([claim], found.evidence)
         return Attainment(subject, value, model or "too large") if model or upper or point else None
 
     def countermodel(self, claim: Claim, evidence: Sequence[Evidence]) -> Countermodel:
+        evidence = [e for each in evidence for e in (each.evidence if isinstance(each, Subquery) else [each])]
         with suppress(GaveUp):
             tick = self._step().check
             for network in _network_models(evidence):
@@ -113,8 +115,10 @@ class ModelFinder:
             return False
         return True
 
-    def _sought(self, claim: Claim) -> Outcome:
-        return existence(self._part, [claim], self._step()) if self._is_small(claim) else Outcome(None)
+    def _sought(self, claim: Claim) -> Enclosure:
+        return (
+            solve(Question(self._part, None, [claim]), self._step()) if self._is_small(claim) else Enclosure()
+        )
 
     def _step(self) -> Budget:
         return self._budget.at_most(STEP_WORK)

@@ -11,19 +11,19 @@ from dataclasses import replace
 from plg.prover.budget import Budget, Deadline
 from plg.prover.checking import applicability_of
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.core.parts import Compiled, Part, Parts
-from plg.prover.core.verdicts import Verdict
-from plg.prover.methods.nonlinear.problem import Problem
+from plg.prover.core.parts import Part, Parts
+from plg.prover.core.questions import Question, Trait
+from plg.prover.queries.answers import answer_of
 from plg.prover.queries.applicability import in_force
-from plg.prover.queries.existence import existence
+from plg.prover.schedule import solve
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, needed_conditions, premises_of
 from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
-from plg.semantics.errors import GaveUp, InvalidProof
+from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import ProofFile
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.hard import failures, hard_statements, has_value
+from plg.semantics.language.hard import hard_statements
 from plg.semantics.language.statements import mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import untimed
@@ -33,8 +33,8 @@ def parts_in_force(theory: Theory, budget: Budget) -> Parts:
     """The hard statements that apply. Where that is not settled, those that surely do."""
     statements = hard_statements(theory)
     if any(map(needed_conditions, statements)):
-        return in_force(statements, Compiled(), budget)[0]
-    return Parts(statements, Compiled())
+        return in_force(statements, budget)[0]
+    return Parts(statements)
 
 
 def proof_file_of(
@@ -51,7 +51,7 @@ def proof_file_of(
     def findings(answers: tuple[Answer, ...]) -> list[Finding]:
         return check_proof_file(theory, ProofFile(applicability, consistency, answers))
 
-    whole = tuple([_with_values_shown(answer, parts, consistency, Deadline(seconds)) for answer in answers])
+    whole = tuple(answers)
     refused = [each.claim for each in findings(whole) if each.standing is CheckStatus.REFUSED]
     if refused and refused[0] is consistency:
         consistency = _consistency_shown(consistency, premises, Deadline(seconds))
@@ -71,20 +71,10 @@ def proof_file_of(
 
 
 def _searched(answer: Answer, parts: Parts, budget: Budget) -> Answer:
-    """The same answer, with what evidence the general search can add."""
-    target, evidence = answer.query.target, list(answer.evidence)
-    part, needs = parts.touching(mentioned(target)), has_value(target)
-    with suppress(GaveUp):
-        if isinstance(target, Expression):
-            problem = Problem(part, (), target, budget)
-            outcome = problem.outcome(budget.share(0.4))
-            evidence += outcome.evidence if outcome.found is False else problem.enclosure(budget).evidence
-        else:
-            cases = [needs] * bool(needs) + [[*needs, way] for way in failures(target)]
-            for assumed in cases:
-                outcome = Problem(part, assumed, None, budget).outcome(budget.share(0.5))
-                evidence += outcome.evidence
-    return replace(answer, evidence=tuple(evidence))
+    """Return the same answer, with what evidence the methods that leave certificates can add."""
+    target = answer.query.target
+    found = solve(Question(parts.touching(mentioned(target)), target, requires=Trait.CERTIFIES), budget)
+    return replace(answer, evidence=answer.evidence + found.evidence)
 
 
 def _accepted(known: Established, evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
@@ -106,7 +96,7 @@ def _supported(answer: Answer, premises: Premises, consistent: bool) -> Answer:
     values = known.values.get(target)
     attained = (min(values), max(values)) if values and consistent else None
     shown = Enclosure(known.best_end(target, False), known.best_end(target, True), attained, evidence)
-    return Answer(answer.query, answer.under, **vars(Verdict.of(shown)))
+    return replace(answer_of(shown, answer.query, answer.under, Deadline()), notes=())
 
 
 def _consistency_shown(claimed: Consistency, premises: Premises, budget: Budget) -> Consistency:
@@ -115,17 +105,7 @@ def _consistency_shown(claimed: Consistency, premises: Premises, budget: Budget)
     evidence = _accepted(known, claimed.evidence)
     missing = [part for number, part in enumerate(premises.parts) if number not in known.modelled]
     for statements in missing if claimed.consistent else [list(claimed.clash)]:
-        with suppress(GaveUp):
-            found = Problem(Part(statements, Compiled()), (), None, budget).outcome(budget)
-            evidence += _accepted(known, found.evidence)
+        found = solve(Question(Part(statements), requires=Trait.CERTIFIES), budget)
+        evidence += _accepted(known, found.evidence)
     shown = len(known.modelled) == len(premises.parts) if claimed.consistent else set() in known.impossible
     return replace(claimed, evidence=evidence) if shown else Consistency(None)
-
-
-def _with_values_shown(answer: Answer, parts: Parts, consistency: Consistency, budget: Budget) -> Answer:
-    """A claim holds, and is not undefined, only if some model gives its terms values."""
-    target = answer.query.target
-    if answer.under != "hard" or not answer.holds or not (needs := has_value(target)):
-        return answer
-    found = existence(parts.touching(mentioned(target)), needs, budget)
-    return replace(answer, evidence=answer.evidence + (found.evidence or consistency.evidence))

@@ -134,7 +134,7 @@ class _RepairSearch:
         return self._positions[statement, statement.span]
 
     def _with(self, edits: dict[int, Edit]) -> Prover:
-        self._prover = self._prover.revised(edited(self._theory, edits.values()))
+        self._prover = Prover(edited(self._theory, edits.values()))
         return self._prover
 
     def _measuring(self) -> Budget:
@@ -222,7 +222,7 @@ def _widened(statement: Statement, others: Prover, step: Callable[[], Budget]) -
     theory = others.theory
     if theory.epsilon is None and any(isinstance(other.claim, Rule) for other in theory.statements):
         theory = Theory(tuple(hard_statements(theory)))  # the rules say nothing of numbers
-    asked = others if theory is others.theory else others.revised(theory)
+    asked = others if theory is others.theory else Prover(theory)
     links = list(_inequalities(statement.claim)) if mentioned(statement.claim) else []
     ranges: dict[Expression, Answer] = {}
     for place, (left, relation, right) in enumerate(links):
@@ -246,7 +246,7 @@ def _widened(statement: Statement, others: Prover, step: Callable[[], Budget]) -
             wider = left, Relation.AT_MOST if above else Relation.AT_LEAST, moved
             claims = _claims([*links[:place], wider, *links[place + 1 :]])
             mended = replace(others.theory, statements=(*others.theory.statements, *map(Statement, claims)))
-            if others.revised(mended).consistency(step()).consistent:
+            if Prover(mended).consistency(step()).consistent:
                 shortfall = replace(shortfall, strictly=bool(shift) and not shortfall.gap)
                 return _Widening(shortfall, tuple(filterfalse(_says_nothing, claims)), abs(shift))
     return None

@@ -10,10 +10,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plg.prover.budget import Budget
-from plg.prover.core.parts import Compiled, Parts
+from plg.prover.core.parts import Parts
+from plg.prover.core.questions import Question
 from plg.prover.core.support import Unsettled
+from plg.prover.queries.answers import why_open
 from plg.prover.queries.consistency import consistency
-from plg.prover.queries.existence import existence
+from plg.prover.schedule import solve
 from plg.semantics.checker.premises import firm_statements, needed_conditions
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.encoding.rows import RowReading, impossible_states
@@ -28,24 +30,25 @@ from plg.semantics.language.worlds import truth_values
 
 
 def in_force(
-    statements: Sequence[Statement], compiled: Compiled, budget: Budget, coming: Sequence[Formula] = ()
+    statements: Sequence[Statement], budget: Budget, coming: Sequence[Formula] = ()
 ) -> tuple[Parts, Consistency]:
     """Return the statements that apply, and whether they have a model.
 
     Where it is not settled which apply, those in doubt are left out, which keeps the bounds sound.
     """
     try:
-        kept = without_vacuous(statements, budget.share(0.5))
+        kept = without_vacuous(statements, budget)
         while True:
-            found = consistency(parts := Parts(kept, compiled), budget.share(0.8), coming)
-            if found.consistent or not (ruled_out := _implied(statements, kept, found, compiled, budget)):
+            found = consistency(parts := Parts(kept), budget, coming)
+            if found.consistent or not (ruled_out := _implied(statements, kept, found, budget)):
                 break
             kept = _without(kept, ruled_out)
     except GaveUp as stop:
-        parts = Parts([statement for statement in statements if not needed_conditions(statement)], compiled)
+        parts = Parts([statement for statement in statements if not needed_conditions(statement)])
         if (found := consistency(parts, budget, coming)).consistent is False:
             return parts, found
-        return parts, Consistency(None, notes=(f"it is not settled which optional statements apply: {stop}",))
+        note = f"it is not settled which optional statements apply: {why_open([str(stop)], budget)}"
+        return parts, Consistency(None, notes=(note,))
     present = set(map(id, kept))
     dropped = [s for s in statements if id(s) not in present and not certainty(s.claim)]
     return parts, replace(found, dropped=tuple(dropped))
@@ -78,7 +81,6 @@ def _implied(
     statements: Sequence[Statement],
     kept: Sequence[Statement],
     found: Consistency,
-    compiled: Compiled,
     budget: Budget,
 ) -> set[Formula]:
     """Return conditions of kept statements that the premises rule out. With none, the clash is a true one."""
@@ -86,7 +88,7 @@ def _implied(
     if not suspects:
         return set()
     zeros = [Statement(Fact(formula)) for formula in _zeros(statements, budget)]
-    premises, asked = Parts([*firm_statements(statements), *zeros], compiled), _conditions(kept)
+    premises, asked = Parts([*firm_statements(statements), *zeros]), _conditions(kept)
     certain = [certainty(statement.claim) for statement in premises.statements]
     if zeros and (ruled_out := impossible_states(premises.statements, certain, asked, budget.check)):
         return ruled_out
@@ -101,10 +103,12 @@ def _implied(
             return ruled_out
     for condition in suspects:
         budget.check()
-        outcome = existence(premises.touching(condition.variables), [is_possible(condition)], budget)
-        if outcome.found is None:
+        outcome = solve(
+            Question(premises.touching(condition.variables), None, [is_possible(condition)]), budget
+        )
+        if outcome.exists is None:
             raise Unsettled
-        if not outcome.found:
+        if not outcome.exists:
             return {condition}
     return set()
 
@@ -133,7 +137,7 @@ def _zeros(statements: Sequence[Statement], budget: Budget) -> Iterator[Formula]
 def _ruled_out(certain: list[Formula], asked: list[Formula], budget: Budget) -> set[Formula]:
     """By one tree that holds all the asked formulas, or where they are too entangled for that, by SAT."""
     try:
-        facts = Parts([Statement(Fact(formula)) for formula in certain], Compiled())
+        facts = Parts([Statement(Fact(formula)) for formula in certain])
         cone, _ = facts.touching(variables_of(asked)).cone(asked, budget)
         return {formula for formula in asked if not cone.allows(formula)}
     except TooWide:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
+from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.junction import junction_tree
 from plg.prover.core.neighbourhoods import by_nearness
 from plg.prover.core.parts import Part, Parts
-from plg.prover.core.verdicts import Outcome
-from plg.prover.queries.existence import existence
+from plg.prover.core.questions import Question
+from plg.prover.queries.answers import why_open
+from plg.prover.schedule import solve
 from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.evidence.answers import Consistency, Evidence
 from plg.semantics.evidence.proofs import Exclusion, Refutation
@@ -28,12 +30,12 @@ def consistency(parts: Parts, budget: Budget, coming: Sequence[Formula] = ()) ->
     notes: dict[str, None] = {}
     numerical = False
     for part in _pieces(parts, coming, budget):
-        outcome = existence(part, (), budget)
-        if outcome.found is False:
+        outcome = solve(Question(part), budget)
+        if outcome.exists is False:
             return _clash(part, outcome, budget)
         evidence += outcome.evidence
-        if outcome.found is None:
-            notes[f"consistency is not settled: {outcome.reason}"] = None
+        if outcome.exists is None:
+            notes[f"consistency is not settled: {why_open(outcome.reasons, budget)}"] = None
         numerical |= outcome.numerical
     if notes:
         return Consistency(None, notes=tuple(notes), evidence=tuple(evidence))
@@ -50,8 +52,8 @@ def _pieces(parts: Parts, coming: Sequence[Formula], budget: Budget) -> Iterator
             linear, others = [], linear + others
         else:
             together.cone(_cheap(parts, together, coming, budget), budget)
-    except GaveUp as stop:
-        if isinstance(stop, TooWide) or budget.remaining:
+    except GaveUp, OverflowError:
+        if not budget.exhausted:
             linear, others = [], linear + others
     if linear:
         yield together
@@ -73,38 +75,38 @@ def _cheap(parts: Parts, part: Part, coming: Sequence[Formula], budget: Budget) 
     return []
 
 
-def _clash(part: Part, outcome: Outcome, budget: Budget) -> Consistency:
-    refuted: list[tuple[list[Statement], Outcome]] = [(_used(part, outcome), outcome)]
-    unsure = False
+def _clash(part: Part, outcome: Enclosure, budget: Budget) -> Consistency:
+    refuted: list[tuple[list[Statement], Enclosure]] = [(_used(part, outcome), outcome)]
+    unsure, cost = False, 2 * budget.deadline.spent  # A subset is seldom much harder than the whole.
 
     def clashes(statements: list[Statement]) -> bool:
         nonlocal unsure
         present = set(map(id, statements))
         if any(present.issuperset(map(id, known)) for known, _ in refuted):
             return True
-        subset = part.only(statement for statement in part.statements if id(statement) in present)
-        found = existence(subset, (), budget.share(0.25)) if budget.remaining else Outcome(None)
-        unsure |= found.found is None
-        if found.found is False:
+        subset = Part(statement for statement in part.statements if id(statement) in present)
+        found = solve(Question(subset), budget.at_most(max(SECOND, cost)))
+        unsure |= found.exists is None
+        if found.exists is False:
             refuted.append((_used(subset, found), found))
-        return found.found is False
+        return found.exists is False
 
     suspects, count = refuted[0][0], 4
     while count < len(suspects) and not clashes(suspects[:count]):
         count *= 2
     guilty = set(map(id, minimal_conflict(suspects[:count], clashes)))
     clash = [statement for statement in part.statements if id(statement) in guilty]
-    final = existence(part.only(clash), (), budget)
+    final = solve(Question(Part(clash)), budget)
     notes = ("a smaller clash may exist: the search for one was cut short",) if unsure else ()
-    return Consistency(False, tuple(clash), notes, (final if final.found is False else outcome).evidence)
+    return Consistency(False, tuple(clash), notes, (final if final.exists is False else outcome).evidence)
 
 
-def _used(part: Part, outcome: Outcome) -> list[Statement]:
+def _used(part: Part, outcome: Enclosure) -> list[Statement]:
     """The statements that a refutation rests on, the heaviest first, where that can be read from it."""
     proof = outcome.evidence[0] if outcome.evidence else None
     if not isinstance(proof, Refutation):
         return _from_the_last(outcome.clash or part.statements)
-    part = part.only(proof.frame.statements)
+    part = Part(proof.frame.statements)
     if part.nonlinear or not isinstance(proof.branch.end, Exclusion):
         return _from_the_last(part.statements)
     constraints = part.constraints

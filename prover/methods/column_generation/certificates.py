@@ -51,7 +51,7 @@ class Certifier:
         }
         sources = {id(row.source) for row in pool.rows if id(row) in multiplier_of}
         sources |= {id(fact.source) for fact in pool.facts}
-        self._part = part.only(statement for statement in part.statements if id(statement) in sources)
+        self._part = Part(statement for statement in part.statements if id(statement) in sources)
         constraints = self._part.constraints
         self._multipliers = tuple(
             [(i, multiplier_of[id(c)]) for i, c in enumerate(constraints) if id(c) in multiplier_of]

@@ -1,6 +1,7 @@
 """The restricted master problem asks which mixtures of the pool's worlds are models."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -18,6 +19,14 @@ class RestrictedMaster:
         self.pool, self.part, self._assumed = pool, part, tuple(assumed)
         self.interior: Floats = np.zeros(0)  # a model, as weights of the pool's first worlds
         self._slacks: Floats = np.zeros(0)
+
+    def copy(self) -> RestrictedMaster:
+        """Return one whose pool can change, and be searched, without regard to this one's."""
+        other = copy(self)
+        other.pool = copy(self.pool)
+        other.pool.search = copy(self.pool.search)
+        vars(other.pool).pop("solver", None)
+        return other
 
     def solved(self, budget: Budget) -> tuple[Matrix, Support]:
         matrix = self.pool.matrix(budget)

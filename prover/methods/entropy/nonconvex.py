@@ -131,7 +131,7 @@ def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[Mea
     """Yield the relaxed maximum, and then a true model, since symmetry can stall the first at a saddle."""
     yield relaxed.probability
     problem = Problem(part, (), None, budget)
-    if problem.outcome(budget).found:
+    if problem.outcome(budget).exists:
         yield problem.measure
 
 

@@ -100,11 +100,13 @@ class CoupledSearch:
             max(0, -maximise(self.diagram, self.diagram.vertices, weights, Deadline(), work=0).upper)
         )
 
-    def run(self, budget: Budget) -> None:
+    def run(self, budget: Budget, pause: float = inf) -> None:
+        """Search to the end, or pause after the box in which so much more work has been done."""
+        pause += budget.spent
         with suppress(OutOfBudget), np.errstate(all="ignore"):
             if self.models.best is None:
                 self.models.propose(uniform(self.problem), budget.check)
-            while not self.finished:
+            while not self.finished and budget.spent < pause:
                 budget.check(500 + 6 * self.diagram.work(_INHERITED))
                 priority, parts = self._explore(self._queue[0][2], budget)
                 heappop(self._queue)

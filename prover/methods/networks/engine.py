@@ -3,14 +3,14 @@
 A model is then a table for each node. Out of time, a question is answered with what is known so far.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from plg.prover.budget import Budget, Deadline
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.networks.credal import Clash, CredalNetwork
 from plg.prover.methods.networks.program import RowProgram
-from plg.prover.methods.networks.solver import Admits, Solver, enclose
+from plg.prover.methods.networks.solver import Admits, Solver, enclose, gathered
 from plg.prover.methods.networks.structure import (
     implied_graph,
     independences,
@@ -129,42 +129,31 @@ class NetworkEngine:
                 return False
         return None
 
-    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
-        """Over the models in which the expression is defined. If there are none, nothing is attained."""
-        with suppress(Clash, GaveUp):
-            return self._solver(_read_by(expression), budget).bounds(expression, budget)
-        return enclose(expression)
+    def steps(self, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
+        """Yield findings about the models that give the expression a value, of which there may be none."""
+        with suppress(Clash):
+            yield from self.solver_for(expression, budget).steps(expression, budget)
 
-    def decide(self, claim: IndependenceClaim, budget: Budget) -> tuple[bool | None, tuple[Evidence, ...]]:
-        """Whether every model has the independence: True, False with a countermodel, or None."""
+    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
+        return gathered(enclose(expression), self.steps(expression, budget))
+
+    def solver_for(self, expression: Expression, budget: Budget) -> Solver:
+        read = [variables_of((term.condition, term.event)) for term in probabilities(expression)]
+        return self._solver(read, budget)
+
+    def decide(self, claims: Sequence[IndependenceClaim], budget: Budget) -> Enclosure:
+        """Decide independences by graphoid derivation or from the tables. A failure has a countermodel."""
         from plg.prover.methods.networks.decisions import decide
         from plg.prover.methods.networks.graphoid import derive
 
-        proof = derive(self.statements, claim, budget.share(0.3))
-        if proof:
-            return True, (proof,)
+        proofs: list[Evidence] = []
         with suppress(Clash, GaveUp):
-            return decide(self._solver([mentioned(claim)], budget), claim, budget)
-        return None, ()
-
-    def maximum_entropy(self, expression: Expression, budget: Budget) -> Enclosure:
-        """The value in the model of greatest entropy.
-
-        It is tight only if that model is proved to be the global maximum. Otherwise the bounds are the hard
-        ones, and `attained` has the value at the best local maximum.
-        """
-        from plg.prover.methods.networks.entropy import entropy_value
-
-        found = Enclosure()
-        with suppress(Clash, GaveUp):
-            found = entropy_value(self._solver(_read_by(expression), budget), expression, budget.share(0.6))
-        if found.tight:
-            return found
-        hard = self.bounds(expression, budget)
-        return (
-            hard if hard.tight and hard.lower == hard.upper else Enclosure(hard.lower, hard.upper).meet(found)
-        )
-
-
-def _read_by(expression: Expression) -> list[Scope]:
-    return [variables_of((term.condition, term.event)) for term in probabilities(expression)]
+            for claim in claims:
+                if proof := derive(self.statements, claim, budget.optional()):
+                    proofs.append(proof)
+                    continue
+                holds, evidence = decide(self._solver([mentioned(claim)], budget), claim, budget)
+                if not holds:
+                    return Enclosure(evidence=evidence, holds=holds)
+            return Enclosure(evidence=tuple(proofs), holds=True)
+        return Enclosure()

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from plg.prover.methods.entropy.reading import estimate, nearly_meets
 from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.diagram import Array, Layer
+from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.solver import Solver
@@ -32,13 +32,13 @@ from plg.semantics.language.formulas import Formula, conjoin, negate
 from plg.semantics.limits import NUMERICAL_EQUALITY, Tick
 
 
-def entropy_value(solver: Solver, expression: Expression, budget: Budget) -> Enclosure:
+def entropy_value(engine: NetworkEngine, expression: Expression, budget: Budget) -> Enclosure:
+    """Return the value at the best model found, with bounds only if that is proved to be the maximum."""
+    solver = engine.solver_for(expression, budget)
     credal = solver.credal
     if not credal.choices(expression):
         return solver.bounds(expression, budget)
-    if solver not in _MODELS:
-        _MODELS[solver] = _entropy_model(solver, budget.check)
-    if (model := _MODELS[solver]) is None:
+    if (model := solver.kept(_entropy_model, budget.check)) is None:
         return Enclosure()
     measure = model.measure(budget.check)
     try:
@@ -62,9 +62,6 @@ class _Model(NamedTuple):
 
     def measure(self, tick: Tick) -> Measure:
         return cache(lambda formula: self.tables.probability(formula & self.certain, tick))
-
-
-_MODELS: WeakKeyDictionary[Solver, _Model | None] = WeakKeyDictionary()
 
 
 def _entropy_model(solver: Solver, tick: Tick) -> _Model | None:

@@ -4,11 +4,12 @@ A graph that the statements imply has more models than they do, so its bounds ar
 implies the statements has fewer, so its models are real. Often the two give the same answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.turns import side_by_side
 from plg.prover.methods.networks.engine import NetworkEngine, is_hard
 from plg.prover.methods.networks.structure import implied_graph, independences, stated_edges, stronger_graph
 from plg.prover.methods.networks.tuning import INNER_GRAPH_VARIABLES
@@ -50,7 +51,7 @@ class OuterInnerGraphs:
         self._statements, self._outer, self._inner = statements, outer, inner
 
     def consistency(self, budget: Budget) -> Consistency:
-        if self._inner and (found := self._inner.consistency(budget.share(0.5))).consistent:
+        if self._inner and (found := self._inner.consistency(budget.optional())).consistent:
             return found
         found = self._outer.consistency(budget)
         if found.consistent is False:
@@ -61,12 +62,17 @@ class OuterInnerGraphs:
         return Consistency(None)
 
     def possible(self, formula: Formula, budget: Budget) -> bool | None:
-        if self._inner and self._inner.possible(formula, budget.share(0.5)):
+        if self._inner and self._inner.possible(formula, budget.optional()):
             return True
         return False if self._outer.possible(formula, budget) is False else None
 
-    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
-        outer = self._outer.bounds(expression, budget.share(0.5))
-        inner = self._inner.bounds(expression, budget) if self._inner else Enclosure()
-        witnesses = tuple([piece for piece in inner.evidence if isinstance(piece, NetworkWitness)])
-        return Enclosure(outer.lower, outer.upper, inner.attained, witnesses)
+    def steps(self, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
+        def outer(turn: Budget) -> Iterator[Enclosure]:
+            return (found.bounds for found in self._outer.steps(expression, turn))
+
+        def inner(turn: Budget) -> Iterator[Enclosure]:
+            for found in self._inner.steps(expression, turn) if self._inner else ():
+                witnesses = tuple([piece for piece in found.evidence if isinstance(piece, NetworkWitness)])
+                yield Enclosure(attained=found.attained, evidence=witnesses)
+
+        return side_by_side([outer, inner], budget)

@@ -5,17 +5,22 @@ breaks this gives a better `t`. Floats find the choice and prove a bound just ab
 then run again in rationals, which proves the value itself.
 """
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import inf
 
 import numpy as np
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
+from plg.prover.core.turns import side_by_side
 from plg.prover.methods.networks.credal import Changes
 from plg.prover.methods.networks.diagram import Array, floating
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
 from plg.prover.methods.networks.tuning import EXACT_CELLS
 from plg.prover.methods.networks.vertex_search import VertexOptimum, entries_of, maximise, padded
+from plg.semantics.errors import GaveUp
 from plg.semantics.limits import search_gap
 
 
@@ -37,18 +42,30 @@ class SeparateSearch:
 
     def run(self, start: Fraction, budget: Budget) -> None:
         """`start` is a value that some choice reaches or exceeds."""
-        target, first_half = start - 1, budget.share(0.5)
+        target = start - 1
         while True:
-            before = self._value
-            outcome = self._test(target, first_half)
-            if self._value <= before or not first_half.remaining:
+            before, step = self._value, budget.optional()
+            outcome = self._test(target, step)
+            if self._value <= before or budget.exhausted:
                 break
             target = self.problem.threshold(Fraction(self._value))
         cost = outcome.work * (1 + len(self.diagram.layers) / 50)  # rationals lengthen with each layer
-        if self._choice is not None and cost <= EXACT_CELLS and first_half.remaining:
+        if self._choice is not None and cost <= EXACT_CELLS and not step.exhausted:
             self._finish_exactly(budget)
         elif outcome.upper > 0:
-            self._narrow(max(start, target), budget)
+            proofs = partial(self._prove, target), partial(self._narrow, max(start, target))
+            with suppress(GaveUp):
+                next(side_by_side(proofs[not step.exhausted :], budget), None)
+
+    def _prove(self, target: Fraction, budget: Budget) -> Iterator[None]:
+        """Go on with Dinkelbach's method, however long each test takes."""
+        while not budget.exhausted:
+            before = self._value
+            if self._test(target, budget).upper <= 0:
+                yield None
+            if self._value <= before:
+                return
+            target = self.problem.threshold(Fraction(self._value))
 
     def _test(self, target: Fraction, budget: Budget) -> VertexOptimum:
         diagram, functions = self.diagram, self.problem.functions
@@ -63,14 +80,15 @@ class SeparateSearch:
             self.bound = min(self.bound, target)
         return outcome
 
-    def _narrow(self, hard: Fraction, budget: Budget) -> None:
-        """The best value could not be proved in time, so prove looser bounds, which is quicker."""
-        while budget.remaining and self.bound - hard > search_gap(self.bound):
+    def _narrow(self, hard: Fraction, budget: Budget) -> Iterable[None]:
+        """Prove looser bounds, which is quicker than to prove the best value."""
+        while not budget.exhausted and self.bound - hard > search_gap(self.bound):
             middle = self.problem.threshold((hard + self.bound) / 2)
             if middle >= self.bound:
-                return
-            if self._test(middle, budget.share(0.3)).upper > 0:
+                break
+            if self._test(middle, budget.at_most(SECOND)).upper > 0:
                 hard = middle
+        return ()
 
     def _finish_exactly(self, budget: Budget) -> None:
         diagram, choice = self.diagram, self._choice
@@ -89,4 +107,4 @@ class SeparateSearch:
                 self.bound = min(self.bound, fraction(value))
                 return
             terms = diagram.measure(entries_of(vertices, outcome.choices[:1]))[0][0]
-            choice = outcome.choices[0] if weights @ terms > 0 and budget.remaining else None
+            choice = outcome.choices[0] if weights @ terms > 0 and not budget.exhausted else None

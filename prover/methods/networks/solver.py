@@ -1,12 +1,16 @@
 """Answers on one network that holds every variable in question, by the cheapest method that applies."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Budget, Deadline
+from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.parts import Keeper
+from plg.prover.core.turns import FIRST_TURN, side_by_side, take_turns
 from plg.prover.methods.networks.credal import Changes, Clash, CredalNetwork, Side, changed
 from plg.prover.methods.networks.polytree import polytree_extremes
 from plg.prover.methods.networks.program import Ends, RowProgram
@@ -25,8 +29,6 @@ if TYPE_CHECKING:  # numpy is loaded only where a search needs it
 
 type Admits = Callable[[NetworkModel, Budget], object]  # whether a model may count as a witness
 
-_FIRST_TURN_SECONDS = 0.5  # the two ends take turns, each twice as long as the last
-
 
 def enclose(
     expression: Expression, ends: Callable[[Probability], Ends] = lambda term: (ZERO, ONE)
@@ -34,6 +36,15 @@ def enclose(
     """A first bound, by interval arithmetic."""
     found = range_of(expression, {term: Range(*ends(term)) for term in probabilities(expression)})
     return Enclosure(found.lower, found.upper)
+
+
+def gathered(known: Enclosure, findings: Iterable[Enclosure]) -> Enclosure:
+    """Return all that is known once the findings are tight, or end."""
+    with suppress(GaveUp):
+        for found in findings:
+            if (known := known.meet(found)).tight:
+                break
+    return known
 
 
 def _is_ratio(expression: Expression) -> bool:
@@ -44,7 +55,7 @@ def _is_ratio(expression: Expression) -> bool:
     return True
 
 
-class Solver:
+class Solver(Keeper):
     def __init__(self, checker: NetworkChecker, network: Network, admits: Admits, budget: Budget) -> None:
         """Raises `Clash` if the rows show that there is no model."""
         self.checker, self.network, self._admits = checker, network, admits
@@ -102,28 +113,23 @@ class Solver:
         from plg.prover.methods.networks.problem import RowProblem
 
         program = RowProgram([side.statement for side in sides], objective)
-        coins = program.coin_ranges(lambda term: self._range(term, budget.share(0.1)))
+        coins = program.coin_ranges(lambda term: self._range(term, budget.optional()))
         nodes = {node for side in sides for node in side.nodes}
         if objective is not None:
             nodes |= self.credal.choices(objective)
         return RowProblem(self.credal, program, coins, budget.check, nodes)
 
     def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
-        found = enclose(expression, self._stated)
-        with suppress(GaveUp):
-            for part in self._findings(expression, found, budget):
-                found = found.meet(part)
-                if found.tight:
-                    break
-        return found
+        return gathered(Enclosure(), self.steps(expression, budget))
 
-    def _findings(self, expression: Expression, known: Enclosure, budget: Budget) -> Iterator[Enclosure]:
+    def steps(self, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
+        yield (known := enclose(expression, self._stated))
         credal = self.credal
         free = credal.choices(expression)
         linked = credal.linked(free)
         model = None
         with suppress(GaveUp):
-            model = self.model(budget.share(0.3))
+            model = self.model(budget.optional() if credal.sides else budget)
         if not free:
             value = credal.inside.value(expression, budget.check)
             if value is not None:
@@ -135,14 +141,14 @@ class Solver:
                     yield Enclosure(None, None, (value, value), (NetworkWitness(expression, value, model),))
             return
         if not _is_ratio(expression):
-            known = known.meet(enclose(expression, lambda term: self._range(term, budget.share(0.1))))
+            known = known.meet(enclose(expression, lambda term: self._range(term, budget.optional())))
             yield known
         else:
-            relaxed, extremes = self._separately(expression, budget.share(0.3) if linked else budget, True)
+            relaxed, extremes = self._separately(expression, budget.optional() if linked else budget, True)
             known = known.meet(relaxed)
             yield relaxed
             for value, changes in extremes if model else ():
-                reached = self._witness(expression, value, changes, bool(linked), budget)
+                reached = self._witness(expression, value, changes, bool(linked), budget.grace)
                 known = known.meet(reached)
                 yield reached
             if not linked:
@@ -188,18 +194,18 @@ class Solver:
             problem = self.problem((), expression, budget)
         except TooWide:
             return Enclosure(), [(start, {})]
-        ends, found = [], []
-        for sign, known, share in ((-1, widest.lower, 0.5), (1, widest.upper, 1)):
-            search = SeparateSearch(problem, sign, sign * known)
-            search.run(sign * start, budget.share(share * 0.9))
-            ends.append(sign * search.bound)
-            with suppress(GaveUp):
-                changes = search.changes or {}
-                value = Tables(credal.dag, changed(credal.inside.rows, changes)).value(
-                    expression, budget.check
-                )
-                found += [] if value is None else [(value, changes)]
-        return Enclosure(ends[0], ends[1]), found
+        searches = SeparateSearch(problem, -1, -widest.lower), SeparateSearch(problem, 1, widest.upper)
+
+        def run(search: SeparateSearch, turn: Budget) -> Iterator[tuple[Fraction, Changes]]:
+            search.run(search.sign * start, turn)
+            changes = search.changes or {}
+            tables = Tables(credal.dag, changed(credal.inside.rows, changes))
+            if (value := tables.value(expression, turn.grace.check)) is not None:
+                yield value, changes
+
+        ended = take_turns([partial(run, search) for search in searches], budget)
+        found = [each for each in ended if not isinstance(each, GaveUp)]
+        return Enclosure(-searches[0].bound, searches[1].bound), found
 
     def _certified(
         self, expression: Expression, lower: Fraction, upper: Fraction, budget: Budget
@@ -235,9 +241,9 @@ class Solver:
     ) -> Iterator[Enclosure]:
         from plg.prover.methods.networks.coupled import CoupledSearch
 
-        if self._model is None:
+        if (base := self.model(budget)) is None:
             return
-        base, problem = self._model, self.problem(linked, expression, budget)
+        problem = self.problem(linked, expression, budget)
         witnesses: dict[Fraction, NetworkWitness] = {}
 
         def accept(changes: Changes) -> Fraction | None:
@@ -251,13 +257,16 @@ class Solver:
         accept({})
         below = CoupledSearch(problem, -1, accept, known.lower and -known.lower)
         above = CoupledSearch(problem, 1, accept, known.upper)
-        turn = _FIRST_TURN_SECONDS
-        while budget.remaining and not (below.finished and above.finished):
-            for search in (below, above):
+
+        def run(search: CoupledSearch, turn: Budget) -> Iterator[None]:
+            while not search.finished and not turn.exhausted:
                 for value in (*witnesses, *(known.attained or ())):
                     search.models.note(value)
-                search.run(Deadline(min(turn, budget.remaining)))
-            turn *= 2
-        ends = (min(witnesses), max(witnesses)) if witnesses else None
-        evidence = tuple([witnesses[value] for value in dict.fromkeys(ends or ())])
-        yield Enclosure(below.bound and -below.bound, above.bound, ends, evidence)
+                search.run(turn, max(FIRST_TURN / 2, turn.spent / 2))
+                yield None
+
+        # Each report lets a claim be settled long before both bounds are tight.
+        for _ in chain(side_by_side([partial(run, below), partial(run, above)], budget), [None]):
+            ends = (min(witnesses), max(witnesses)) if witnesses else None
+            evidence = tuple([witnesses[value] for value in dict.fromkeys(ends or ())])
+            yield Enclosure(below.bound and -below.bound, above.bound, ends, evidence)

@@ -1,9 +1,9 @@
 """A part of a theory with some more claims: whether it has a model, and the range of an expression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial, reduce
 from itertools import product
 from math import inf
 
@@ -13,7 +13,7 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.matrix import Exacts
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
-from plg.prover.core.verdicts import Outcome
+from plg.prover.core.turns import side_by_side
 from plg.prover.methods.entropy.reading import nearly_meets
 from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
@@ -21,21 +21,24 @@ from plg.prover.methods.nonlinear.nodes import Node
 from plg.prover.methods.nonlinear.search import Extreme, models
 from plg.prover.methods.nonlinear.sherali_adams import refuted_in_pairs
 from plg.prover.methods.nonlinear.space import Space
+from plg.prover.methods.nonlinear.vanishing import vanishing
 from plg.prover.methods.tilting.ranges import End, least
 from plg.semantics.checker.claims import meets, value_of
 from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.encoding.factoring import program_of
+from plg.semantics.encoding.linear import linear_part
 from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region
 from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation
+from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import has_value, is_possible
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, Comparison, Independence, Relation
+from plg.semantics.language.statements import Claim, Comparison, Independence, Relation, Statement
 from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
 
 
@@ -68,7 +71,25 @@ class Problem:
         self._found: tuple[Cone, Region] | None = None
         self._extremes: dict[bool, tuple[Fraction, Model]] = {}
 
-    def outcome(self, budget: Budget) -> Outcome:
+    def steps(self, budget: Budget) -> Iterator[Enclosure]:
+        """Yield whether there is a model or, for an expression, its ends. They are sound without a model."""
+        if self._expression is None:
+            yield self.outcome(budget)
+        elif (found := self.outcome(budget.optional())).exists is False:
+            yield found
+        else:
+            ends = side_by_side([partial(self._end, upper) for upper in (False, True)], budget)
+            yield (found := reduce(Enclosure.meet, ends).meet(self.attained))
+            if (
+                0 in (found.lower, found.upper)
+                and found.attained
+                and 0 < min(map(abs, found.attained)) <= self._nought
+            ):
+                yield Enclosure(attained=(ZERO, ZERO), numerical=True)
+            raise GaveUp("branch and prune stalled before the gap closed")
+
+    def outcome(self, budget: Budget) -> Enclosure:
+        """Return whether there is a model."""
         root = self.root.copy()
         try:
             for found in () if self._found else models(root, budget):
@@ -77,18 +98,20 @@ class Problem:
                     break
                 # The search has not ended at once, so try what it is bad at.
                 with suppress(GaveUp):
-                    if proof := refuted_in_pairs(self._part, self._stated_plainly, budget.share(0.3)):
-                        return Outcome(False, (proof,))
+                    if paired := refuted_in_pairs(self._part, self._stated_plainly, budget.optional()):
+                        return Enclosure(evidence=(paired,), exists=False)
         except GaveUp as stop:
-            return Outcome(None, reason=str(stop))
+            return Enclosure(reasons=(str(stop),))
         if self._found:
             model, value = self._model(self._found[0], self._found[0].support.weights)
             if value is not None:
                 self._record(value, model)
-            return Outcome(True, () if self.space.nearly else (model,), numerical=self.space.nearly)
+            nearly = self.space.nearly
+            return Enclosure(evidence=() if nearly else (model,), numerical=nearly, exists=True)
         if self.space.open_minded:
-            return Outcome(False)
-        return Outcome(False, (Refutation(self._frame, self._checked(root, None), self._claims),))
+            return Enclosure(exists=False)
+        proof = Refutation(self._frame, self._checked(root, None), self._claims)
+        return Enclosure(evidence=(proof,), exists=False)
 
     @property
     def _stated_plainly(self) -> list[Claim]:
@@ -157,24 +180,29 @@ class Problem:
                 self._extremes[side] = value, model
         return value
 
-    def enclosure(self, budget: Budget) -> Enclosure:
-        """The range of the expression. Sound whether or not there is a model."""
-        lower, below = self._bound(False, budget.share(0.5))
-        upper, above = self._bound(True, budget)
-        return Enclosure(lower, upper, None, below + above).meet(self.attained)
+    @cached_property
+    def _nought(self) -> Fraction:
+        asked = [*self._claims, *filter(None, [self._expression])]
+        products = [each for each in self._claims if not linear_part(Statement(each))[1]]
+        products += [statement.claim for statement in self._part.nonlinear]
+        return vanishing([*(statement.claim for statement in self._part.statements), *asked], products)
+
+    def _end(self, upper: bool, budget: Budget) -> Iterator[Enclosure]:
+        bound, evidence = self._bound(upper, budget)
+        yield Enclosure(upper=bound, evidence=evidence) if upper else Enclosure(bound, evidence=evidence)
 
     def _bound(self, upper: bool, budget: Budget) -> tuple[Fraction | None, tuple[Evidence, ...]]:
         assert self._objective is not None
-        search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper))
+        search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper), self._nought)
         for most in (tuning.NODES_BEFORE_PAIRS, inf):
-            search.run(self._reached(upper), budget.share(0.9), most)
-            if not search.closed and (shown := self._bound_by_pairs(upper, budget.share(0.5))):
+            search.run(self._reached(upper), budget, most)
+            if not search.closed and (shown := self._bound_by_pairs(upper, budget.optional())):
                 return shown
             bound, reached = -search.bound if upper else search.bound, self._reached(upper)
             near = reached is not None and 0 < abs(reached - bound) <= search_gap(bound)
             if near and bound.denominator < tuning.PLAIN_DENOMINATOR:
                 with suppress(GaveUp):
-                    self._reach(upper, bound, budget.share(0.3))
+                    self._reach(upper, bound, budget.optional())
         if abs(bound) == UNBOUNDED:
             return None, ()
         if self.space.open_minded:

@@ -129,9 +129,18 @@ class Extreme:
     """The search for one end of the objective. Values are signed so that less is further out."""
 
     def __init__(
-        self, root: Node, objective: int, upper: bool, accept: Callable[[Cone, End], Fraction]
+        self,
+        root: Node,
+        objective: int,
+        upper: bool,
+        accept: Callable[[Cone, End], Fraction],
+        nought: Fraction,
     ) -> None:
-        """`accept` turns the best point of a cone of models into the value of a checked model."""
+        """`accept` turns the best point of a cone of models into the value of a checked model.
+
+        The search for a bound of 0 ends at a model whose value is as small as `nought`.
+        """
+        self._nought = nought
         self.root, self._objective, self._upper, self._accept = root, objective, upper, accept
         ratio = root.space.program.quantities[objective].ratio
         self._ratio = -ratio if upper else ratio
@@ -153,7 +162,9 @@ class Extreme:
         return min([self._cutoff, *(self._bound(node.region) for node in nodes if not node.region.empty)])
 
     def _closes(self, bound: Fraction) -> bool:
-        return abs(bound) < UNBOUNDED and closes(bound, self.best)
+        return abs(bound) < UNBOUNDED and (
+            closes(bound, self.best) or (not bound and self.best <= self._nought)
+        )
 
     def _best_in(self, cone: Cone, region: Region, budget: Budget) -> End:
         return least(cone, self._ratio, self._bound(region), budget)
@@ -235,7 +246,8 @@ class Extreme:
 
     def _aim(self, node: Node, bound: Fraction, budget: Budget) -> None:
         """Look for a model at the bound, or just inside it. One is often there, and it ends the search."""
-        for target in (bound, bound + search_gap(bound) / 2) if abs(bound) < UNBOUNDED else ():
+        gap = search_gap(bound) if bound or not self._nought else self._nought
+        for target in (bound, bound + gap / 2) if abs(bound) < UNBOUNDED else ():
             aimed = Node(node.space, node.region.cut(self._objective, self._signed(target), self._upper))
             try:
                 if self._offer(dive(aimed, None, budget), budget):

@@ -1,14 +1,16 @@
 """Bounds on a ratio over a cone. Nothing is returned that the checker has not accepted."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, partial, reduce
 
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.matrix import Exacts, scattered
 from plg.prover.core.parts import Part
+from plg.prover.core.turns import side_by_side
 from plg.prover.methods.tilting.least import Conditioned, Least
 from plg.prover.methods.tilting.windows import least_nearby
 from plg.semantics.checker.linear import Distribution
@@ -29,14 +31,16 @@ class End:
     distribution: Distribution  # the same, checked
 
 
-def least(cone: Cone, ratio: Ratio, known: Fraction, budget: Budget) -> End:
+def least(
+    cone: Cone, ratio: Ratio, known: Fraction, budget: Budget, shared: Callable[[], Conditioned] | None = None
+) -> End:
     """The cone is consistent and allows the ratio's condition. `known` is a bound that the caller has."""
     system, alive = cone.system, cone.support.alive
     condition, ratio = ratio.condition, cone.counters.ratio(ratio)
     cost, best = system.row(ratio.numerator).part(columns=alive), Least(known)
     least_nearby(cone, cost, condition, best, budget)
-    if not best.tight and budget.remaining:
-        _conditioned(cone, condition).least(cost, best, budget)
+    if not best.tight and not budget.exhausted:
+        (shared() if shared else _conditioned(cone, condition)).least(cost, best, budget)
     multipliers = None
     if best.dual:
         multipliers = cone.multipliers(
@@ -49,34 +53,32 @@ def least(cone: Cone, ratio: Ratio, known: Fraction, budget: Budget) -> End:
     return End(best.bound, multipliers, distribution.value(ratio), weights, distribution)
 
 
-@lru_cache(maxsize=1)  # the two ends of a range come one after the other
 def _conditioned(cone: Cone, condition: Formula) -> Conditioned:
     return Conditioned(cone.live_matrix, cone.live_row(condition), cone.support.interior[cone.support.alive])
 
 
 def range_on_tables(part: Part, ratio: Ratio, budget: Budget) -> Enclosure | None:
-    """Under the part's linear statements. None where no model of them gives the ratio a value."""
+    """Return the range under the part's linear statements, or None if no model gives the ratio a value."""
     cone, frame = part.cone(ratio.formulas, budget)
-    is_defined = cone.consistent and cone.allows(ratio.condition)
-    return linear_range(cone, frame, ratio, budget) if is_defined else None
+    if not cone.consistent or not cone.allows(ratio.condition):
+        return None
+    return linear_range(cone, frame, ratio, budget)
 
 
 def linear_range(cone: Cone, frame: Frame, ratio: Ratio, budget: Budget) -> Enclosure:
-    """The range of a ratio whose numerator is 0 wherever its condition fails."""
-    ends, evidence = [], []
-    for upper, signed in ((False, ratio), (True, -ratio)):
+    """Return the range of a ratio whose numerator is 0 wherever its condition fails."""
+    shared, model = cache(lambda: _conditioned(cone, ratio.condition)), Model(frame, cone.model.witness)
+
+    def search(upper: bool, turn: Budget) -> Iterator[Enclosure]:
+        signed, sign = (-ratio, -1) if upper else (ratio, 1)
         # With no multipliers at all, each term is free to be 0 or 1.
         plain = sum([w for formula, w in signed.numerator.terms if w < 0 or formula == ratio.condition], ZERO)
-        end = least(cone, signed, plain, budget if upper else budget.share(0.6))
-        certificate = Certificate(cone.exclusion, end.multipliers or (), end.bound)
+        end = least(cone, signed, plain, turn, shared)
         if end.multipliers is None:
             cone.worlds.check_bound(cone.counters.ratio(signed), (), end.bound)
-        ends.append(end)
-        evidence.append(LinearBound(frame, upper, certificate, end.distribution.witness))
-    values = ends[0].value, -ends[1].value
-    return Enclosure(
-        ends[0].bound,
-        -ends[1].bound,
-        (min(values), max(values)),
-        (*evidence, Model(frame, cone.model.witness)),
-    )
+        certificate = Certificate(cone.exclusion, end.multipliers or (), end.bound)
+        proof = LinearBound(frame, upper, certificate, end.distribution.witness)
+        bound, value = sign * end.bound, sign * end.value
+        yield Enclosure(None if upper else bound, bound if upper else None, (value, value), (proof, model))
+
+    return reduce(Enclosure.meet, side_by_side([partial(search, upper) for upper in (False, True)], budget))

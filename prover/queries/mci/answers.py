@@ -1,185 +1,162 @@
 """Answers under `mci`: each extension's, and the span of them all."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
-from fractions import Fraction
+from functools import partial
 
 from plg.prover.budget import Budget
-from plg.prover.core.verdicts import Outcome, Verdict
-from plg.prover.methods.nonlinear.problem import Problem
-from plg.prover.queries.existence import existence
-from plg.prover.queries.hard import Hard
-from plg.prover.queries.mci.defaults import declared_defaults, merged
+from plg.prover.core.enclosure import Enclosure, span
+from plg.prover.core.parts import Parts
+from plg.prover.core.questions import LIKELY, POSSIBLE, SURE, Question, Trait
+from plg.prover.core.turns import side_by_side, take_turns
+from plg.prover.methods.defaults.candidates import declared_defaults
+from plg.prover.queries.answers import answer_of, why_open
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch, Memory
 from plg.prover.queries.mci.implication import Implications
 from plg.prover.queries.mci.wording import described
-from plg.semantics.encoding.separation import IndependenceClaim
+from plg.prover.schedule import solve
 from plg.semantics.errors import GaveUp
-from plg.semantics.evidence.answers import Status
+from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.evidence.graphoid import IndependenceProof
-from plg.semantics.language.expressions import Expression, probabilities
-from plg.semantics.language.hard import failures, has_value, is_possible
-from plg.semantics.language.statements import Claim, Comparison, Target, expressions_in, mentioned
+from plg.semantics.language.expressions import probabilities
+from plg.semantics.language.hard import is_possible
+from plg.semantics.language.statements import Claim, Comparison, Query, Target, expressions_in, mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
 
 
 class Mci:
-    def __init__(self, theory: Theory, hard: Hard) -> None:
-        self._theory, self._hard = theory, hard
-        self._memory = Memory(declared_defaults(theory, hard.parts.statements))
+    def __init__(self, theory: Theory, parts: Parts, requires: Trait) -> None:
+        self._theory, self._parts, self._requires = theory, parts, requires
+        self._memory = Memory(declared_defaults(theory, parts.statements))
 
-    def inquiry(self, target: Target, budget: Budget) -> ExtensionSearch:
-        return ExtensionSearch(target, self._theory, self._hard.parts, self._memory, budget)
+    def search(self, target: Target, budget: Budget) -> ExtensionSearch:
+        return ExtensionSearch(target, self._theory, self._parts, self._memory, budget)
 
-    def answer(self, target: Target, budget: Budget) -> Verdict:
-        time = budget.share(0.8)
-        meaningful = self._meaningful(target, time.share(0.5))
-        if meaningful.found is False:
-            return Verdict(Status.UNDEFINED, evidence=meaningful.evidence)
-        inquiry, has_a_value = None, bool(meaningful.found)
-        if isinstance(target, Claim) and (sure := self._hard.answer(target, budget.share(0.15))).holds:
-            return self._with_extensions(sure, target, budget.share(0.05))
-        try:
-            inquiry = self.inquiry(target, time)
-            return self._over_extensions(inquiry, target, budget.share(0.95))
-        except GaveUp as stop:
-            reason = str(stop)
-        if inquiry and inquiry.curtail(time := budget.share(0.6)):
-            with suppress(GaveUp):
-                found = self._over_extensions(inquiry, target, time)
-                note = f"what the wider classes add is not known, so they are left out: {reason}"
-                return _enclosing(found, note, has_a_value)
-        note = f"the extensions are not known, so this is the hard answer: {reason}"
-        return _enclosing(self._hard.answer(target, budget), note, has_a_value)
+    def _hard(self, target: Target) -> Question:
+        return Question(self._parts.touching(mentioned(target)), target, requires=self._requires)
 
-    def _meaningful(self, target: Target, budget: Budget) -> Outcome:
-        """Whether some model gives the target a value."""
-        part, needs = self._hard.parts.touching(mentioned(target)), has_value(target)
-        conditions = [term.condition for term in probabilities(*expressions_in(target))]
-        if needs and not part.nonlinear and set(needs) <= set(map(is_possible, conditions)):
-            with suppress(GaveUp):  # linear models mix, so it is enough that each condition is possible
-                if all(map(Implications(part, conditions, budget.share(0.5)).possible, conditions)):
-                    return Outcome(True)
-        return existence(part, needs, budget) if needs else Outcome(True)
+    def answer(self, query: Query, budget: Budget) -> Answer:
+        """The extensions are sought beside two fallbacks: those of fewer defaults, and the hard answer."""
+        hard, is_claim = self._hard(query.target), isinstance(query.target, Claim)
+        defined = _defined(hard, budget.optional())
+        if defined.exists is False:
+            return answer_of(defined, query, "mci", budget)
+        curtailed: list[Answer] = []
 
-    def _with_extensions(self, sure: Verdict, claim: Claim, budget: Budget) -> Verdict:
+        def over_all_models(turn: Budget) -> Iterator[Answer]:
+            if solve(hard, turn).holds or hard.known.exists is False:
+                yield self._with_extensions(answer_of(hard.known, query, "mci", turn), budget.optional())
+
+        def over_extensions(turn: Budget) -> Iterator[Answer]:
+            search = self.search(query.target, turn)
+
+            def fewer(inner: Budget) -> Iterator[Answer]:
+                if shorter := search.curtailed():
+                    curtailed.append(self._over_extensions(shorter, query, inner))
+                yield from ()
+
+            return side_by_side(
+                [lambda inner: [self._over_extensions(search, query, inner)], fewer], turn, (SURE, POSSIBLE)
+            )
+
+        reasons, weights = [], (LIKELY, LIKELY) if is_claim else (POSSIBLE, SURE)
+        with closing(take_turns([over_all_models, over_extensions], budget, weights)) as findings:
+            for found in findings:
+                if isinstance(found, Answer):
+                    return found
+                reasons.append(str(found))
+        why = why_open(reasons, budget)
+        if curtailed:
+            wider, note = (
+                curtailed[0],
+                f"what the wider classes add is not known, so they are left out: {why}",
+            )
+        else:
+            wider = answer_of(hard.known, query, "mci", budget)
+            note = f"the extensions are not known, so this is the hard answer: {why}"
+        return _enclosing(wider, note, bool(defined.exists), budget)
+
+    def _with_extensions(self, sure: Answer, budget: Budget) -> Answer:
         """What holds in every model holds in each extension, so they are listed only if that is quick."""
+        if not sure.holds:
+            return sure
         with suppress(GaveUp):
-            inquiry = self.inquiry(claim, budget)
-            found = [
-                described(c, sure, inquiry.inheritances, inquiry.asked_cluster(c))
-                for c in inquiry.extensions()
-            ]
+            search = self.search(sure.query.target, budget)
+            choices = search.extensions(budget)
+            found = [described(c, sure, search.inheritances, search.asked_cluster(c)) for c in choices]
             return replace(sure, extensions=tuple(found))
         return replace(sure, notes=("it follows from the hard statements; the extensions are not listed",))
 
-    def _over_extensions(self, inquiry: ExtensionSearch, target: Target, budget: Budget) -> Verdict:
-        choices = inquiry.extensions()
-        clusters = [inquiry.asked_cluster(choice) for choice in choices]
-        distinct = list({frozenset(cluster.defaults): cluster for cluster in clusters}.items())
-        verdicts = {
-            key: self._within(inquiry, cluster, target, budget.share(1 / (len(distinct) - place)))
-            for place, (key, cluster) in enumerate(distinct)
+    def _over_extensions(self, search: ExtensionSearch, query: Query, budget: Budget) -> Answer:
+        choices = search.extensions(budget)
+        clusters = [search.asked_cluster(choice) for choice in choices]
+        distinct = {frozenset(cluster.defaults): cluster for cluster in clusters}
+        questions = {
+            key: self._within(search, cluster, query.target, budget) for key, cluster in distinct.items()
+        }
+        for _ in take_turns(
+            [partial(lambda q, turn: [solve(q, turn)], q) for q in questions.values()], budget
+        ):
+            pass
+        answers = {
+            key: answer_of(question.known, query, "mci", budget) for key, question in questions.items()
         }
         extensions = [
-            described(choice, verdicts[frozenset(cluster.defaults)], inquiry.inheritances, cluster)
+            described(choice, answers[frozenset(cluster.defaults)], search.inheritances, cluster)
             for choice, cluster in zip(choices, clusters, strict=True)
         ]
-        return replace(
-            _spanning(list(verdicts.values()), isinstance(target, Claim)), extensions=tuple(extensions)
-        )
+        whole = answer_of(_spanning(list(questions.values())), query, "mci", budget)
+        if whole.holds is None and (unsettled := [a for a in answers.values() if a.status is Status.OPEN]):
+            whole = replace(whole, status=Status.OPEN, exact=False, notes=unsettled[0].notes)
+        return replace(whole, extensions=tuple(extensions))
 
-    def _within(self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Verdict:
-        """The answer over the open-minded models of one extension."""
+    def _within(self, search: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Question:
+        """Return the question about the open-minded models of one extension."""
         # Every model is a limit of open-minded ones, which shows in a bound but not in a strict claim.
         strict = isinstance(target, Comparison) and not {"<", ">"}.isdisjoint(target.relations)
         if not cluster.defaults and not cluster.part.nonlinear and not strict:
-            return self._hard.answer(target, budget)
-        if isinstance(target, IndependenceClaim) and (proof := _derived(cluster, target, budget.share(0.2))):
-            return Verdict.decided(True, (proof,))
-        if cluster.narrow:
-            return self._narrow(inquiry, cluster, target, budget)
-        from plg.prover.queries.mci.comparing import answered
-
-        found = inquiry.comparison(cluster)
-        first = answered(inquiry.wide(cluster), found, target, budget)
-        if first is None:
-            return self._searched(inquiry, inquiry.without_idle(cluster), target, budget)
-        if first.status is Status.OPEN and found.graphs:
-            with suppress(GaveUp):
-                second = self._searched(inquiry, inquiry.without_idle(cluster), target, budget)
-                return second if second.status is Status.TIGHT else first
-        return first
-
-    def _narrow(self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Verdict:
-        """By the search. Where a short one is not enough, a network's tables may do better."""
-        if (first := self._searched(inquiry, cluster, target, budget.share(0.05))).status is not Status.OPEN:
-            return first
-        from plg.prover.queries.mci.comparing import answered
-
-        with suppress(GaveUp):
-            if (found := inquiry.comparison(cluster)).graphs:
-                second = answered(inquiry.wide(cluster), found, target, budget)
-                if second and second.status is Status.TIGHT:
-                    return second
-        return self._searched(inquiry, cluster, target, budget)
-
-    def _searched(
-        self, inquiry: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget
-    ) -> Verdict:
-        if isinstance(target, Expression):
-            problem = inquiry.problem(cluster)
-            assert problem is not None
-            return replace(Verdict.of(problem.enclosure(budget), "the gap could not be closed"), evidence=())
-        assumed, unsure = [*inquiry.assumptions(cluster), *has_value(target)], ""
-        for way in failures(target):
-            outcome = Problem(cluster.part, [*assumed, way], None, budget, open_minded=True).outcome(
-                budget.share(0.3)
-            )
-            if outcome.found:
-                return replace(Verdict.decided(False, outcome.evidence), numerical=outcome.numerical)
-            unsure = unsure or outcome.reason
-        return Verdict(Status.OPEN, notes=(unsure,)) if unsure else Verdict.decided(True)
+            return self._hard(target)
+        return search.question(cluster, budget)
 
 
-def _derived(cluster: Cluster, claim: IndependenceClaim, budget: Budget) -> IndependenceProof | None:
-    from plg.prover.methods.networks.graphoid import derive
+def _defined(hard: Question, budget: Budget) -> Enclosure:
+    """Return whether some model gives the target a value."""
+    assert hard.target is not None
+    question, part = hard.whether_defined(), hard.part
+    conditions = [term.condition for term in probabilities(*expressions_in(hard.target))]
+    if not question.assumed:
+        return Enclosure(exists=True)
+    if not part.nonlinear and set(question.assumed) <= set(map(is_possible, conditions)):
+        with suppress(GaveUp):  # Linear models mix, so it is enough that each condition is possible.
+            if all(map(Implications(part, conditions, budget).possible, conditions)):
+                return Enclosure(exists=True)
+    return solve(question, budget)
 
-    defaults = merged(cluster.defaults)
-    adopted = [replace(d.shown.source, claim=d.shown.claim) for d in defaults if d.shown.source]
-    return derive([*cluster.part.statements, *adopted], claim, budget)
 
-
-def _enclosing(wider: Verdict, note: str, has_a_value: bool) -> Verdict:
-    """What an answer over more models says. Bounds that meet leave nothing to narrow."""
-    lower, upper = wider.lower, wider.upper
+def _enclosing(wider: Answer, note: str, has_a_value: bool, budget: Budget) -> Answer:
+    """Return what an answer over more models says. Bounds that meet leave nothing to narrow."""
     if wider.status is Status.UNDEFINED or wider.holds:
         return replace(wider, extensions=(), notes=(note,))
-    if has_a_value and lower is not None and upper is not None and upper - lower <= tight_gap(lower):
-        return Verdict(Status.TIGHT, lower, upper, lower == upper, notes=(note,))
-    return Verdict(Status.OPEN, lower, upper, notes=(note,))
+    lower, upper = wider.lower, wider.upper
+    gap = None if lower is None or upper is None or not has_a_value else upper - lower
+    meet = gap == 0 or bool(gap and lower and gap <= tight_gap(lower) and not budget.deadline.exhausted)
+    return Answer(
+        wider.query, "mci", Status.TIGHT if meet else Status.OPEN, lower, upper, gap == 0, notes=(note,)
+    )
 
 
-def _spanning(verdicts: list[Verdict], yes_or_no: bool) -> Verdict:
-    notes = tuple(dict.fromkeys(note for verdict in verdicts for note in verdict.notes))
-    if yes_or_no:
-        if failed := next((verdict for verdict in verdicts if verdict.holds is False), None):
-            return failed
-        proofs = tuple(proof for verdict in verdicts for proof in verdict.evidence)
-        holds = all(verdict.holds for verdict in verdicts)
-        return Verdict.decided(True, proofs) if holds else Verdict(Status.OPEN, notes=notes)
-    lowers, uppers = (
-        [v.lower for v in verdicts if v.lower is not None],
-        [v.upper for v in verdicts if v.upper is not None],
-    )
-    reached: list[Fraction] = [value for verdict in verdicts for value in verdict.attained or ()]
-    return Verdict(
-        Status.TIGHT if all(verdict.status is Status.TIGHT for verdict in verdicts) else Status.OPEN,
-        min(lowers) if len(lowers) == len(verdicts) else None,
-        max(uppers) if len(uppers) == len(verdicts) else None,
-        all(verdict.exact for verdict in verdicts),
-        (min(reached), max(reached)) if reached else None,
-        numerical=any(verdict.numerical for verdict in verdicts),
-        notes=notes,
-    )
+def _spanning(questions: list[Question]) -> Enclosure:
+    """Return what is known over all the extensions. Proofs about open-minded models cannot be checked."""
+    if failed := next((each.known for each in questions if each.known.holds is False), None):
+        return failed
+    if not all(each.known.holds for each in questions):
+        return span([each.known for each in questions])
+    proofs = [
+        proof
+        for each in questions
+        for proof in each.known.evidence
+        if each.under == "hard" or isinstance(proof, IndependenceProof)
+    ]
+    return Enclosure(evidence=tuple(proofs), holds=True)

@@ -5,7 +5,7 @@ from itertools import product
 
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
-from plg.prover.queries.mci.defaults import Candidate, declared
+from plg.prover.methods.defaults.candidates import Candidate, declared
 from plg.prover.queries.mci.implicates import about, essential_variables
 from plg.prover.queries.mci.implication import Implications
 from plg.semantics.evidence.answers import DefaultStatus

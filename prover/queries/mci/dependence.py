@@ -6,7 +6,9 @@ Otherwise they are independent exactly when some link is cut, and each such case
 """
 
 from plg.prover.budget import Budget
-from plg.prover.queries.mci.graphical import Graphical
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.methods.defaults.graphical import Graphical
+from plg.prover.methods.networks.solver import gathered
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, negate
 
@@ -22,7 +24,7 @@ def equal_if_independent(
 
     `other` and its negation must both be possible together with `given`.
     """
-    if _apart(graph, _likelihoods(other, one, given), budget.share(0.3)):
+    if _apart(graph, _likelihoods(other, one, given), budget):
         return []
     whole, cuts = _likelihoods(one, other, given), list[Pair]()
     if not (links := graph.between(one, other, given, budget)):
@@ -44,5 +46,5 @@ def _likelihoods(event: Formula, cause: Formula, given: Formula) -> Pair:
 
 def _apart(graph: Graphical, pair: Pair, budget: Budget) -> bool | None:
     """Whether the ranges are apart. None unless each is reached, so that both conditions are possible."""
-    with_it, without = (graph.bounds(term, budget.share(0.5)) for term in pair)
+    with_it, without = (gathered(Enclosure(), graph.steps(term, budget.optional())) for term in pair)
     return with_it.is_apart_from(without) if with_it.attained and without.attained else None

@@ -5,37 +5,39 @@ tested; one that is not consistent yields a new conflict. When all pass, every a
 them was right, so they are the true extensions.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
+from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part, Parts
-from plg.prover.methods.nonlinear.problem import Problem
+from plg.prover.core.questions import LIKELY, UNLIKELY
+from plg.prover.core.turns import side_by_side
+from plg.prover.methods.defaults.candidates import Candidate, Undecided, is_narrow_part
+from plg.prover.methods.defaults.evidence import meaning_of
+from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion
 from plg.prover.queries.mci.classes import Inheritance
-from plg.prover.queries.mci.defaults import Candidate, Undecided, is_narrow_part
-from plg.prover.queries.mci.evidence import meaning_of
+from plg.prover.queries.mci.declared import conflict_in
 from plg.prover.queries.mci.extensions import Choice, choices
 from plg.prover.queries.mci.priority import outranking
+from plg.prover.schedule import solve
 from plg.semantics.checker.claims import formulas_read
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
-from plg.semantics.errors import TooWide
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import RandomVariable, Scope
 from plg.semantics.language.hard import has_value
-from plg.semantics.language.independence import Mutual, TooManyProducts
+from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Target, expressions_in, mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import EXTENSIONS
 
-if TYPE_CHECKING:  # the network engine is loaded only for wide clusters
-    from plg.prover.queries.mci.comparing import Compared
-    from plg.prover.queries.mci.wide import Wide
-
-_WIDE_KEPT = 32
+_DECLARED_KEPT = 32
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Memory:
 
     declared: list[Candidate]
     consistent: dict[frozenset[Candidate], bool] = field(default_factory=dict)
-    wide: dict[tuple[Part, frozenset[Candidate]], Wide] = field(default_factory=dict)
+    studied: dict[tuple[Part, frozenset[Candidate]], Declared] = field(default_factory=dict)
 
 
 class ExtensionSearch:
@@ -69,10 +71,12 @@ class ExtensionSearch:
         memory: Memory,
         budget: Budget,
     ) -> None:
-        self._target, self._parts, self._budget, self._memory = target, parts, budget, memory
+        self._target, self._parts, self._memory = target, parts, memory
         self._settled, self._standing = memory.consistent, set(declared := memory.declared)
         self._comparisons: dict[frozenset[Candidate], Compared] = {}
-        self._problems: dict[frozenset[Candidate], Problem | None] = {}
+        self._asked: dict[
+            frozenset[Candidate], ExtensionQuestion
+        ] = {}  # Each is known to have a model, or not.
         near = self.clusters(declared)[0]
         terms = probabilities(*expressions_in(target))
         self.inheritances = [Inheritance(term, theory, near.part, near.defaults, budget) for term in terms]
@@ -89,16 +93,16 @@ class ExtensionSearch:
         """For each default, all that outrank it."""
         return self._above
 
-    def curtail(self, budget: Budget) -> bool:
-        """Drop the inheritance defaults that can come late, and say whether there were any.
+    def curtailed(self) -> ExtensionSearch | None:
+        """Return the search without the inheritance defaults that can come late, if there are any.
 
-        Each true extension goes on from one of those that are then found.
+        Each true extension goes on from one of those that it finds.
         """
         inherited = [default for default in self._above if default.inherited]
-        late = [d for d in inherited if any(d not in self._above[o] for o in inherited if o is not d)]
-        self._above = {default: above for default, above in self._above.items() if default not in late}
-        self._budget = budget
-        return any(not default.trivial for default in late)
+        late = {d for d in inherited if any(d not in self._above[o] for o in inherited if o is not d)}
+        shorter = copy(self)
+        shorter._above = {default: above for default, above in self._above.items() if default not in late}
+        return shorter if any(not default.trivial for default in late) else None
 
     def clusters(self, defaults: Sequence[Candidate]) -> list[Cluster]:
         """The query's cluster comes first."""
@@ -120,7 +124,7 @@ class ExtensionSearch:
     def asked_cluster(self, choice: Choice) -> Cluster:
         return self.clusters([default for default in choice.adopted if not default.trivial])[0]
 
-    def assumptions(self, cluster: Cluster) -> list[Claim | Mutual]:
+    def _assumptions(self, cluster: Cluster) -> list[Mutual]:
         brought = [default for default in cluster.defaults if default not in self._standing]
         read = formulas_read(self._target) if cluster.asked else []
         for mutual in (mutual for default in brought for mutual in default.mutuals):
@@ -132,86 +136,85 @@ class ExtensionSearch:
             *(mutual for each in self.inheritances for mutual in each.differences(brought)),
         ]
 
-    def wide(self, cluster: Cluster) -> Wide:
-        from plg.prover.queries.mci.wide import Wide
-
+    def _declared(self, cluster: Cluster) -> Declared:
         standing = [default for default in cluster.defaults if default in self._standing]
-        if (key := (cluster.part, frozenset(standing))) not in self._memory.wide:
-            if len(self._memory.wide) >= _WIDE_KEPT:
-                del self._memory.wide[next(iter(self._memory.wide))]
-            self._memory.wide[key] = Wide(cluster.part, standing)
-        return self._memory.wide[key]
+        if (key := (cluster.part, frozenset(standing))) not in (studied := self._memory.studied):
+            if len(studied) >= _DECLARED_KEPT:
+                del studied[next(iter(studied))]
+            studied[key] = Declared(cluster.part, standing)
+        return studied[key]
 
-    def comparison(self, cluster: Cluster) -> Compared:
-        """How the query's defaults fare beside the others of its wide cluster, which must be consistent."""
+    def _comparison(self, cluster: Cluster, budget: Budget) -> Compared:
+        """Return how the query's defaults fare beside the others of the cluster, which must be consistent."""
         from plg.prover.queries.mci.comparing import compared
 
         if (key := frozenset(cluster.defaults)) not in self._comparisons:
             brought = [default for default in cluster.defaults if default not in self._standing]
-            wide = self.wide(cluster)
-            wide.conflict(self._budget)  # it may have been forgotten
-            self._comparisons[key] = compared(wide, self.inheritances, brought, self._parts, self._budget)
+            conflict_in(declared := self._declared(cluster), budget)  # Its graph may have been forgotten.
+            self._comparisons[key] = compared(declared, self.inheritances, brought, self._parts, budget)
         return self._comparisons[key]
 
-    def without_idle(self, cluster: Cluster) -> Cluster:
-        idle = () if cluster.narrow else self.comparison(cluster).idle
+    def _without_idle(self, cluster: Cluster, budget: Budget) -> Cluster:
+        idle = () if cluster.narrow else self._comparison(cluster, budget).idle
         return replace(cluster, defaults=tuple(d for d in cluster.defaults if d not in idle))
 
-    def _question(self, cluster: Cluster) -> tuple[list[Claim | Mutual], Expression | None]:
-        assumed = self.assumptions(cluster)
-        if not cluster.asked:
-            return assumed, None
-        return (
-            (assumed, self._target)
-            if isinstance(self._target, Expression)
-            else ([*assumed, *has_value(self._target)], None)
+    def _whether_consistent(self, cluster: Cluster) -> ExtensionQuestion:
+        """Return the question whether an open-minded model has the defaults, and gives the query a value."""
+        target = self._target if cluster.asked else None
+        return ExtensionQuestion(
+            cluster.part,
+            assumed=has_value(target) if isinstance(target, Claim) else (),
+            coming=target if isinstance(target, Expression) else None,
+            defaults=cluster.defaults,
+            assumptions=partial(self._assumptions, cluster),
+            compared=partial(self._comparison, cluster),
+            cases=[each.alternatives(cluster.defaults) for each in self.inheritances if cluster.asked],
         )
 
-    def problem(self, cluster: Cluster, share: float = 0.5) -> Problem | None:
-        """The open-minded models of the cluster; None if there is none."""
-        key = frozenset(cluster.defaults)
-        if key not in self._problems or not cluster.asked:
-            if cluster.asked and self._fails_by_cases(cluster, share / 5):
-                self._problems[key] = None
-                return None
-            problem = Problem(cluster.part, *self._question(cluster), self._budget, open_minded=True)
-            outcome = problem.outcome(self._budget.share(share))
-            if outcome.found is None:
-                raise Undecided.whether(cluster.defaults, outcome.reason)
-            if not cluster.asked:
-                return problem if outcome.found else None
-            self._problems[key] = problem if outcome.found else None
-        return self._problems[key]
+    def question(self, cluster: Cluster, budget: Budget) -> ExtensionQuestion:
+        """Return the query as a question about the open-minded models of an extension's cluster."""
+        lean = self._without_idle(cluster, budget)
+        whole = self._whether_consistent(cluster)
+        question = replace(
+            whole,
+            target=self._target,
+            assumed=(),
+            coming=None,
+            assumptions=partial(self._assumptions, lean),
+            cases=(),
+        )
+        question.learn(Enclosure(exists=True))
+        if question.expression and (earlier := self._asked.get(frozenset(lean.defaults))):
+            question.problem, earlier.problem = earlier.problem, None
+        return question
 
-    def _fails_by_cases(self, cluster: Cluster, share: float) -> bool:
-        def fails(case: Mutual) -> bool:
-            assumed, objective = self._question(cluster)
-            problem = Problem(cluster.part, [*assumed, case], objective, self._budget, open_minded=True)
-            return problem.outcome(self._budget.share(share)).found is False
-
-        lists = (each.alternatives(cluster.defaults) for each in self.inheritances)
-        return any(cases and all(map(fails, cases)) for cases in lists)
-
-    def _plainly_conflict(self, defaults: list[Candidate]) -> bool:
+    def _plainly_conflict(self, defaults: list[Candidate], budget: Budget) -> bool:
         """Whether the stated intervals alone keep these apart, which takes no search to see."""
-        for cluster in self.clusters(defaults):
-            stated = cluster.part.nonlinear, cluster.part.background
-            if Region(program_of(*stated, *self._question(cluster), self._budget.check)[0]).empty:
+        for question in map(self._whether_consistent, self.clusters(defaults)):
+            part, assumed = question.part, question.conditions()
+            program, _ = program_of(part.nonlinear, part.background, assumed, question.coming, budget.check)
+            if Region(program).empty:
                 return True
         return False
 
-    def _is_consistent(self, cluster: Cluster, share: float = 0.5) -> bool:
+    def _is_consistent(self, cluster: Cluster, budget: Budget) -> bool:
         key = frozenset(cluster.defaults)
         if not key and not cluster.part.nonlinear:
             return True
+        settled = (
+            {k: bool(q.known.exists) for k, q in self._asked.items()} if cluster.asked else self._settled
+        )
+        if key in settled:
+            return settled[key]
+        if any(consistent and key <= known for known, consistent in settled.items()):
+            return True
+        found = solve(question := self._whether_consistent(cluster), budget)
+        if found.exists is None:
+            raise Undecided.whether(cluster.defaults, found.reasons)
         if cluster.asked:
-            return any(key <= known for known, problem in self._problems.items() if problem) or bool(
-                self.problem(cluster, share)
-            )
-        if key not in self._settled:
-            within = any(consistent and key <= known for known, consistent in self._settled.items())
-            self._settled[key] = within or bool(self.problem(cluster, share))
-        return self._settled[key]
+            self._asked[key], question.problem = question, question.problem if found.exists else None
+        settled[key] = found.exists
+        return found.exists
 
     def _with_more_specific(self, defaults: list[Candidate]) -> list[Candidate]:
         """An inheritance default is never adopted without those that are more specific."""
@@ -222,60 +225,64 @@ class ExtensionSearch:
             if not default.trivial and (default in needed or default in defaults)
         ]
 
-    def _refuted(self, defaults: list[Candidate], share: float = 0.3) -> bool:
-        try:
+    def _refuted(self, defaults: list[Candidate], budget: Budget) -> bool:
+        with suppress(Undecided):
             clusters = self.clusters(self._with_more_specific(defaults))
-            return not all(self._is_consistent(cluster, share) for cluster in clusters)
-        except Undecided, TooManyProducts, TooWide:
-            return False
+            return not all(self._is_consistent(cluster, budget) for cluster in clusters)
+        return False
 
-    def _conflicts_in(self, choice: Choice) -> list[list[Candidate]]:
+    def _conflicts_in(self, choice: Choice, budget: Budget) -> list[list[Candidate]]:
         for cluster in self.clusters([default for default in choice.adopted if not default.trivial]):
-            found = [self._searched(cluster, [])] if cluster.narrow else self._in_wide(cluster)
+            found = (
+                [self._searched(cluster, [], budget)] if cluster.narrow else self._in_wide(cluster, budget)
+            )
             if any(found):
                 return found
         return []
 
-    def _in_wide(self, cluster: Cluster) -> list[list[Candidate]]:
+    def _in_wide(self, cluster: Cluster, budget: Budget) -> list[list[Candidate]]:
         """A conflict with the query's defaults is put down to all the others, to spare a search for each."""
-        wide = self.wide(cluster)
-        if (conflict := wide.conflict(self._budget)) or not cluster.asked:
+        declared = self._declared(cluster)
+        if (conflict := conflict_in(declared, budget)) or not cluster.asked:
             return [conflict]
-        found = self.comparison(cluster)
+        found = self._comparison(cluster, budget)
         if found.conflicts or found.terms is not None:
-            return [[*wide.defaults, *conflict] for conflict in found.conflicts]
-        return [self._searched(self.without_idle(cluster), wide.defaults)]
+            return [[*declared.defaults, *conflict] for conflict in found.conflicts]
+        return [self._searched(self._without_idle(cluster, budget), declared.defaults, budget)]
 
-    def _searched(self, cluster: Cluster, kept: list[Candidate]) -> list[Candidate]:
-        """A conflict, if there is one, that is minimal but for the defaults that are `kept` in it."""
+    def _searched(self, cluster: Cluster, kept: list[Candidate], budget: Budget) -> list[Candidate]:
+        """Return a conflict, if there is one, that is minimal but for the defaults that are `kept` in it."""
         defaults = list(cluster.defaults)
 
         def shrunk(conflicts: Callable[[list[Candidate]], bool]) -> list[Candidate]:
             others = [default for default in defaults if default not in kept]
             return [*kept, *minimal_conflict(others, lambda some: conflicts([*kept, *some]))]
 
-        if defaults and frozenset(defaults) not in self._settled and self._plainly_conflict(defaults):
-            return shrunk(self._plainly_conflict)
-        try:
-            if self._is_consistent(cluster):
-                return []
-        except Undecided, TooManyProducts, TooWide:
-            # A smaller set may be easier to refute.
-            conflict = shrunk(self._refuted)
-            if not conflict or len(conflict) == len(defaults) or not self._refuted(conflict):
-                raise
-            return conflict
-        if cluster.part.nonlinear and not self._is_consistent(Cluster((), cluster.part, True)):
-            raise Undecided.without_largest_support()
-        # A conflict that is not minimal changes no extension, so shrinking it gets little time.
-        return shrunk(lambda some: self._refuted(some, 0.015))
+        def whole(turn: Budget) -> Iterator[list[Candidate] | None]:
+            yield [] if self._is_consistent(cluster, turn) else None
 
-    def extensions(self) -> list[Choice]:
+        def smaller(turn: Budget) -> Iterator[list[Candidate] | None]:
+            conflict = shrunk(lambda some: self._refuted(some, turn.optional()))
+            if 0 < len(conflict) < len(defaults) and self._refuted(conflict, turn.optional()):
+                yield conflict
+
+        if defaults and frozenset(defaults) not in self._settled and self._plainly_conflict(defaults, budget):
+            return shrunk(lambda some: self._plainly_conflict(some, budget))
+        # A smaller set may be easier to refute than the whole.
+        with closing(side_by_side([whole, smaller], budget, (LIKELY, UNLIKELY))) as findings:
+            if (conflict := next(findings)) is not None:
+                return conflict
+        if cluster.part.nonlinear and not self._is_consistent(Cluster((), cluster.part, True), budget):
+            raise Undecided.without_largest_support()
+        # A conflict that is not minimal changes no extension, so shrinking it gets little work.
+        return shrunk(lambda some: self._refuted(some, budget.at_most(SECOND)))
+
+    def extensions(self, budget: Budget) -> list[Choice]:
         conflicts: list[list[Candidate]] = []
         while True:
             found = []
-            for choice in choices(self._above, conflicts, self._budget):
-                if fresh := self._conflicts_in(choice):
+            for choice in choices(self._above, conflicts, budget):
+                if fresh := self._conflicts_in(choice, budget):
                     conflicts += fresh
                     break
                 found.append(choice)

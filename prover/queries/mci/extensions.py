@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from plg.prover.budget import Budget
-from plg.prover.queries.mci.defaults import Candidate
+from plg.prover.methods.defaults.candidates import Candidate
 
 
 @dataclass(frozen=True)

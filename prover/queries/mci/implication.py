@@ -1,6 +1,7 @@
 """What implies what under the hard theory: in every world that it leaves possible."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,9 +10,10 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Mask
 from plg.prover.core.parts import Part
+from plg.prover.methods.defaults.candidates import is_narrow_part
 from plg.prover.methods.nonlinear.problem import most_possible
-from plg.prover.queries.mci.defaults import is_narrow_part
 from plg.semantics.encoding.factoring import program_of
+from plg.semantics.errors import GaveUp
 from plg.semantics.language.formulas import Formula, RandomVariable, conjuncts, negate
 from plg.semantics.language.worlds import cell_values
 
@@ -27,9 +29,10 @@ class Implications:
 
     def __init__(self, part: Part, formulas: Iterable[Formula], budget: Budget) -> None:
         if not is_narrow_part(part):
-            from plg.prover.queries.mci.supports import as_facts
+            from plg.prover.methods.defaults.supports import as_facts
 
-            part = as_facts(part, budget.share(0.5)) or part
+            with suppress(GaveUp):
+                part = part.kept(as_facts, budget) or part
         needed = program_of(part.nonlinear, part.background, (), None, budget.check)[0].formulas
         asked = dict.fromkeys(each for formula in formulas for each in conjuncts(formula))
         self._cone = most_possible(part, part.cone([*asked, *needed], budget)[0], budget)

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Parts
-from plg.prover.queries.mci.defaults import Candidate
+from plg.prover.methods.defaults.candidates import Candidate
 from plg.prover.queries.mci.implication import Implications
 from plg.semantics.errors import InputError
 from plg.semantics.language.formulas import Formula, variables_of

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from plg.prover.core.verdicts import Verdict
+from plg.prover.methods.defaults.candidates import Candidate, names
 from plg.prover.queries.mci.classes import Inheritance
-from plg.prover.queries.mci.defaults import Candidate, names
 from plg.prover.queries.mci.extension_search import Cluster
 from plg.prover.queries.mci.extensions import Block, Choice
-from plg.semantics.evidence.answers import Extension
+from plg.semantics.evidence.answers import Answer, Extension
 from plg.semantics.language.affine import ONE, ZERO
 
 
 def described(
-    choice: Choice, verdict: Verdict, inheritances: Sequence[Inheritance], cluster: Cluster
+    choice: Choice, answer: Answer, inheritances: Sequence[Inheritance], cluster: Cluster
 ) -> Extension:
     adopted = tuple(default.shown for default in choice.adopted)
     blocked = tuple(
@@ -21,7 +20,7 @@ def described(
     )
     summary = _summary(choice, inheritances, cluster)
     return Extension(
-        verdict.status, verdict.lower, verdict.upper, adopted, blocked, verdict.exact, verdict.holds, summary
+        answer.status, answer.lower, answer.upper, adopted, blocked, answer.exact, answer.holds, summary
     )
 
 

@@ -12,7 +12,7 @@ parameters' values imply nothing that would change the classes or their order.
 from dataclasses import replace
 
 from plg.prover.budget import Budget
-from plg.prover.core.parts import Compiled, Part
+from plg.prover.core.parts import Part
 from plg.prover.queries.mci.classes import Inheritance
 from plg.prover.queries.symbolic.answer import Bound, SymbolicBounds
 from plg.prover.queries.symbolic.envelope import Piece
@@ -70,7 +70,7 @@ def _classes(
     theory: Theory, problem: SymbolicProblem, term: Probability, budget: Budget
 ) -> tuple[dict[Formula, Piece], list[Formula]]:
     """Find the most specific decisive classes with their values, and the classes that can precede them."""
-    part = Part(map(_without_numbers, problem.statements), Compiled())
+    part = Part(map(_without_numbers, problem.statements))
     inheritance = Inheritance(term, theory, part, (), budget)
     decisive, before, later = {}, [term.condition], set()
     for default in inheritance.inherited:

@@ -10,7 +10,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from plg.prover.budget import Budget
-from plg.prover.core.parts import Compiled
 from plg.prover.queries.applicability import in_force, without_vacuous
 from plg.prover.queries.symbolic.answer import Bound, Conditions, SymbolicBounds
 from plg.prover.queries.symbolic.elimination import eliminate
@@ -63,7 +62,7 @@ def _in_force(statements: list[Statement], budget: Budget) -> list[Statement]:
         for place, statement in enumerate(statements)
         if place in stand_ins or not parameters_of([statement])
     ]
-    dropped = set(map(id, in_force(numeric, Compiled(), budget)[1].dropped))
+    dropped = set(map(id, in_force(numeric, budget)[1].dropped))
     return [each for place, each in enumerate(statements) if id(stand_ins.get(place)) not in dropped]
 
 

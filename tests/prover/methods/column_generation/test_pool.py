@@ -11,9 +11,7 @@ from linear_trials import hard_trial
 
 import plg
 from plg.prover.core import parts
-from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation import certificates, pool
-from plg.prover.queries import hard
 from plg.semantics.checker.extensions.cases import CaseTables, check_cases
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.errors import InvalidProof, TooWide
@@ -30,9 +28,9 @@ def refuse(error):
 
 
 @pytest.fixture(params=["tree", "chains"])
-def only_the_pool(request, monkeypatch):
+def only_the_pool(request, monkeypatch, without):
     monkeypatch.setattr(parts.Part, "is_dense", lambda *_: True)
-    monkeypatch.setattr(hard, "_by_tables", refuse(Unsettled))
+    without("Tilting")
     if request.param == "chains":
         monkeypatch.setattr(pool.TreeSearch, "__init__", refuse(TooWide))
         monkeypatch.setattr(certificates.Certifier, "_on_a_tree", refuse(TooWide))

@@ -7,7 +7,6 @@ from linear_trials import entropy_trial
 
 import plg
 from plg.prover.core import parts
-from plg.prover.queries import entropy as answers
 from plg.semantics.errors import TooWide
 
 
@@ -15,8 +14,8 @@ def too_wide(*_):
     raise TooWide
 
 
-def test_the_fitted_model_is_the_maximum_or_else_the_answer_is_open(monkeypatch):
-    monkeypatch.setattr(answers, "MaximumEntropy", too_wide)
+def test_the_fitted_model_is_the_maximum_or_else_the_answer_is_open(without):
+    without("TableEntropy")
     counts = sum((entropy_trial(seed, 3, seed % 4 == 0) for seed in range(24)), Counter())
     assert counts["tight"] >= 4
 
@@ -29,23 +28,23 @@ def ladder(rungs):
 
 
 @pytest.mark.parametrize("query", ["P(x7)", "P(x1 | x9, not x4)", "P(x3 xor x8 xor unknown)"])
-def test_factors_and_cones_give_one_model(monkeypatch, query):
+def test_factors_and_cones_give_one_model(without, query):
     on_a_cone = plg.parse(ladder(12)).query(query, "me")
-    monkeypatch.setattr(answers, "MaximumEntropy", too_wide)
+    without("TableEntropy")
     by_factors = plg.parse(ladder(12)).query(query, "me")
     assert by_factors.status == "tight" and abs(by_factors.lower - on_a_cone.lower) < 1e-8
 
 
-def test_a_condition_that_only_the_numbers_rule_out_gets_no_value(monkeypatch):
-    monkeypatch.setattr(answers, "MaximumEntropy", too_wide)
+def test_a_condition_that_only_the_numbers_rule_out_gets_no_value(without):
+    without("TableEntropy")
     answer = plg.parse("P(a) = 0.3\nP(a, b) = 0.3").query("P(c | a, not b)", "me")
     assert answer.status == "undefined"
 
 
 @pytest.mark.parametrize(("more", "consistent"), [("", True), ("\nP(x5) >= 0.99", None)])
-def test_a_rounded_fit_shows_consistency_and_nothing_else(monkeypatch, more, consistent):
+def test_a_rounded_fit_shows_consistency_and_nothing_else(monkeypatch, without, more, consistent):
     monkeypatch.setattr(parts.Part, "cone", too_wide)
-    monkeypatch.setattr("plg.prover.methods.column_generation.method.entangled_outcome", too_wide)
+    without("ColumnGeneration")
     theory = plg.parse(ladder(12) + more)
     assert theory.check().consistent is consistent
     assert not consistent or theory.verify(text=theory.proof())

@@ -8,7 +8,9 @@ import pytest
 from plg.grammar import parse, parse_formula, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.entropy import entropy_value
 from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
+from plg.prover.methods.networks.solver import enclose, gathered
 from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.evidence.networks import NetworkBounds
 
@@ -29,7 +31,8 @@ COLOURS = (
 def bounds(text, query, seconds=20):
     theory = parse(text)
     engine = NetworkEngine.of(theory.statements) or OuterInnerGraphs.of(theory.statements, Deadline())
-    found = engine.bounds(parse_query(query, theory).target, Deadline(seconds))
+    target = parse_query(query, theory).target
+    found = gathered(enclose(target), engine.steps(target, Deadline(seconds)))
     for evidence in found.evidence:
         check_network_evidence(theory.statements, evidence)
     return found
@@ -172,8 +175,8 @@ def test_at_the_deadline_the_bounds_are_still_sound():
 )
 def test_maximum_entropy(text, query, value):
     theory = parse(text)
-    found = NetworkEngine.of(theory.statements).maximum_entropy(
-        parse_query(query, theory).target, Deadline(20)
+    found = entropy_value(
+        NetworkEngine.of(theory.statements), parse_query(query, theory).target, Deadline(20)
     )
     assert found.tight and found.numerical
     assert found.lower == found.upper == pytest.approx(value, abs=1e-7)
@@ -181,8 +184,8 @@ def test_maximum_entropy(text, query, value):
 
 def test_a_local_maximum_of_entropy_is_open():
     theory = parse("network { a -> c, b -> c }\nP(c | a, b) = 0.99")
-    found = NetworkEngine.of(theory.statements).maximum_entropy(
-        parse_query("P(a)", theory).target, Deadline(20)
+    found = entropy_value(
+        NetworkEngine.of(theory.statements), parse_query("P(a)", theory).target, Deadline(20)
     )
     # At a stationary point with P(a) = P(b) = p, the odds of p are exp(-p × the entropy lost in that row).
     p = float(found.attained[0])

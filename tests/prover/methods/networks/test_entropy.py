@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.entropy import entropy_value
 
 WORLDS = np.array(list(product((0, 1), repeat=4)))
 
@@ -46,7 +47,7 @@ def test_against_a_search_over_worlds():
         engine = NetworkEngine.of(theory.statements)
         if not engine.consistency(Deadline(10)).consistent:
             continue
-        found = engine.maximum_entropy(parse_query("P(x0, x3)", theory).target, Deadline(10))
+        found = entropy_value(engine, parse_query("P(x0, x3)", theory).target, Deadline(10))
         masses = most_entropic_worlds(parents, intervals, least)
         if masses is not None and found.attained:
             assert float(found.attained[0]) == pytest.approx(masses @ (WORLDS[:, 0] & WORLDS[:, 3]), abs=1e-4)

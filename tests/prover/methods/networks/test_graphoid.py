@@ -132,9 +132,7 @@ def test_no_derived_independence_has_a_countermodel():
 )
 def test_independence_is_decided(text, query, holds):
     theory = parse(text)
-    found, evidence = NetworkEngine.of(theory.statements).decide(
-        parse_query(query, theory).target, Deadline(20)
-    )
-    assert found is holds
+    found = NetworkEngine.of(theory.statements).decide([parse_query(query, theory).target], Deadline(20))
+    assert found.holds is holds
     if not holds:
-        check_network_evidence(theory.statements, *evidence)
+        check_network_evidence(theory.statements, *found.evidence)

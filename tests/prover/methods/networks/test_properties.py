@@ -21,6 +21,7 @@ from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
+from plg.prover.methods.networks.solver import enclose, gathered
 from plg.prover.methods.networks.vertex_search import maximise, padded
 from plg.semantics.checker.extensions.networks import check_network_evidence
 from plg.semantics.evidence.networks import NetworkWitness
@@ -86,7 +87,7 @@ def test_side_statements_against_z3(seed):
     consistent = engine.consistency(Deadline(0.3)).consistent
     assert {consistent, oracle.satisfiable()} != {True, False}
     if consistent:
-        found = engine.bounds(term, Deadline(0.3))
+        found = gathered(enclose(term), engine.steps(term, Deadline(0.3)))
         assert not oracle.goes_beyond(term, found.lower, found.upper)
         for witness in found.evidence:
             if isinstance(witness, NetworkWitness):

@@ -86,7 +86,7 @@ def test_bounds_need_the_statements_that_they_rest_on():
 
 def test_a_countermodel_must_break_the_claim():
     claim, true = (parse_query(text, THEORY).target for text in ("indep(a, c)", "indep(a, c | b)"))
-    _, (countermodel,) = ENGINE.decide(claim, Deadline())
+    (countermodel,) = ENGINE.decide([claim], Deadline()).evidence
     refused(replace(countermodel, claim=true))
     refused(replace(countermodel, claim=true, part=replace(countermodel.part, condition=b)))
     refused(replace(countermodel, part=replace(countermodel.part, groups=((a,), (b,)))))

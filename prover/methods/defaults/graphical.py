@@ -5,7 +5,7 @@ its tables set to 0 is impossible under the hard statements alone, and only such
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -14,16 +14,15 @@ from functools import partial
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
+from plg.prover.methods.defaults.candidates import Candidate, merged
+from plg.prover.methods.defaults.supports import is_open_minded
 from plg.prover.methods.networks.credal import Clash
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.structure import implied_graph, independences, scopes, thinned
-from plg.prover.queries.mci.defaults import Candidate, merged
-from plg.prover.queries.mci.supports import is_open_minded
 from plg.semantics.checker.claims import meets
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.separation import IndependenceClaim, shows
 from plg.semantics.errors import GaveUp
-from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, Scope, conjuncts, negate, variables_of
@@ -136,26 +135,22 @@ class Graphical:
         # Without side statements no model makes more possible than this one.
         return None if open_minded is False and (credal.sides or self._part.nonlinear) else open_minded
 
-    def bounds(self, expression: Expression, budget: Budget) -> Enclosure:
-        """To be asked only once `outcome` has found a model, as is `decide`."""
-        with suppress(GaveUp):
-            return replace(
-                self._engine(mentioned(expression), budget).bounds(expression, budget), evidence=()
-            )
-        return Enclosure()
+    def steps(self, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
+        """Yield findings about a range. This and `decide` may be asked only once `outcome` has a model."""
+        for found in self._engine(mentioned(expression), budget).steps(expression, budget):
+            yield replace(found, evidence=())
 
-    def decide(self, claim: IndependenceClaim, budget: Budget) -> tuple[bool | None, tuple[Evidence, ...]]:
-        with suppress(GaveUp):
-            holds, evidence = self._engine(mentioned(claim), budget).decide(claim, budget.share(0.9))
-            if holds:
-                return True, ()
-            for found in evidence:
+    def decide(self, claims: Sequence[IndependenceClaim], budget: Budget) -> Enclosure:
+        for claim in claims:
+            found = self._engine(mentioned(claim), budget).decide([claim], budget)
+            if not found.holds:
                 # A dependence survives a small move toward the open-minded models, if the rows allow one.
-                if isinstance(found, NetworkCountermodel) and (
-                    self.has_rows_only(budget) or is_open_minded(self._part, found.model, budget)
-                ):
-                    return False, evidence
-        return None, ()
+                models = [each.model for each in found.evidence if isinstance(each, NetworkCountermodel)]
+                fails = any(
+                    self.has_rows_only(budget) or is_open_minded(self._part, m, budget) for m in models
+                )
+                return found if fails else Enclosure()
+        return Enclosure(holds=True)
 
 
 def _claims(defaults: Sequence[Candidate]) -> list[Claim]:

@@ -1,11 +1,10 @@
 """Which worlds the hard statements leave possible, read off the zeros in a network's tables."""
 
-from functools import lru_cache
 from itertools import chain, product
 
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
-from plg.prover.methods.networks.graphs import graph_of
+from plg.prover.methods.networks.method import graph_of
 from plg.semantics.encoding.dag import Dag
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.networks import NetworkModel
@@ -58,15 +57,10 @@ def is_open_minded(part: Part, model: NetworkModel, budget: Budget) -> bool | No
 
 def as_facts(part: Part, budget: Budget) -> Part | None:
     """Facts that leave just the same worlds possible, if the part has an open-minded network for a model."""
-    known = _known(part)
-    if not known and (graph := graph_of(part, budget)):
-        for model in graph.consistency(budget).evidence:
-            if isinstance(model, NetworkModel) and is_open_minded(part, model, budget):
-                zeros = [negate(state & value) for value, state in _zeros(part, model)]
-                known.append(part.only(Statement(Fact(fact)) for fact in (*_facts(part), *zeros)))
-    return known[0] if known else None
-
-
-@lru_cache(maxsize=8)
-def _known(part: Part) -> list[Part]:
-    return []
+    graph = graph_of(part, budget)
+    for model in graph.consistency(budget).evidence if graph else ():
+        if isinstance(model, NetworkModel) and is_open_minded(part, model, budget):
+            zeros = [negate(state & value) for value, state in _zeros(part, model)]
+            return Part(Statement(Fact(fact)) for fact in (*_facts(part), *zeros))
+    budget.check()  # A search that was cut short must not be kept.
+    return None

@@ -9,7 +9,7 @@ piece, their conjunction, whose likelihoods are a chain of products.
 from collections.abc import Iterator, Sequence
 
 from plg.prover.core.parts import Part
-from plg.prover.queries.mci.defaults import Candidate, merged
+from plg.prover.methods.defaults.candidates import Candidate, merged
 from plg.semantics.encoding.background import Conjuncts, conjunct_set
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.language.expressions import Probability, probabilities

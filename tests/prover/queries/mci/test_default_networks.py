@@ -58,8 +58,7 @@ def test_a_hard_statement_blocks_one_node_only(node):
 
 def test_a_default_may_not_spread_a_certainty():
     theory = "default network { a -> b -> c -> d -> e -> f }\nP(c | b, a) = 1"
-    # Models only tend to 0 and 1 along a curve, so the answer may be open.
-    (extension,) = ask(theory, "P(c | b, not a)", "mci").extensions
+    extension = only_extension(theory, "P(c | b, not a)")
     assert (extension.lower, extension.upper) == (0, 1)
     assert [d.name for d in extension.blocked if d.source] == ["indep({c}, {a} | {b})"]
 

@@ -44,10 +44,13 @@ class Undecided(GaveUp):
     """The extensions are not known, for the reason given."""
 
     @staticmethod
-    def whether(defaults: Sequence[Candidate], reason: str) -> Undecided:
+    def whether(defaults: Sequence[Candidate], reasons: Sequence[str]) -> Undecided:
+        reason = "; ".join(reasons)
         return Undecided(
             f"it is not settled whether {names(defaults) or 'the hard statements'} can hold "
-            f"{'together' if len(defaults) != 1 else 'with the hard statements'} ({reason})"
+            f"{'together' if len(defaults) != 1 else 'with the hard statements'}"
+            + f": {reason}"
+            * bool(reason)
         )
 
     @staticmethod

@@ -1,0 +1,1 @@
+"""The methods for open-minded models, in which some default independences hold."""

@@ -1,0 +1,200 @@
+"""Methods that answer a question by asking simpler ones about the same models."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from plg.prover.budget import Budget
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.questions import (
+    FIRST,
+    LAST,
+    LIKELY,
+    POSSIBLE,
+    UNLIKELY,
+    Ask,
+    Method,
+    Question,
+    Trait,
+    answered,
+)
+from plg.prover.core.turns import side_by_side
+from plg.semantics.checker.claims import RELATIONS
+from plg.semantics.evidence.answers import Evidence
+from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.evidence.networks import NetworkBounds, NetworkWitness
+from plg.semantics.evidence.proofs import Subquery
+from plg.semantics.language.affine import ZERO
+from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum, probabilities
+from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.ranges import Range, range_of
+from plg.semantics.language.statements import Claim, Comparison, Relation, mirrored
+
+_NEAR_ONE = 1 - Fraction(1, 1000)
+
+
+class _Reduction(Method[Question]):
+    under: tuple[str, ...] = "hard", "mci"
+    traits = Trait.ALL & ~Trait.QUICK
+
+
+class Failures(_Reduction):
+    """A claim holds if some model gives it a value, and no model meets any of its ways to fail."""
+
+    def applies(self, question: Question) -> bool:
+        return isinstance(question.target, Claim)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return LIKELY if question.part.is_small and question.is_narrow else POSSIBLE
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        assert isinstance(question.target, Claim)
+        defined = question.whether_defined()
+        if question.known.exists or not defined.assumed:
+            defined.learn(Enclosure(exists=True))
+        ways = [
+            replace(question, target=None, assumed=[*defined.assumed, way], way=way)
+            for way in failures(question.target)
+        ]
+
+        def search(each: Question, turn: Budget) -> Iterator[Question]:
+            answered(ask, each, turn)
+            yield each
+
+        with closing(side_by_side([partial(search, each) for each in (defined, *ways)], budget)) as ended:
+            for each in ended:
+                if each is defined and defined.known.exists is False:
+                    yield defined.known
+                elif each is not defined and each.known.exists:
+                    yield replace(each.known, holds=False)
+        if all(each.is_settled for each in (defined, *ways)):
+            proofs = [proof for each in (*ways, defined) for proof in each.known.evidence]
+            yield Enclosure(evidence=tuple(proofs), holds=True)
+        yield Enclosure(reasons=tuple(reason for each in (defined, *ways) for reason in each.known.reasons))
+
+
+class Crossing(_Reduction):
+    """The range of one side of a comparison may show that no model meets it, or that some model does."""
+
+    def applies(self, question: Question) -> bool:
+        return question.way is not None
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        # A network gives ranges readily, and cannot search for a model of a comparison.
+        is_wide = question.part.nonlinear and not question.part.is_small
+        return LIKELY if is_wide or not question.is_narrow else UNLIKELY
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        needs, way = question.assumed[:-1], question.way
+        assert way
+        expression, relation, mark = _against_a_number(way)
+        upward, meets = ">" in relation, RELATIONS[relation]
+        side = replace(question.about(expression), requires=question.requires | self.traits & Trait.QUICK)
+        with closing(ask(side, budget)) as ranges:
+            for found in ranges:
+                best = found.upper if upward else found.lower
+                if found.exists is False or (best is not None and not meets(best, mark)):
+                    yield Enclosure(evidence=_about(expression, found), exists=False)
+                elif found.attained and set(needs) <= set(has_value(way)):
+                    # A value may be only a limit. It has true models near it if it is strictly past the mark,
+                    # or is the only value; but the checker cannot follow the second argument.
+                    value = found.attained[upward]
+                    only = found.lower == found.upper and question.under != "hard"
+                    if meets(value, mark) and (value != mark or only):
+                        yield Enclosure(
+                            evidence=_about(expression, found), numerical=found.numerical, exists=True
+                        )
+
+
+class QuickCrossing(Crossing):
+    under, traits = ("hard",), Trait.ALL
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return FIRST
+
+
+class Terms(_Reduction):
+    """Interval arithmetic on the ranges of an expression's terms bounds the expression."""
+
+    def applies(self, question: Question) -> bool:
+        return question.expression is not None and not isinstance(question.expression, Probability)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return POSSIBLE
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        assert question.expression
+        expression, ranges = question.expression, dict[Probability, Range]()
+
+        def search(term: Probability, turn: Budget) -> Iterator[Enclosure]:
+            found = answered(ask, question.about(term), turn)
+            if found.exists is False:
+                yield Enclosure(evidence=_about(term, found), exists=False)
+            else:
+                ranges[term] = Range(found.lower, found.upper)
+                whole = range_of(expression, ranges)
+                yield Enclosure(whole.lower, whole.upper, evidence=_about(term, found))
+
+        yield from side_by_side([partial(search, term) for term in probabilities(expression)], budget)
+
+
+class Complement(_Reduction):
+    """Floating point is sharper near 0 than near 1, so the complement may be settled where a term is not."""
+
+    under = "hard", "mci", "me"
+
+    def applies(self, question: Question) -> bool:
+        return isinstance(question.expression, Probability)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return LAST
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        assert isinstance(question.expression, Probability)
+        known, other = question.known, question.expression.complement
+        ends = zip((known.lower, known.upper), known.attained or (known.lower,) * 2, strict=True)
+        if not any(value is not None and value > _NEAR_ONE and value != bound for bound, value in ends):
+            return
+        found = answered(ask, question.about(other), budget)
+        if found.attained and found.lower is not None and found.upper is not None and not found.provisional:
+            attained = 1 - found.attained[1], 1 - found.attained[0]
+            # The checker passes to the complement all that it knows when it reads a subquery.
+            evidence = (*_about(other, found), Subquery(other, ())) if question.under == "hard" else ()
+            yield Enclosure(1 - found.upper, 1 - found.lower, attained, evidence, found.numerical)
+
+
+class Defined(_Reduction):
+    """An expression may have no value. If it has one, bounds that meet are attained."""
+
+    under, traits = ("hard",), Trait.ELEMENTARY | Trait.CERTIFIES
+
+    def applies(self, question: Question) -> bool:
+        return question.expression is not None
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return UNLIKELY
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        if not question.known.attained:
+            defined = question.whether_defined()
+            yield answered(ask, defined, budget) if defined.assumed else Enclosure(exists=True)
+
+
+def _against_a_number(way: Comparison) -> tuple[Expression, Relation, Fraction]:
+    """Most methods are quickest on a bare term, so a number stays on its own side."""
+    ((left, relation, right),) = way.links
+    if isinstance(right, Number):
+        return left, relation, right.value
+    if isinstance(left, Number):
+        return right, mirrored(relation), left.value
+    return Sum((left, Negation(right))), relation, ZERO
+
+
+def _about(expression: Expression, found: Enclosure) -> tuple[Evidence, ...]:
+    """Return the evidence in a form that says which expression it is about."""
+    named = Derivation | NetworkBounds | NetworkWitness | Subquery
+    kept = tuple(each for each in found.evidence if isinstance(each, named))
+    rest = tuple(each for each in found.evidence if not isinstance(each, named))
+    return (*kept, Subquery(expression, rest)) if rest else kept

@@ -1,0 +1,92 @@
+"""The table of methods, and the one loop that runs them.
+
+The methods that apply to a question take turns, on doubling budgets of counted work, until one settles it or
+all have retired. The clock only ends the whole query, so it never decides which method answers.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from plg.prover.budget import Budget
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.questions import Method, Question, answered
+from plg.prover.core.turns import take_turns
+from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
+from plg.prover.methods.defaults import method as mci
+from plg.prover.methods.entropy import method as me
+from plg.prover.methods.intervals import QuickRules, ThoroughRules
+from plg.prover.methods.networks.method import Graphoid, Networks
+from plg.prover.methods.nonlinear.method import BranchAndPrune, Substitution
+from plg.prover.methods.reductions import Complement, Crossing, Defined, Failures, QuickCrossing, Terms
+from plg.prover.methods.tilting.method import Tilting
+from plg.prover.methods.tilting.tuning import ENDLESS
+from plg.semantics.errors import GaveUp
+
+# Of two methods with the same prospect, the earlier goes first.
+METHODS: tuple[Method[Any], ...] = (
+    QuickRules(),
+    QuickCrossing(),
+    Tilting(),
+    Substitution(),
+    Graphoid(),
+    Networks(),
+    BranchAndPrune(),
+    me.Factors(),
+    ColumnGeneration(),
+    mci.DefaultNetwork(),
+    mci.Inherited(),
+    mci.Odds(),
+    mci.WeakerDefaults(),
+    mci.ByCases(),
+    mci.OpenMindedSearch(),
+    me.Separated(),
+    me.Pairs(),
+    me.NetworkEntropy(),
+    me.TableEntropy(),
+    me.FactorEntropy(),
+    me.AllModels(),
+    Failures(),
+    Crossing(),
+    Terms(),
+    Defined(),
+    Neighbourhoods(),
+    ThoroughRules(),
+    Complement(),
+)
+
+
+def solve(question: Question, budget: Budget) -> Enclosure:
+    """Return all that the methods can find out. If the question is not settled, `reasons` says why."""
+    return answered(steps, question, budget)
+
+
+def steps(
+    question: Question, budget: Budget, methods: Sequence[Method[Any]] | None = None
+) -> Generator[Enclosure]:
+    """Yield what is known of the question each time that a method reports."""
+    methods = METHODS if methods is None else methods
+    if question.is_settled:
+        yield question.known
+        return
+    fit = [
+        method
+        for method in methods
+        if question.under in method.under and question.requires in method.traits and method.applies(question)
+    ]
+
+    def search(method: Method[Any], turn: Budget) -> Iterator[Enclosure]:
+        # A method is not used on the questions that it asks, so no chain of questions is endless.
+        others = [other for other in methods if other is not method]
+        return method.steps(question, turn, partial(steps, methods=others))
+
+    prospects = [method.prospect(question, budget) for method in fit]
+    with closing(take_turns([partial(search, method) for method in fit], budget, prospects)) as findings:
+        for found in findings:
+            question.learn(Enclosure(reasons=(str(found),)) if isinstance(found, GaveUp) else found)
+            if is_endless := any(abs(value) > ENDLESS for value in question.known.attained or ()):
+                question.learn(Enclosure(reasons=("it seems to have no finite bound",)))
+            yield question.known
+            if question.is_settled or is_endless:
+                return
