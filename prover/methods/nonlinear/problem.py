@@ -38,7 +38,7 @@ from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import has_value, is_possible
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, Comparison, Independence, Relation, Statement
+from plg.semantics.language.statements import Claim, Comparison, Independence, Relation, Statement, Target
 from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
 
 
@@ -182,7 +182,7 @@ class Problem:
 
     @cached_property
     def _nought(self) -> Fraction:
-        asked = [*self._claims, *filter(None, [self._expression])]
+        asked: list[Target] = [*self._claims, *([self._expression] if self._expression else [])]
         products = [each for each in self._claims if not linear_part(Statement(each))[1]]
         products += [statement.claim for statement in self._part.nonlinear]
         return vanishing([*(statement.claim for statement in self._part.statements), *asked], products)
