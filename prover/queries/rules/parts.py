@@ -6,6 +6,8 @@ no layer, no exponent and no verdict, and a query needs only the parts that it m
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import batched, chain
+from math import inf
 from typing import NamedTuple
 
 from plg.prover.budget import Budget, OutOfBudget
@@ -13,6 +15,7 @@ from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.sat import Sat
 from plg.prover.queries.rules.entropy import Entropy
 from plg.prover.queries.rules.tolerance import Partition, Rules
+from plg.prover.queries.rules.tuning import CLASH_BLOCKS
 from plg.semantics.language.affine import certainty, stated_interval
 from plg.semantics.language.formulas import TRUE, Formula, Scope
 from plg.semantics.language.statements import Rule, Statement, mentioned
@@ -93,6 +96,11 @@ def shrunk(clash: list[Entry], budget: Budget) -> tuple[list[Entry], bool]:
         return bool(found)
 
     try:
+        # Each test builds a solver, so whole blocks go first, which keeps the later tests small.
+        before = inf
+        while CLASH_BLOCKS < len(clash) < before:
+            before, blocks = len(clash), list(batched(clash, len(clash) // CLASH_BLOCKS + 1, strict=False))
+            minimal_conflict(blocks, lambda some: clashes([*chain(*some)]))
         minimal = clashes(minimal_conflict(clash, clashes))
     except OutOfBudget:
         minimal = False

@@ -37,3 +37,5 @@ ROUGH_STEP = 1e-2
 SETTLED = 1e-13  # a logarithm that moves or bends less than this when k doubles has stopped
 LIMIT_DENOMINATOR = 10**5
 EXPONENT_DENOMINATOR, EXPONENT_ERROR = 12, 2e-3
+
+CLASH_BLOCKS = 8  # A long clash is shrunk in so many blocks before its entries are tried singly.
