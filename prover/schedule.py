@@ -37,7 +37,7 @@ METHODS: tuple[Method[Any], ...] = (
     ColumnGeneration(),
     mci.DefaultNetwork(),
     mci.Inherited(),
-    mci.Odds(),
+    mci.OddsProduct(),
     mci.WeakerDefaults(),
     mci.ByCases(),
     mci.OpenMindedSearch(),

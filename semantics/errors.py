@@ -88,3 +88,7 @@ def require(holds: object, fault: str) -> None:
     """Refuse the proof, for this fault, unless the condition holds."""
     if not holds:
         raise InvalidProof(fault)
+
+
+class RejectedProofWarning(UserWarning):
+    """The checker refused a proof that a method offered. The answer stays sound, but this is a bug in plg."""

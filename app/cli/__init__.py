@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from plg.cli.output import Exit, Output
 from plg.grammar.spelling import closest
+from plg.output import Exit, Output
 from plg.semantics.errors import InputError, PlgError
 from plg.settings import COLLECTION_THRESHOLD
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from plg import api
 from plg.cli import options as shared
 from plg.cli.options import FILE, JSON, QUERIES, SET, THEORY, open_theory, option, takes
-from plg.cli.output import Exit, Output
+from plg.output import Exit, Output
 from plg.semantics.errors import InputError
 from plg.settings import WORLDS_SHOWN
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from plg import api, grammar
 from plg.cli.options import FILE, FORCE, option, takes
-from plg.cli.output import Exit, Output
 from plg.files import require_writable, write_file
 from plg.grammar import formats
 from plg.library import library, listing, locate
+from plg.output import Exit, Output
 from plg.semantics.errors import InputError
 from plg.spelling import hint
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from plg import api
-from plg.cli.output import Output
+from plg.output import Output
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import JOBS
 

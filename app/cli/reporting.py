@@ -1,20 +1,17 @@
 """`plg compare`, `sweep` and `graph` make reports that can also be drawn."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
 from plg.api import KnowledgeBase
-from plg.batches import Interrupted
 from plg.cli import options as shared
 from plg.cli.options import FILE, FORCE, JSON, PARALLEL, QUERIES, THEORY, option, takes
-from plg.cli.output import Exit, Output
+from plg.output import Exit, Output, keeping_finished
 from plg.questions import applicable
 from plg.reports.pictures import require_picture
 from plg.reports.report import Report
-from plg.reports.sweep import Sweep
 from plg.reports.tables import FORMATS
 from plg.semantics.errors import InputError
 from plg.semantics.language.theory import Theory
@@ -88,18 +85,6 @@ def _open(options: Namespace, output: Output) -> KnowledgeBase:
     if options.plot:
         require_picture(options.plot, replace=options.force)
     return shared.open_theory(options, output)
-
-
-@contextmanager
-def keeping_finished(output: Output, form: str = "text") -> Iterator[None]:
-    """After Ctrl-C, print the report on the answers so far, if there are any."""
-    try:
-        yield
-    except Interrupted as stop:
-        report = stop.finished
-        if report.points if isinstance(report, Sweep) else report.studies:
-            output.show(report, form)
-        raise
 
 
 def _show(report: Report, options: Namespace, output: Output) -> None:

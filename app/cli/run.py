@@ -10,9 +10,9 @@ from pathlib import Path
 from plg.api import Executor, KnowledgeBase, load
 from plg.cli import options as shared
 from plg.cli.options import FORCE, JSON, PARALLEL, QUERIES, THEORY, option, takes
-from plg.cli.output import Exit, Output
 from plg.files import require_writable, write_file
 from plg.grammar import formats
+from plg.output import Exit, Output
 from plg.reports.plain import AnswerWriter
 from plg.reports.records import Record
 from plg.reports.results import Result

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plg import api
-from plg.cli.reporting import keeping_finished
 from plg.grammar import formats
 from plg.library import library, listing
+from plg.output import keeping_finished
 from plg.questions import directed, semantics_named
 from plg.repl.session import Session
 from plg.reports.plain import counted

@@ -16,9 +16,9 @@ from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
 from plg.api import KnowledgeBase
-from plg.cli.output import Exit
 from plg.grammar import is_incomplete
 from plg.grammar.highlighting import PlgLexer
+from plg.output import Exit
 from plg.repl.completion import Names
 from plg.repl.loop import feed
 from plg.repl.session import Session

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from plg.api import KnowledgeBase
-from plg.cli.output import Exit, Output
+from plg.output import Exit, Output
 from plg.questions import directed
 from plg.repl.watching import Watchlist
 from plg.reports.clashes import Diagnosis

@@ -14,8 +14,8 @@ from plg.reports.explanation import Section
 from plg.reports.models import world_lines
 from plg.reports.plain import brief_text, class_text, summary_lines, value_text
 from plg.reports.worlds import best_worlds_lines
+from plg.semantics.encoding.entropy import EntropyModel
 from plg.semantics.evidence.answers import Answer, Extension, Status
-from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.evidence.rankings import BestWorlds
 from plg.semantics.language.affine import certainty, stated_interval
 from plg.semantics.language.expressions import Number, Probability

@@ -194,12 +194,3 @@ def in_doubles(matrix: Matrix) -> Equations:
     if dense < max(tuning.DENSE_NANOSECONDS, sparse):
         return Dense(matrix, work + dense / 1000)
     return Sparse(matrix, work + height / 3 + sparse / 2000)
-
-
-def in_long_floats(matrix: Matrix) -> Equations | None:
-    """Return equations in long floats, or None when a step would take too long."""
-    if matrix.height**2 * matrix.width > tuning.LONG_FLOAT_PRODUCTS:
-        return None
-    from plg.prover.core.long_floats import LongFloats
-
-    return LongFloats(matrix)

@@ -13,7 +13,7 @@ import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core import tuning
-from plg.prover.core.equations import Equations, in_doubles, in_long_floats
+from plg.prover.core.equations import Equations, in_doubles
 from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix, scattered
 from plg.prover.core.rounding import exact_dual, exact_point
 from plg.semantics.errors import GaveUp
@@ -146,3 +146,12 @@ def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tu
             yield point, multipliers, falling
             failures += 1
             next_guess = step + failures
+
+
+def in_long_floats(matrix: Matrix) -> Equations | None:
+    """Return equations in long floats, or None when a step would take too long."""
+    if matrix.height**2 * matrix.width > tuning.LONG_FLOAT_PRODUCTS:
+        return None
+    from plg.prover.core.long_floats import LongFloats
+
+    return LongFloats(matrix)

@@ -32,3 +32,7 @@ REPAIRS = 6  # Rounded multipliers are corrected at most so many times.
 # SAT
 SLICE_PROPAGATIONS = 100_000  # The solver then hands control back, so that budgets and Ctrl-C are seen.
 SPENT_VARIABLES = 200  # With so many dead variables, plus half the live ones, the solver is rebuilt.
+
+# Values in a numerical model
+CANCELLED = 1e-4  # A value this small beside its terms is read again, from their joint values.
+JOINT_CELLS = 256  # A formula with so few cells is read off the model without being in the tree.

@@ -8,15 +8,23 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from contextvars import copy_context
 from math import inf
+from warnings import warn
 
 from greenlet import getcurrent, greenlet
 
 from plg.prover.budget import SECOND, STEP, Budget, OutOfBudget
-from plg.semantics.errors import GaveUp
+from plg.semantics.errors import GaveUp, InvalidProof, RejectedProofWarning
 
 type Search[T] = Callable[[Budget], Iterable[T]]
 
 FIRST_TURN = SECOND / 2
+
+
+def rejected(fault: InvalidProof) -> GaveUp:
+    """Report a proof that should have been valid. In tests, the warning is an error."""
+    reason = f"the checker refused a proof, which is a bug in plg: {fault}"
+    warn(reason, RejectedProofWarning, stacklevel=2)
+    return GaveUp(reason)
 
 
 class _Turn[T](Budget):
@@ -42,6 +50,8 @@ class _Turn[T](Budget):
                 self._suspend()
         except GaveUp as stop:
             self.found.append(stop)
+        except InvalidProof as fault:
+            self.found.append(rejected(fault))
         except OverflowError:
             self.found.append(GaveUp("a number is too large or too small for the numerical search"))
 

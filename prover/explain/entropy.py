@@ -8,7 +8,7 @@ from plg.prover.explain.proof_files import parts_in_force
 from plg.prover.explain.tuning import TABLE_WORLDS
 from plg.prover.methods.entropy.marginals import probability
 from plg.semantics.checker.trees import Bags
-from plg.semantics.evidence.entropy import EntropyModel
+from plg.semantics.encoding.entropy import EntropyModel
 from plg.semantics.language.affine import certainty
 from plg.semantics.language.formulas import Atom, Scope, Variable, conjoin
 from plg.semantics.language.statements import (

@@ -1,11 +1,11 @@
 """This engine bounds any expression by the interval rules alone, and has its derivation checked."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.turns import rejected
 from plg.prover.intervals import tuning
 from plg.prover.intervals.goals import Goal, Proof, Wording
 from plg.prover.intervals.index import Index
@@ -47,10 +47,14 @@ class IntervalEngine:
         if not deadline.exhausted:
             search = Search(self._index, probabilities(expression), effort)
             for findings in reversed(_explore(search, expression, deadline, enough)):
-                with suppress(InvalidProof, OutOfBudget):  # an earlier, shorter argument may still check
+                try:
                     needed = _needed(expression, findings, enough)
                     derivation = _derivation(expression, search, needed, deadline.grace)
                     break
+                except InvalidProof as fault:
+                    rejected(fault)
+                except OutOfBudget:
+                    continue  # An earlier, shorter argument may still be checked in time.
         return Enclosure(derivation.lower, derivation.upper, evidence=(derivation,))
 
 

@@ -114,7 +114,7 @@ class WeakerDefaults(_OfDefaults[DeclaredQuestion]):
             yield Enclosure(exists=False if found.exists is False else None)
 
 
-class Odds(_OfDefaults[DeclaredQuestion]):
+class OddsProduct(_OfDefaults[DeclaredQuestion]):
     """Independent pieces of evidence each multiply the odds of their hypothesis."""
 
     def applies(self, question: Question) -> bool:

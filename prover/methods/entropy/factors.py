@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from plg.prover.budget import Budget
+from plg.prover.core.cells import uncancelled
 from plg.prover.core.matrix import Floats, Mask
 from plg.prover.core.support import Unsettled
 from plg.prover.core.tuning import DENSE_ENTRIES
@@ -22,12 +23,11 @@ from plg.prover.methods.column_generation.listing import holding
 from plg.prover.methods.column_generation.trees import TreeSearch
 from plg.prover.methods.column_generation.tuning import POOL_VARIABLES
 from plg.prover.methods.entropy import marginals, tuning
-from plg.prover.methods.entropy.cells import uncancelled
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.checker.trees import Bags
+from plg.semantics.encoding.entropy import EntropyModel
 from plg.semantics.encoding.linear import Constraint, indicator
 from plg.semantics.errors import TooWide
-from plg.semantics.evidence.entropy import EntropyModel
 from plg.semantics.evidence.proofs import Witness
 from plg.semantics.language.formulas import Formula, variables_of
 

@@ -15,13 +15,13 @@ import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
-from plg.prover.core.equations import Equations, in_doubles, in_long_floats
+from plg.prover.core.equations import Equations, in_doubles
 from plg.prover.core.matrix import Floats, Indices, Mask, Matrix, scattered
 from plg.prover.core.newton import toward
-from plg.prover.core.support import Unsettled
+from plg.prover.core.support import Unsettled, in_long_floats
 from plg.prover.core.tuning import LARGEST_FALL
 from plg.prover.methods.entropy import marginals, tuning
-from plg.semantics.evidence.entropy import EntropyModel
+from plg.semantics.encoding.entropy import EntropyModel
 from plg.semantics.language.formulas import TRUE, Formula
 
 

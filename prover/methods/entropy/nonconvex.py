@@ -12,14 +12,14 @@ from fractions import Fraction
 from itertools import product
 
 from plg.prover.budget import Budget
+from plg.prover.core.cells import cells_read, tables
 from plg.prover.core.cone import Cone
+from plg.prover.core.estimates import nearly_meets
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
+from plg.prover.core.tangents import tangent
 from plg.prover.methods.entropy import tuning
-from plg.prover.methods.entropy.cells import cells_read, tables
 from plg.prover.methods.entropy.maximum import MaximumEntropy
-from plg.prover.methods.entropy.reading import nearly_meets
-from plg.prover.methods.entropy.tangents import tangent
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.methods.nonlinear.space import Space

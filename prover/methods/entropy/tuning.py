@@ -5,8 +5,6 @@ ENTROPY_ERROR = 1e-10  # This is the relative error that each cell may have.
 ENTROPY_DRIFT = 1e-7  # Where long floats cannot do better, rounding may move a cell this far.
 ENTROPY_NOISE = 1e-14  # A difference this small beside its terms counts as 0.
 ENTROPY_TIE = 1e-11  # Peaks whose entropies are this close cannot be ranked.
-CANCELLED = 1e-4  # A value this small beside its terms is read again, from their joint values.
-JOINT_CELLS = 256  # A formula with so few cells is read off the model without being in the tree.
 LOWEST_LOG = -650.0  # No cell's logarithm falls below this floor.
 TOO_RARE = 1e-260  # A probability this small may have been held up by that floor.
 

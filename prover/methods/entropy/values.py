@@ -8,15 +8,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
+from plg.prover.core.cells import cells_read
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.estimates import estimate, nearly_meets
 from plg.prover.core.parts import Part
 from plg.prover.core.questions import Question
 from plg.prover.core.support import Unsettled
-from plg.prover.methods.entropy.cells import cells_read
+from plg.prover.core.tuning import JOINT_CELLS
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.nonconvex import best_models
-from plg.prover.methods.entropy.reading import estimate, nearly_meets
-from plg.prover.methods.entropy.tuning import ENTROPY_NOISE, JOINT_CELLS, TOO_RARE
+from plg.prover.methods.entropy.tuning import ENTROPY_NOISE, TOO_RARE
 from plg.semantics.checker.claims import Measure
 from plg.semantics.errors import GaveUp
 from plg.semantics.language.expressions import Expression, Probability
@@ -42,7 +43,7 @@ def point(value: Fraction) -> Enclosure:
 
 
 def on_network(engine: NetworkEngine, target: Target, budget: Budget) -> Iterator[Enclosure]:
-    from plg.prover.methods.networks.entropy import entropy_value
+    from plg.prover.methods.entropy.networks import entropy_value
 
     @cache
     def measure(formula: Formula) -> Fraction:

@@ -10,11 +10,11 @@ from math import inf
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.estimates import nearly_meets
 from plg.prover.core.matrix import Exacts
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.turns import side_by_side
-from plg.prover.methods.entropy.reading import nearly_meets
 from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node

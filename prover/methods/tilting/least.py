@@ -15,10 +15,10 @@ import numpy as np
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.enclosure import closes
-from plg.prover.core.equations import in_doubles, in_long_floats
+from plg.prover.core.equations import in_doubles
 from plg.prover.core.matrix import Exacts, Floats, Matrix
 from plg.prover.core.rounding import DualSolution, exact_dual, exact_point
-from plg.prover.core.support import Support, Unsettled, find_support
+from plg.prover.core.support import Support, Unsettled, find_support, in_long_floats
 from plg.prover.methods.tilting import tuning
 from plg.prover.methods.tilting.tilting import ScaledTilt, Stage
 from plg.semantics.limits import search_gap

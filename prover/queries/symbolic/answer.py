@@ -8,37 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from plg.prover.queries.symbolic import printing
+from plg.prover.queries.symbolic.piecewise import Bound, Conditions, Inequality
 from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.language.expressions import Expression, Leaf, Number, Parameter, evaluate
 
 COMPARE = RELATIONS | {"!=": operator.ne}
-
-
-@dataclass(frozen=True)
-class Inequality:
-    left: Expression
-    relation: str  # a key of COMPARE
-    right: Expression
-
-
-type Conditions = tuple[tuple[Inequality, ...], ...]  # at least one inequality of each group must hold
-
-
-@dataclass(frozen=True)
-class Case:
-    value: Expression
-    when: tuple[Inequality, ...] = ()
-
-
-@dataclass(frozen=True)
-class Bound:
-    """A bound is the greatest (or least) of the cases that apply. `otherwise` stands in when none does."""
-
-    greatest: bool
-    cases: tuple[Case, ...]
-    otherwise: Expression | None = None
 
 
 class Evaluation(NamedTuple):
@@ -98,14 +74,24 @@ class SymbolicBounds(Evidence):
             )
         return Evaluation(True, end(self.lower_bound), end(self.upper_bound))
 
+    def _written(self, style: printing.Style) -> str:
+        if not self.lower_bound or not self.upper_bound:
+            return style.words("undefined")
+        lower, upper = style.bound(self.lower_bound), style.bound(self.upper_bound)
+        text = lower if lower == upper else style.bracketed(f"{lower}, {upper}", "[]")
+        if self.valid_when:
+            return text + style.words(", at least where ") + style.conditions(self.valid_when)
+        given = self.consistent_when + self.defined_when
+        return text + (style.words(", given ") + style.conditions(given) if given else "")
+
     @property
     def text(self) -> str:
-        return printing.TEXT.answer(self)
+        return self._written(printing.TEXT)
 
     @property
     def latex(self) -> str:
         """This is for math mode."""
-        return printing.LATEX.answer(self)
+        return self._written(printing.LATEX)
 
     @cached_property
     def lower(self) -> Any:

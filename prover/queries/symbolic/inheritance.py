@@ -14,10 +14,11 @@ from dataclasses import replace
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
 from plg.prover.queries.mci.classes import Inheritance
-from plg.prover.queries.symbolic.answer import Bound, SymbolicBounds
+from plg.prover.queries.symbolic.answer import SymbolicBounds
 from plg.prover.queries.symbolic.envelope import Piece
 from plg.prover.queries.symbolic.forms import Requirement
 from plg.prover.queries.symbolic.parameters import parameters_of
+from plg.prover.queries.symbolic.piecewise import Bound
 from plg.prover.queries.symbolic.problem import SymbolicProblem
 from plg.prover.queries.symbolic.signs import NULL, Clause
 from plg.prover.queries.symbolic.wording import SignWording

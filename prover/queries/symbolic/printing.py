@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from plg.prover.queries.symbolic.piecewise import Bound, Case, Conditions, Inequality
 from plg.semantics.language import expressions as e
 from plg.semantics.language.expressions import expression_text
 from plg.semantics.language.notation import number_text
-
-if TYPE_CHECKING:
-    from plg.prover.queries.symbolic.answer import Bound, Case, Conditions, Inequality, SymbolicBounds
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Style:
     def _symbol(self, plain: str) -> str:
         return self.symbols.get(plain, plain)
 
-    def _bracketed(self, inside: str, pair: str = "()") -> str:
+    def bracketed(self, inside: str, pair: str = "()") -> str:
         return self._symbol(pair[0]) + inside + self._symbol(pair[1])
 
     def inequality(self, test: Inequality) -> str:
@@ -32,9 +30,7 @@ class Style:
     def conditions(self, conditions: Conditions) -> str:
         groups = [self.words(" or ").join(map(self.inequality, group)) for group in conditions]
         if len(groups) > 1:
-            groups = [
-                self._bracketed(t) if len(g) > 1 else t for t, g in zip(groups, conditions, strict=True)
-            ]
+            groups = [self.bracketed(t) if len(g) > 1 else t for t, g in zip(groups, conditions, strict=True)]
         return self.words(" and ").join(groups)
 
     def _case(self, case: Case) -> str:
@@ -44,20 +40,10 @@ class Style:
     def bound(self, bound: Bound) -> str:
         text = ", ".join(map(self._case, bound.cases))
         if len(bound.cases) > 1:
-            text = self._symbol("max" if bound.greatest else "min") + self._bracketed(text)
+            text = self._symbol("max" if bound.greatest else "min") + self.bracketed(text)
         if bound.otherwise:
-            return self._bracketed(text + self.words(" else ") + self.expression(bound.otherwise))
+            return self.bracketed(text + self.words(" else ") + self.expression(bound.otherwise))
         return text
-
-    def answer(self, answer: SymbolicBounds) -> str:
-        if not answer.lower_bound or not answer.upper_bound:
-            return self.words("undefined")
-        lower, upper = self.bound(answer.lower_bound), self.bound(answer.upper_bound)
-        text = lower if lower == upper else self._bracketed(f"{lower}, {upper}", "[]")
-        if answer.valid_when:
-            return text + self.words(", at least where ") + self.conditions(answer.valid_when)
-        given = answer.consistent_when + answer.defined_when
-        return text + (self.words(", given ") + self.conditions(given) if given else "")
 
 
 _ESCAPES = {

@@ -11,11 +11,12 @@ from fractions import Fraction
 
 from plg.prover.budget import Budget
 from plg.prover.queries.applicability import in_force, without_vacuous
-from plg.prover.queries.symbolic.answer import Bound, Conditions, SymbolicBounds
+from plg.prover.queries.symbolic.answer import SymbolicBounds
 from plg.prover.queries.symbolic.elimination import eliminate
 from plg.prover.queries.symbolic.envelope import Envelope, Piece
 from plg.prover.queries.symbolic.forms import Linearizer, Requirement, rational
 from plg.prover.queries.symbolic.parameters import parameters_of
+from plg.prover.queries.symbolic.piecewise import Bound, Conditions
 from plg.prover.queries.symbolic.projection import project
 from plg.prover.queries.symbolic.reals import Reals
 from plg.prover.queries.symbolic.regions import SignRegion

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm
 
-from plg.prover.queries.symbolic.answer import Case, Inequality
 from plg.prover.queries.symbolic.envelope import Piece
+from plg.prover.queries.symbolic.piecewise import Case, Inequality
 from plg.prover.queries.symbolic.regions import SignRegion
 from plg.prover.queries.symbolic.signs import (
     NEGATIVE,

@@ -8,7 +8,7 @@ import pexpect
 import pytest
 
 import plg
-from plg.cli.output import Output
+from plg.output import Output
 from plg.repl.loop import feed
 from plg.repl.session import Session
 

@@ -7,8 +7,8 @@ import pytest
 
 from plg.grammar import parse, parse_formula, parse_query
 from plg.prover.budget import Deadline
+from plg.prover.methods.entropy.networks import entropy_value
 from plg.prover.methods.networks.engine import NetworkEngine
-from plg.prover.methods.networks.entropy import entropy_value
 from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 from plg.prover.methods.networks.solver import enclose, gathered
 from plg.semantics.checker.extensions.networks import check_network_evidence

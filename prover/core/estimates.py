@@ -6,9 +6,9 @@ Each cell has a small relative error. So a probability is as accurate as the les
 from fractions import Fraction
 from itertools import compress, product
 
-from plg.prover.methods.entropy.cells import tables
-from plg.prover.methods.entropy.tangents import tangent
-from plg.prover.methods.entropy.tuning import CANCELLED, JOINT_CELLS
+from plg.prover.core.cells import tables
+from plg.prover.core.tangents import tangent
+from plg.prover.core.tuning import CANCELLED, JOINT_CELLS
 from plg.semantics.checker.claims import RELATIONS, Measure, meets
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Negation, Sum, probabilities

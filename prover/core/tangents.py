@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from plg.prover.methods.entropy.cells import halves
+from plg.prover.core.cells import halves
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.linear import Feature, indicator
 from plg.semantics.language.affine import ZERO

@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
+from plg.prover.methods.entropy.networks import entropy_value
 from plg.prover.methods.networks.engine import NetworkEngine
-from plg.prover.methods.networks.entropy import entropy_value
 
 WORLDS = np.array(list(product((0, 1), repeat=4)))
 

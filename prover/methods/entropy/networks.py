@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from plg.prover.budget import Budget
+from plg.prover.core.cells import cells_read, uncancelled
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.methods.entropy.cells import cells_read, uncancelled
-from plg.prover.methods.entropy.reading import estimate, nearly_meets
+from plg.prover.core.estimates import estimate, nearly_meets
 from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.diagram import Array, Layer

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Protocol
 
+from plg.batches import Interrupted
 from plg.reports.clashes import Diagnosis
 from plg.reports.plain import printable
 from plg.reports.records import Record, note_record, place_record
+from plg.reports.sweep import Sweep
 from plg.semantics.errors import InputError, InputErrors, Note, PlgError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.settings import NOTES_SHOWN
@@ -130,3 +132,15 @@ def _error_records(error: PlgError) -> list[Record]:
             | source
         ]
     return [{"kind": "failure", "message": str(error)}]
+
+
+@contextmanager
+def keeping_finished(output: Output, form: str = "text") -> Iterator[None]:
+    """After Ctrl-C, print the report on the answers so far, if there are any."""
+    try:
+        yield
+    except Interrupted as stop:
+        report = stop.finished
+        if report.points if isinstance(report, Sweep) else report.studies:
+            output.show(report, form)
+        raise
