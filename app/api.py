@@ -186,7 +186,7 @@ class KnowledgeBase:
     def notes(self) -> tuple[Note, ...]:
         """Return what was suspect or changed in the input: `theory.notes`, and the dropped statements."""
         with self._proving("checking consistency") as prover:
-            dropped = prover.dropped(Deadline(self.time_limit / 2))
+            dropped = prover.dropped(Deadline(self.time_limit))
         return (*self.theory.notes, *dropped_notes(dropped, self.theory))
 
     def explain(self, question: Question, under: str | None = None) -> plg.Explanation:

@@ -24,6 +24,8 @@ from plg.prover.methods.tilting.method import Tilting
 from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.semantics.errors import GaveUp
 
+UNBOUNDED = "it seems to have no finite bound"
+
 # Of two methods with the same prospect, the earlier goes first.
 METHODS: tuple[Method[Any], ...] = (
     QuickRules(),
@@ -86,7 +88,7 @@ def steps(
         for found in findings:
             question.learn(Enclosure(reasons=(str(found),)) if isinstance(found, GaveUp) else found)
             if is_endless := any(abs(value) > ENDLESS for value in question.known.attained or ()):
-                question.learn(Enclosure(reasons=("it seems to have no finite bound",)))
+                question.learn(Enclosure(reasons=(UNBOUNDED,)))
             yield question.known
             if question.is_settled or is_endless:
                 return

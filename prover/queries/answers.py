@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from plg.prover.budget import Budget, OutOfBudget, OutOfTime
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.schedule import UNBOUNDED
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.statements import Query
 
@@ -32,6 +33,8 @@ def answer_of(found: Enclosure, query: Query, under: str, budget: Budget) -> Ans
 def why_open(reasons: Iterable[str], budget: Budget) -> str:
     if budget.deadline.exhausted:
         return f"{OutOfTime.reason}; a longer one may settle it"
+    if UNBOUNDED in (reasons := list(reasons)):
+        return f"{UNBOUNDED}; a statement that keeps its divisor away from 0 would give it one"
     given = "; ".join(reason for reason in reasons if reason != OutOfBudget.reason)
     remedy = "more time would not help, but fewer statements, or ones that link fewer atoms, may"
     return f"no method is left{f' ({given})' if given else ''}; {remedy}"
