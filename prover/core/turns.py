@@ -18,6 +18,7 @@ from plg.semantics.errors import GaveUp, InvalidProof, RejectedProofWarning
 type Search[T] = Callable[[Budget], Iterable[T]]
 
 FIRST_TURN = SECOND / 2
+_PADDING = 6  # Each of these calls adds at least two frames.
 
 
 def rejected(fault: InvalidProof) -> GaveUp:
@@ -33,7 +34,7 @@ class _Turn[T](Budget):
     def __init__(self, search: Search[T], weight: float, parent: Budget) -> None:
         super().__init__(parent)
         self.weight, self.allowed, self.found = weight, 0.0, list[T | GaveUp]()
-        self._search, self._main = search, greenlet(self._run)
+        self._search, self._main = search, greenlet(self._padded)
         self._suspended, self._main.gr_context = self._main, copy_context()
         self._caller: greenlet | None = None  # set only while it is this search's turn
 
@@ -42,6 +43,14 @@ class _Turn[T](Budget):
         while self.spent > self.allowed and self._caller is not None:
             self._suspend()
         self._parent.check(work, finishing)
+
+    def _padded(self, depth: int = _PADDING) -> None:
+        """Run the search on top of some calls through C.
+
+        Numpy reads ten frames of the C stack before it reuses a temporary, and would crash if they reached
+        below the greenlet's own, where another search has since written.
+        """
+        next(map(self._padded, [depth - 1])) if depth else self._run()
 
     def _run(self) -> None:
         try:
