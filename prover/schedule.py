@@ -12,7 +12,7 @@ from typing import Any
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.questions import Method, Question, answered
-from plg.prover.core.turns import take_turns
+from plg.prover.core.turns import Search, rounds
 from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
 from plg.prover.methods.defaults import method as mci
 from plg.prover.methods.entropy import method as me
@@ -72,19 +72,19 @@ def steps(
     if question.is_settled:
         yield question.known
         return
-    fit = [
-        method
-        for method in methods
-        if question.under in method.under and question.requires in method.traits and method.applies(question)
-    ]
+    waiting = [each for each in methods if question.under in each.under and question.requires in each.traits]
 
     def search(method: Method[Any], turn: Budget) -> Iterator[Enclosure]:
         # A method is not used on the questions that it asks, so no chain of questions is endless.
         others = [other for other in methods if other is not method]
         return method.steps(question, turn, partial(steps, methods=others))
 
-    prospects = [method.prospect(question, budget) for method in fit]
-    with closing(take_turns([partial(search, method) for method in fit], budget, prospects)) as findings:
+    def arrivals() -> Iterator[tuple[Search[Enclosure], float]]:
+        for method in [each for each in waiting if each.applies(question)]:
+            waiting.remove(method)
+            yield partial(search, method), method.prospect(question, budget)
+
+    with closing(rounds(arrivals, budget)) as findings:
         for found in findings:
             question.learn(Enclosure(reasons=(str(found),)) if isinstance(found, GaveUp) else found)
             if is_endless := any(abs(value) > ENDLESS for value in question.known.attained or ()):

@@ -10,17 +10,19 @@ from typing import ClassVar, Protocol, Self
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
+from plg.prover.core.vanishing import vanishing
 from plg.semantics.checker.claims import formulas_read
 from plg.semantics.encoding.linear import Ratio, ratio
 from plg.semantics.evidence.answers import Status
-from plg.semantics.language.affine import NotLinear
+from plg.semantics.language.affine import ZERO, NotLinear
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.ranges import range_of
 from plg.semantics.language.statements import Claim, Comparison, Statement, Target
+from plg.semantics.limits import search_gap
 
 # A method's share of the work is in proportion to its prospect of settling the question first.
-FIRST, SURE, LIKELY, POSSIBLE, UNLIKELY, LAST = 1e4, 40.0, 8.0, 2.0, 0.7, 0.0
+FIRST, SURE, LIKELY, POSSIBLE, UNLIKELY = 1e4, 40.0, 8.0, 2.0, 0.7
 
 
 class Trait(Flag):
@@ -104,6 +106,16 @@ class Question:
         """Take in a method's finding. A verdict stands on its own evidence."""
         is_verdict = found.exists is False or found.holds is not None
         self.known = found if is_verdict else self.known.meet(found)
+        if self._vanishes():
+            self.known = self.known.meet(Enclosure(attained=(ZERO, ZERO), numerical=True))
+
+    def _vanishes(self) -> bool:
+        """Whether models come so near a bound of 0 that it is taken for their limit along a curve."""
+        known, is_linear = self.known, self.under == "hard" and self.ratio and not self.part.nonlinear
+        if is_linear or not known.attained or self.expression is None or 0 not in (known.lower, known.upper):
+            return False
+        nearest = min(map(abs, known.attained))
+        return 0 < nearest < search_gap(ZERO) and nearest <= vanishing(self.part, [self.expression])
 
 
 # The scheduler runs the other methods on a question, and yields what is known of it whenever that changes.
@@ -121,7 +133,8 @@ class Method[Q: Question](Protocol):
     under: tuple[str, ...] = ("hard",)
     traits: Trait = Trait.NONE
 
-    def applies(self, question: Q) -> bool: ...
+    def applies(self, question: Q) -> bool:
+        """Whether it can begin. One that cannot is asked again when more is known."""
 
     def prospect(self, question: Q, budget: Budget) -> float: ...
 

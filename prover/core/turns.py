@@ -87,25 +87,32 @@ class _Turn[T](Budget):
 
 
 def take_turns[T](
-    searches: Sequence[Search[T]], budget: Budget, weights: Sequence[float] = (), first: float = FIRST_TURN
+    searches: Sequence[Search[T]], budget: Budget, weights: Sequence[float] = ()
+) -> Generator[T | GaveUp]:
+    """Run searches that are all known at the start. They share the work by their weights, or equally."""
+    waiting = zip(searches, weights or [1] * len(searches), strict=True)
+    return rounds(lambda: waiting, budget)
+
+
+def rounds[T](
+    arrivals: Callable[[], Iterable[tuple[Search[T], float]]], budget: Budget
 ) -> Generator[T | GaveUp]:
     """Yield what each search finds as it finds it, and why it gave up if it does.
 
-    The searches share the work by their weights, or equally. One of weight 0 waits for the others to end.
-    Once the budget is spent, each that has begun runs on to its end, so that it can report what it has.
-    Closing the generator abandons the searches.
+    Before each round, `arrivals` gives the new searches with their weights. Once the budget is spent, each
+    search that has begun runs on to its end, so that it can report what it has. Closing the generator
+    abandons the searches.
     """
-    pairs = sorted(zip(searches, weights or [1] * len(searches), strict=True), key=lambda pair: -pair[1])
-    running, size = [_Turn(search, weight, budget) for search, weight in pairs], first
+    running, size = list[_Turn[T]](), FIRST_TURN
     try:
-        while running:
+        while running := running + [_Turn(search, weight, budget) for search, weight in arrivals()]:
+            running.sort(key=lambda turn: -turn.weight)
             for turn in list(running):
                 if budget.exhausted and not turn.allowed:
                     yield OutOfBudget()
                     running.remove(turn)
                     continue
-                share = turn.weight / running[0].weight if running[0].weight else 1
-                turn.allowed = inf if budget.exhausted else turn.allowed + size * share
+                turn.allowed += inf if budget.exhausted else size * turn.weight / running[0].weight
                 while not turn.ended and turn.spent < turn.allowed:
                     turn.resume()
                     found, turn.found = turn.found, []

@@ -10,7 +10,6 @@ from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.questions import (
     FIRST,
-    LAST,
     LIKELY,
     POSSIBLE,
     UNLIKELY,
@@ -32,7 +31,7 @@ from plg.semantics.language.hard import failures, has_value
 from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import Claim, Comparison, Relation, mirrored
 
-_NEAR_ONE = 1 - Fraction(1, 1000)
+_NEAR_ONE = 1 - Fraction(1, 10**4)
 
 
 class _Reduction(Method[Question]):
@@ -146,23 +145,34 @@ class Complement(_Reduction):
     under = "hard", "mci", "me"
 
     def applies(self, question: Question) -> bool:
-        return isinstance(question.expression, Probability)
+        known = question.known
+        ends = zip((known.lower, known.upper), known.attained or (known.lower,) * 2, strict=True)
+        is_near = any(value is not None and value > _NEAR_ONE and value != bound for bound, value in ends)
+        return is_near and isinstance(question.expression, Probability)
 
     def prospect(self, question: Question, budget: Budget) -> float:
-        return LAST
+        return LIKELY
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         assert isinstance(question.expression, Probability)
-        known, other = question.known, question.expression.complement
-        ends = zip((known.lower, known.upper), known.attained or (known.lower,) * 2, strict=True)
-        if not any(value is not None and value > _NEAR_ONE and value != bound for bound, value in ends):
-            return
-        found = answered(ask, question.about(other), budget)
-        if found.attained and found.lower is not None and found.upper is not None and not found.provisional:
-            attained = 1 - found.attained[1], 1 - found.attained[0]
-            # The checker passes to the complement all that it knows when it reads a subquery.
-            evidence = (*_about(other, found), Subquery(other, ())) if question.under == "hard" else ()
-            yield Enclosure(1 - found.upper, 1 - found.lower, attained, evidence, found.numerical)
+        other, flipped = question.expression.complement, Enclosure()
+        with closing(ask(question.about(other), budget)) as ranges:
+            for found in ranges:
+                if (
+                    found.attained
+                    and found.lower is not None
+                    and found.upper is not None
+                    and not found.provisional
+                ):
+                    # The checker passes to the complement all that it knows when it reads a subquery.
+                    evidence = (
+                        (*_about(other, found), Subquery(other, ())) if question.under == "hard" else ()
+                    )
+                    attained = 1 - found.attained[1], 1 - found.attained[0]
+                    flipped = Enclosure(1 - found.upper, 1 - found.lower, attained, evidence, found.numerical)
+                    if question.known.meet(flipped).tight:
+                        break
+        yield flipped
 
 
 class Defined(_Reduction):

@@ -58,6 +58,10 @@ PROBLEMS = [
 ]
 
 
+# The complement is asked only after a long search. This value is 1 - p / (2 - p), for any p > 0.
+CURVE = "hard", "indep(a, b)\nP(a) = P(b)", "P(not a or not b | a or b)", ("0", "1")
+
+
 class Leading:
     """A method that goes before all the others, and whose findings are noted."""
 
@@ -74,8 +78,6 @@ class Leading:
         return 100 * FIRST
 
     def steps(self, question, allowance, ask):
-        if not self.method.prospect(question, allowance):  # It reads what the others leave.
-            yield from (found.bounds for found in ask(question.about(question.target), allowance))
         for found in self.method.steps(question, allowance, ask):
             self.findings.append(found)
             yield found
@@ -85,7 +87,7 @@ class Leading:
 def test_each_method_contributes_and_changes_no_answer_by_going_first(monkeypatch, method):
     leading = Leading(method)
     monkeypatch.setattr(schedule, "METHODS", (leading, *(m for m in schedule.METHODS if m is not method)))
-    for under, theory, query, truth in PROBLEMS:
+    for under, theory, query, truth in [CURVE] if type(method).__name__ == "Complement" else PROBLEMS:
         if under != method.under[0]:
             continue
         result = plg.parse(theory).query(query, under)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from itertools import product
 from math import inf
 
@@ -15,30 +15,28 @@ from plg.prover.core.matrix import Exacts
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.turns import side_by_side
+from plg.prover.core.vanishing import vanishing
 from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
 from plg.prover.methods.nonlinear.search import Extreme, models
 from plg.prover.methods.nonlinear.sherali_adams import refuted_in_pairs
 from plg.prover.methods.nonlinear.space import Space
-from plg.prover.methods.nonlinear.vanishing import vanishing
 from plg.prover.methods.tilting.ranges import End, least
 from plg.semantics.checker.claims import meets, value_of
 from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
 from plg.semantics.checker.linear import Distribution
 from plg.semantics.encoding.factoring import program_of
-from plg.semantics.encoding.linear import linear_part
 from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region
 from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation
-from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import has_value, is_possible
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, Comparison, Independence, Relation, Statement, Target
+from plg.semantics.language.statements import Claim, Comparison, Independence, Relation
 from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
 
 
@@ -79,13 +77,7 @@ class Problem:
             yield found
         else:
             ends = side_by_side([partial(self._end, upper) for upper in (False, True)], budget)
-            yield (found := reduce(Enclosure.meet, ends).meet(self.attained))
-            if (
-                0 in (found.lower, found.upper)
-                and found.attained
-                and 0 < min(map(abs, found.attained)) <= self._nought
-            ):
-                yield Enclosure(attained=(ZERO, ZERO), numerical=True)
+            yield reduce(Enclosure.meet, ends).meet(self.attained)
             raise GaveUp("branch and prune stalled before the gap closed")
 
     def outcome(self, budget: Budget) -> Enclosure:
@@ -180,20 +172,14 @@ class Problem:
                 self._extremes[side] = value, model
         return value
 
-    @cached_property
-    def _nought(self) -> Fraction:
-        asked: list[Target] = [*self._claims, *([self._expression] if self._expression else [])]
-        products = [each for each in self._claims if not linear_part(Statement(each))[1]]
-        products += [statement.claim for statement in self._part.nonlinear]
-        return vanishing([*(statement.claim for statement in self._part.statements), *asked], products)
-
     def _end(self, upper: bool, budget: Budget) -> Iterator[Enclosure]:
         bound, evidence = self._bound(upper, budget)
         yield Enclosure(upper=bound, evidence=evidence) if upper else Enclosure(bound, evidence=evidence)
 
     def _bound(self, upper: bool, budget: Budget) -> tuple[Fraction | None, tuple[Evidence, ...]]:
-        assert self._objective is not None
-        search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper), self._nought)
+        assert self._objective is not None and self._expression is not None
+        nought = vanishing(self._part, [self._expression])
+        search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper), nought)
         for most in (tuning.NODES_BEFORE_PAIRS, inf):
             search.run(self._reached(upper), budget, most)
             if not search.closed and (shown := self._bound_by_pairs(upper, budget.optional())):

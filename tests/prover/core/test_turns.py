@@ -18,13 +18,12 @@ def counter(name, log, steps):
     return search
 
 
-def test_work_is_shared_by_weight_and_a_weight_of_zero_waits():
+def test_work_is_shared_by_weight():
     log = []
-    searches = [counter("last", log, 1), counter("light", log, 1000), counter("heavy", log, 700)]
-    ended = take_turns(searches, Deadline(), [0, 1, 10])
+    ended = take_turns([counter("light", log, 1000), counter("heavy", log, 700)], Deadline(), [1, 10])
     assert next(ended) == "heavy"
-    assert "last" not in log and 20 <= log.count("light") <= 70
-    assert list(ended) == ["light", "last"]
+    assert 20 <= log.count("light") <= 70
+    assert list(ended) == ["light"]
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="numpy walks the stack with glibc's backtrace")
