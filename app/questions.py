@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from plg.semantics.errors import InputError
+from plg.semantics.language.hard import assumption_of
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, RULE_SEMANTICS, Query, Rule
 from plg.spelling import hint
 
@@ -21,6 +22,8 @@ def semantics_named(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def applicable(query: Query) -> tuple[str, ...]:
+    if assumption_of(query.target):
+        return ("hard",)
     return RULE_SEMANTICS if isinstance(query.target, Rule) else NUMERIC_SEMANTICS
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from plg.grammar.spelling import closest
 from plg.semantics.language.formulas import variable_text
-from plg.semantics.language.statements import Query, mentioned
+from plg.semantics.language.hard import assumption_of
+from plg.semantics.language.statements import Claim, Query, mentioned
 from plg.semantics.language.theory import Theory
 from plg.settings import NAMES_NOTED
 
@@ -19,7 +20,10 @@ def known_names(theory: Theory) -> list[str]:
 
 def unmentioned_notes(query: Query, theory: Theory) -> tuple[str, ...]:
     """Note the query's atoms that no statement mentions. They are allowed, but may be slips."""
-    known = {*theory.vocabulary, *theory.variables}
+    if not theory.statements and isinstance(query.target, Claim):  # It is a theorem of probability itself.
+        return ()
+    assumption = assumption_of(query.target)
+    known = {*theory.vocabulary, *theory.variables, *(mentioned(assumption) if assumption else ())}
     names = [variable_text(atom) for atom in mentioned(query.target) if atom not in known]
     if not names:
         return ()

@@ -8,7 +8,7 @@ from typing import NoReturn
 from plg.grammar import parse_number
 from plg.semantics.language import expressions as e
 from plg.semantics.language.formulas import TRUE, Atom, Formula, conjoin
-from plg.semantics.language.statements import Comparison, Default, Fact, Independence, Relation, Rule
+from plg.semantics.language.statements import Comparison, Default, Fact, Independence, Relation, Rule, unequal
 
 type Value = Fraction | Decimal | int | float | str  # a float means the decimal that it prints as
 
@@ -82,6 +82,9 @@ class Term:
 
     def __eq__(self, other: Term | Value) -> Assertion:  # type: ignore[override]
         return self._compared(Relation.EQUAL, other)
+
+    def __ne__(self, other: Term | Value) -> Assertion:  # type: ignore[override]
+        return Assertion(**vars(unequal(self.expression, _of(other))))
 
     def __le__(self, other: Term | Value) -> Assertion:
         return self._compared(Relation.AT_MOST, other)

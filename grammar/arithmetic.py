@@ -18,6 +18,7 @@ from plg.semantics.language.expressions import (
     Product,
     Quotient,
     Sum,
+    leaves,
     probabilities,
 )
 from plg.semantics.language.formulas import Formula
@@ -60,6 +61,8 @@ class Arithmetic(ABC):
         depth = self.deeper(node, depth)
         if kind == "minus":
             return _negated(self.expression(children[0], depth))
+        if kind == "power":
+            return self._power(node, depth)
         return self._sum(node, depth) if kind == "sum" else self._product(node, depth)
 
     def margin(self, node: Syntax) -> tuple[Syntax, Expression, Expression] | None:
@@ -117,6 +120,29 @@ class Arithmetic(ABC):
         if not fits(value):
             raise self.space.error(node, TOO_LONG, "round it")
         return Number(value)
+
+    def _power(self, node: Syntax, depth: int) -> Expression:
+        """Write a power as a product. `x^0` keeps `x`, so that it has a value only where `x` has."""
+        base, place = self.expression(node.children[0], depth), node.children[1]
+        exponent = self.constant(place, "an exponent", depth)
+        if exponent.denominator != 1:
+            raise self.space.error(place, "an exponent must be a whole number", "raise both sides to a power")
+        count, one = abs(exponent.numerator), Number(Fraction(1))
+        if isinstance(base, Number):
+            if not base.value and exponent < 0:
+                raise self.space.error(node, "division by zero", "0 has no negative power")
+            if (
+                count * (max(map(abs, base.value.as_integer_ratio())).bit_length() - 1)
+                > 4 * limits.NUMBER_DIGITS
+            ):
+                raise self.space.error(node, TOO_LONG, "use a smaller exponent")
+            return self._number(node, base.value**exponent.numerator)
+        if count * sum(1 for _ in leaves(base)) > limits.POWER_FACTORS:
+            message = f"written out, this power passes the limit of {limits.POWER_FACTORS} factors"
+            raise self.space.error(node, message, "use a smaller exponent")
+        if not count:
+            return Sum((one, Product((Number(Fraction(0)), base))))
+        return _multiplied([base] * count) if exponent > 0 else Quotient(one, _multiplied([base] * count))
 
     def _sum(self, node: Syntax, depth: int) -> Expression:
         terms = [self.expression(node.children[0], depth)]

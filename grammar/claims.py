@@ -10,10 +10,16 @@ from plg.grammar.grounding import Grounder
 from plg.grammar.parser import Syntax
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.semantics.language import statements as s
-from plg.semantics.language.expressions import Number, Probability, probabilities
+from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable, variable_text
 
 _RELATIONS = {relation.value: relation for relation in s.Relation}
+_CONNECTIVES = {
+    "assuming": s.Connective.ASSUMING,
+    "any_of": s.Connective.OR,
+    "all_of": s.Connective.AND,
+    "denial": s.Connective.NOT,
+}
 _EQUAL = (s.Relation.EQUAL,)
 _BETWEEN = (s.Relation.AT_MOST, s.Relation.AT_MOST)
 
@@ -29,6 +35,8 @@ def ordered[T: Hashable](nodes: Iterable[T], edges: Iterable[tuple[T, T]]) -> tu
 def claim(node: Syntax, grounder: Grounder) -> s.Claim:
     children = node.children
     match node.kind:
+        case "comparison" if children[1].kind == "!=":
+            return _unequal(*_comparison(children[::2], _EQUAL, grounder).sides)
         case "comparison":
             relations = tuple([_RELATIONS[token.kind] for token in children[1::2]])
             if relations == _EQUAL and (interval := _interval(children[0], children[2], grounder)):
@@ -46,6 +54,26 @@ def claim(node: Syntax, grounder: Grounder) -> s.Claim:
         case "default":
             return s.Default(_structure(children[0], grounder))
     return _structure(node, grounder)
+
+
+def _unequal(left: Expression, right: Expression) -> s.Comparison:
+    """A probability that is not at one end of its range is strictly on one side of it, which is linear."""
+    for term, end in ((left, right), (right, left)):
+        if isinstance(term, Probability) and isinstance(end, Number) and end.value in (0, 1):
+            return s.Comparison((term, end), (s.Relation.LESS if end.value else s.Relation.GREATER,))
+    return s.unequal(left, right)
+
+
+def _joined(node: Syntax, grounder: Grounder, depth: int = 0) -> s.Claim:
+    if node.kind not in _CONNECTIVES:
+        return claim(node, grounder)
+    depth = grounder.deeper(node, depth)
+    parts = tuple([_joined(child, grounder, depth) for child in node.children])
+    for child, part in zip(node.children, parts, strict=True):
+        if isinstance(part, s.Fact) and any(v.name.lower() == "indep" for v in part.formula.variables):
+            message = "this `fact` runs on into the `indep` that follows"
+            raise grounder.space.error(child, message, "write `(fact a -> b) and indep(a, c)`")
+    return s.Compound(_CONNECTIVES[node.kind], parts)
 
 
 def _interval(left: Syntax, right: Syntax, grounder: Grounder) -> s.Comparison | None:
@@ -142,7 +170,7 @@ def query(node: Syntax, target: Syntax, label: str | None, grounder: Grounder) -
     space, prove = grounder.space, node.kind == "prove"
     asked: s.Target
     if target.kind != "quantity":
-        asked = claim(target, grounder)
+        asked = _joined(target, grounder)
     elif prove:
         remedy = "compare it with something, as in `>= 0.5`, or ask for its bounds with `query`"
         raise space.error(target, "`prove` needs a claim, and this is a quantity", remedy)

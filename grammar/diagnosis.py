@@ -41,14 +41,15 @@ _FOREIGN = {
     ":=": "write `=`",
     "//": _COMMENTS,
     "/*": _COMMENTS,
-    "**": "write a power as a product, and a small number as `1e-6`",
+    "**": "write a power as `P(a)^2`",
     "/\\": "write `and`",
     "\\/": "write `or`",
     "\\+": "write `not`",
 }
 _STRAYS = {
     "%": f"a percentage is written `30%`, and {_COMMENTS}",
-    "^": "write `and` or `xor` in a formula, and a small number as `1e-6`",
+    "²": "write `^2`",
+    "³": "write `^3`",
     "`": "close it on the same line; the name between is not empty, and has no tab or control character",
     '"': "close the quotation marks on the same line",
     "≈": "give an interval, as in `P(a) in [0.25, 0.35]`",
@@ -215,8 +216,10 @@ class _Fault:
             return "a value cannot start with `-`", "put it in backticks"
         if kind in RESERVED and previous is self.first and previous.text.lower() in _DECLARING:
             return _reserved(self.shown)
-        if kind == "!=" and "<=" in expected:
-            return "numbers cannot be compared with `!=`", "use `<` or `>`"
+        if kind == "^":
+            return "`^` raises a number to a power", "in a formula, write `and` or `xor`"
+        if claims := self._joined_claims():
+            return claims
         if previous.kind == "SYMBOL" and (misspelt := self._misspelling()):
             return misspelt
         if (kind in _CONNECTIVES and previous.kind == "SYMBOL") or (kind == END and "~>" in expected):
@@ -259,6 +262,22 @@ class _Fault:
             return f"{self.shown} cannot stand in a formula", "close the bracket first, as in `P(a) >= 0.3`"
         if previous.kind == "NUMBER" and kind in ("word", "(") and "*" in expected and END not in expected:
             return f"nothing joins {quote(previous.text)} and {self.shown}", "write a product with `*`"
+        return None
+
+    def _joined_claims(self) -> tuple[str, str] | None:
+        """Explain a fault in a `!=`, or in joining claims."""
+        kind, earlier = self.kind, [token.kind for token in self.tokens[: self.index]]
+        is_asked = self.rule == "asked" or "query" in earlier or "prove" in earlier
+        if kind in (*_RELATIONS, "!=") and "*" in self.expected and "!=" in (kind, *earlier):
+            return "`!=` compares two sides, and cannot stand in a chain", "write each comparison by itself"
+        if self.token.text.lower() == "assuming" and END in self.expected and not is_asked:
+            return "`assuming` belongs after a `query` or a `prove`", "write the assumption as a statement"
+        runs_on = "fact" in earlier and not self.opened and kind in (*_RELATIONS, "!=")
+        is_bare = self.previous.kind == "SYMBOL" and self.previous.text.lower() == "fact"
+        if is_asked and (runs_on or is_bare) and {"and", "or", "not"}.intersection(earlier):
+            return "a `fact` takes brackets among other claims", "write `(fact a -> b) and P(a) > 0`"
+        if kind == "," and "assuming" in earlier and not self.opened:
+            return "a comma does not join assumptions", "write `and`"
         return None
 
     def _misspelling(self) -> tuple[str, str] | None:

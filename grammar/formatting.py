@@ -76,7 +76,7 @@ class _Page:
             return closes_padded
         if left in CLOSERS:
             return self._padded[-1]
-        if right in (",", ":") or (right == "(" and left in _CALLED):
+        if right in (",", ":", "^") or left == "^" or (right == "(" and left in _CALLED):
             return False
         if left in ("+", "-"):
             return before in _ENDS_A_TERM or (left, right) == ("+", "-")

@@ -32,7 +32,7 @@ _SPELLINGS = {
     "*": "* × ⋅ ∗ ·",
     "/": "/ ÷ ⁄ ∕",
     "|": "| ∣",
-    **{symbol: symbol for symbol in "()[]{},:;.+<>"},
+    **{symbol: symbol for symbol in "()[]{},:;.+<>^"},
 }
 SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 CLOSERS = {"(": ")", "[": "]", "{": "}"}

@@ -15,7 +15,7 @@ HEADINGS = PREFIXES | {"fact", "let", "variable", "domain", "param", "import", "
 COUNTING = frozenset({"atleast", "atmost", "exactly"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 OPENERS = HEADINGS | {"indep", "network", "evidential", "epsilon"}
-JOINERS = frozenset({"in", "under", "from", "with", "as", "where"})
+JOINERS = frozenset({"in", "under", "from", "with", "as", "where", "assuming"})
 KEYWORDS = {word: word for word in OPENERS | COUNTING | QUANTIFIERS | JOINERS | RESERVED}
 KEYWORDS |= {"p": "P", "pr": "P", "prob": "P", "ℙ": "P", "ε": "epsilon", "ϵ": "epsilon"}
 

@@ -14,7 +14,7 @@ from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency
 from plg.semantics.evidence.proof_file import Applicability, as_fact
 from plg.semantics.language.formulas import variables_of
-from plg.semantics.language.hard import hard_statements, has_value
+from plg.semantics.language.hard import hard_statements, settings
 from plg.semantics.language.theory import Theory
 
 
@@ -33,7 +33,9 @@ class AnswerCheck:
         return Checker(self.theory, shown, self.consistency, self.seconds)
 
     def __call__(self, answer: Answer) -> bool:
-        if answer.holds and has_value(answer.query.target):  # the theory's model may give its terms values
+        if answer.holds and any(
+            settings(answer.query.target)
+        ):  # the theory's model may give its terms values
             answer = replace(answer, evidence=answer.evidence + self.consistency.evidence)
         with suppress(InvalidProof):
             return self._checker.check(answer).standing is CheckStatus.VERIFIED

@@ -11,7 +11,7 @@ from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
 from plg.semantics.language.affine import certainty
 from plg.semantics.language.formulas import Formula
-from plg.semantics.language.hard import hard_statements
+from plg.semantics.language.hard import assumption_of, hard_statements
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, Query, Rule, Statement
 from plg.semantics.language.theory import Theory
 
@@ -104,6 +104,9 @@ class Prover:
         return replace(found, notes=tuple(dict.fromkeys(found.notes + doubts + self.params.provisos(budget))))
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
+        if under != "hard" and assumption_of(query.target):
+            remedy = f"under `{under}`, write the assumptions as statements"
+            raise InputError("`assuming` is read only under `hard`", query.span, remedy)
         if self.params.is_symbolic(query.target):
             from plg.prover.queries.symbolic.engine import symbolic_answer
 

@@ -13,6 +13,8 @@ NUMBER_DIGITS = 1_000  # in a numerator or denominator, so it bounds exponents t
 GROUND_STATEMENTS = 200_000
 GROUND_FORMULA_NODES = 2_000_000
 IMPORT_DEPTH = 32
+POWER_FACTORS = 256  # numbers and terms in a power, once it is written as a product
+CLAIM_CASES = 4096  # ways in which joined claims can hold, or fail
 
 TIME_LIMIT_SECONDS = 60.0
 

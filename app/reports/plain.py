@@ -8,7 +8,7 @@ from plg.reports.worlds import best_worlds_lines
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import TRUE
-from plg.semantics.language.hard import divisors
+from plg.semantics.language.hard import assumption_of, divisors, has_value
 from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Independence, Query, Rule, Target, expressions_in
 from plg.settings import SUMMARY_LETTERS
@@ -92,6 +92,8 @@ def other_form(answer: Answer | Extension) -> str:
 
 def why_undefined(target: Target) -> str:
     sides = expressions_in(target)
+    if assumption_of(target):
+        return "no model meets its assumptions" + " and gives its terms values" * bool(has_value(target))
     if not any(divisor for side in sides for divisor in divisors(side)):
         return "its condition is impossible"
     if all(term.condition == TRUE for term in probabilities(*sides)):

@@ -12,7 +12,7 @@ from plg.semantics.encoding.linear import Feature
 from plg.semantics.language.expressions import Probability, probabilities
 from plg.semantics.language.formulas import Formula, conjoin, conjuncts, negate
 from plg.semantics.language.independence import Mutual, check_size, mutuals
-from plg.semantics.language.statements import Claim, Fact, Target, expressions_in
+from plg.semantics.language.statements import Claim, Compound, Fact, Target, expressions_in
 
 
 def halves(term: Probability) -> tuple[Formula, Formula]:
@@ -30,6 +30,8 @@ def tables(claim: Claim | Mutual) -> Iterator[list[list[Formula]]]:
 
 
 def cells_read(target: Target) -> list[Formula]:
+    if isinstance(target, Compound):
+        return [cell for claim in target.claims for cell in cells_read(claim)]
     if isinstance(target, Fact):
         return formulas_read(target)
     if sides := expressions_in(target):

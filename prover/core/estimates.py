@@ -14,7 +14,16 @@ from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Negation, Sum, probabilities
 from plg.semantics.language.formulas import Formula, conjoin
 from plg.semantics.language.independence import Mutual
-from plg.semantics.language.statements import Claim, Comparison, Fact, mentioned
+from plg.semantics.language.statements import (
+    Claim,
+    Comparison,
+    Compound,
+    Connective,
+    Fact,
+    Relation,
+    mentioned,
+    unequal_sides,
+)
 from plg.semantics.language.worlds import cell_count, truth_values
 from plg.semantics.limits import NUMERICAL_EQUALITY
 
@@ -43,6 +52,13 @@ def nearly_meets(claim: Claim | Mutual, measure: Measure, strictly: bool = True)
     """Without `strictly`, a strict inequality counts as a weak one."""
     if isinstance(claim, Fact):
         return meets(claim, measure)
+    if isinstance(claim, Compound):
+        met = [nearly_meets(part, measure, strictly) for part in claim.claims]
+        return {Connective.AND: all(met), Connective.OR: any(met), Connective.NOT: not met[0]}[
+            claim.connective
+        ]
+    if strictly and isinstance(claim, Comparison) and (sides := unequal_sides(claim)):
+        return any(nearly_meets(Comparison(sides, (r,)), measure) for r in (Relation.LESS, Relation.GREATER))
     if not isinstance(claim, Comparison):
         return all(_has_rank_one([list(map(measure, row)) for row in table]) for table in tables(claim))
     for left, relation, right in claim.links:

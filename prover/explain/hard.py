@@ -48,6 +48,7 @@ from plg.semantics.language.statements import (
     Target,
     expressions_in,
     mentioned,
+    unequal_sides,
 )
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
@@ -131,7 +132,7 @@ class HardExplainer:
         for each in answer.evidence:
             if isinstance(each, IndependenceProof):
                 return [Steps(separation_lines(each, self._names))]
-        links = [self._link(*against_number(link)) for link in links_in(claim)]
+        links = [self._link(*against_number(link)) for link in links_in(claim) if not unequal_sides(claim)]
         return list(chain.from_iterable(links)) if all(links) else []
 
     def _undefined(self, answer: Answer) -> list[Argument]:

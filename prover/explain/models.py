@@ -25,10 +25,11 @@ from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel, N
 from plg.semantics.evidence.proofs import Model, Subquery
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Number, Probability
-from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.hard import assumption_of, cases, failures, has_value
 from plg.semantics.language.statements import (
     Claim,
     Comparison,
+    Compound,
     Fact,
     Relation,
     expressions_in,
@@ -86,7 +87,7 @@ class ModelFinder:
             tick = self._step().check
             for network in _network_models(evidence):
                 tables = Tables(Dag(network.network), network.rows)
-                for way in failures(claim):
+                for way in () if isinstance(claim, Compound) else failures(claim):
                     left, right = (tables.value(side, tick) for side in way.sides)
                     fails = (
                         left is not None and right is not None and RELATIONS[way.relations[0]](left, right)
@@ -97,7 +98,8 @@ class ModelFinder:
         if model is None:
             return Countermodel(claim, None)
         measure = check_mixture(model)
-        sides = expressions_in(claim) or expressions_in(model.assumed[-1])
+        asked = claim.claims[0] if isinstance(claim, Compound) and assumption_of(claim) else claim
+        sides = tuple(dict.fromkeys(expressions_in(asked) or expressions_in(model.assumed[-1])))
         sides = (Probability(claim.formula),) if isinstance(claim, Fact) else sides
         return Countermodel(claim, model, [(side, value_of(side, measure)) for side in sides])
 
@@ -105,8 +107,8 @@ class ModelFinder:
         yield from (
             self._small(each.assumed, [each]) for each in evidence if isinstance(each, Model | Mixture)
         )
-        for way in failures(claim) if self._is_small(claim) else ():
-            yield self._small([*has_value(claim), way], evidence)
+        for way in cases(claim, holds=False) if self._is_small(claim) else ():
+            yield self._small(has_value(claim) + way, evidence)
 
     def _is_model(self, model: NetworkModel) -> bool:
         try:

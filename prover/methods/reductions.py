@@ -27,7 +27,7 @@ from plg.semantics.evidence.networks import NetworkBounds, NetworkWitness
 from plg.semantics.evidence.proofs import Subquery
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum, probabilities
-from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.hard import cases, has_value, settings
 from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import Claim, Comparison, Relation, mirrored
 
@@ -50,28 +50,36 @@ class Failures(_Reduction):
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         assert isinstance(question.target, Claim)
-        defined = question.whether_defined()
-        if question.known.exists or not defined.assumed:
-            defined.learn(Enclosure(exists=True))
+        bare, needs = question.whether_defined(), has_value(question.target)
+        defined = [replace(bare, assumed=setting) for setting in settings(question.target)]
+        if not defined[0].assumed or (question.known.exists and defined[0].assumed == needs):
+            defined[0].learn(Enclosure(exists=True))
         ways = [
-            replace(question, target=None, assumed=[*defined.assumed, way], way=way)
-            for way in failures(question.target)
+            replace(question, target=None, assumed=needs + way, way=_last_link(way))
+            for way in cases(question.target, holds=False)
         ]
 
         def search(each: Question, turn: Budget) -> Iterator[Question]:
             answered(ask, each, turn)
             yield each
 
-        with closing(side_by_side([partial(search, each) for each in (defined, *ways)], budget)) as ended:
+        with closing(side_by_side([partial(search, each) for each in defined + ways], budget)) as ended:
             for each in ended:
-                if each is defined and defined.known.exists is False:
-                    yield defined.known
-                elif each is not defined and each.known.exists:
+                if all(setting.known.exists is False for setting in defined):
+                    yield Enclosure(evidence=_evidence(defined), exists=False)
+                elif each in ways and each.known.exists:
                     yield replace(each.known, holds=False)
-        if all(each.is_settled for each in (defined, *ways)):
-            proofs = [proof for each in (*ways, defined) for proof in each.known.evidence]
-            yield Enclosure(evidence=tuple(proofs), holds=True)
-        yield Enclosure(reasons=tuple(reason for each in (defined, *ways) for reason in each.known.reasons))
+                elif all(way.known.exists is False for way in ways) and any(s.known.exists for s in defined):
+                    yield Enclosure(evidence=_evidence(ways + defined), holds=True)
+        yield Enclosure(reasons=tuple(reason for each in defined + ways for reason in each.known.reasons))
+
+
+def _last_link(way: list[Claim]) -> Comparison | None:
+    return way[-1] if isinstance(way[-1], Comparison) and len(way[-1].links) == 1 else None
+
+
+def _evidence(questions: list[Question]) -> tuple[Evidence, ...]:
+    return tuple([proof for each in questions for proof in each.known.evidence])
 
 
 class Crossing(_Reduction):
@@ -93,8 +101,7 @@ class Crossing(_Reduction):
         side = replace(question.about(expression), requires=question.requires | self.traits & Trait.QUICK)
         with closing(ask(side, budget)) as ranges:
             for found in ranges:
-                best = found.upper if upward else found.lower
-                if found.exists is False or (best is not None and not meets(best, mark)):
+                if found.exists is False or _is_out_of_range(found, relation, mark):
                     yield Enclosure(evidence=_about(expression, found), exists=False)
                 elif found.attained and set(needs) <= set(has_value(way)):
                     # A value may be only a limit. It has true models near it if it is strictly past the mark,
@@ -190,6 +197,13 @@ class Defined(_Reduction):
         if not question.known.attained:
             defined = question.whether_defined()
             yield answered(ask, defined, budget) if defined.assumed else Enclosure(exists=True)
+
+
+def _is_out_of_range(found: Enclosure, relation: str, mark: Fraction) -> bool:
+    if relation == "=":
+        return any(_is_out_of_range(found, side, mark) for side in ("<=", ">="))
+    best = found.upper if ">" in relation else found.lower
+    return best is not None and not RELATIONS[relation](best, mark)
 
 
 def _against_a_number(way: Comparison) -> tuple[Expression, Relation, Fraction]:

@@ -15,7 +15,7 @@ from plg.semantics.evidence.answers import Answer, Consistency, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile
 from plg.semantics.language.affine import ZERO, NotLinear
 from plg.semantics.language.expressions import Expression, Negation, Number, Sum
-from plg.semantics.language.hard import failures, has_value
+from plg.semantics.language.hard import cases, has_value, settings
 from plg.semantics.language.independence import TooManyProducts
 from plg.semantics.language.statements import Claim, Comparison, Relation, Rule, mirrored
 from plg.semantics.language.theory import Theory
@@ -139,7 +139,8 @@ def _check_answer(premises: Premises, answer: Answer, consistent: bool, tick: Ti
     bare = answer.lower is None and answer.upper is None and not answer.attained and not answer.exact
     require(bare and (answer.holds is None) != (answer.status is Status.TIGHT), "its fields disagree")
     if answer.status is Status.UNDEFINED:
-        require(_ruled_out(known, set(has_value(target))), "nothing shows that it has no value")
+        empty = all(_ruled_out(known, set(setting)) for setting in settings(target))
+        require(empty, "nothing shows that it has no value")
     elif isinstance(target, Claim) and answer.holds is not None:
         _check_verdict(known, target, answer.holds)
 
@@ -174,8 +175,10 @@ def _met(known: Established, claims: list[Claim]) -> bool:
     return False
 
 
-def _against_numbers(way: Comparison) -> list[tuple[Expression, Relation, Fraction]]:
+def _against_numbers(way: Claim) -> list[tuple[Expression, Relation, Fraction]]:
     """Return forms of a comparison against a number, which each have a value just where its sides have."""
+    if not isinstance(way, Comparison) or len(way.links) > 1:
+        return []
     ((left, relation, right),) = way.links
     forms: list[tuple[Expression, Relation, Fraction]] = [(Sum((left, Negation(right))), relation, ZERO)]
     if isinstance(right, Number):
@@ -185,15 +188,15 @@ def _against_numbers(way: Comparison) -> list[tuple[Expression, Relation, Fracti
     return forms
 
 
-def _out_of_range(known: Established, way: Comparison) -> bool:
+def _out_of_range(known: Established, way: Claim) -> bool:
     return any(
-        (end := known.best_end(expression, ">" in relation)) is not None
-        and not RELATIONS[relation](end, limit)
+        (end := known.best_end(expression, ">" in side)) is not None and not RELATIONS[side](end, limit)
         for expression, relation, limit in _against_numbers(way)
+        for side in (("<=", ">=") if relation is Relation.EQUAL else (relation,))
     )
 
 
-def _passed(known: Established, way: Comparison) -> bool:
+def _passed(known: Established, way: Claim) -> bool:
     """A value strictly past the mark, even in the limit, has true models near it."""
     return any(
         value != limit and RELATIONS[relation](value, limit)
@@ -205,12 +208,13 @@ def _passed(known: Established, way: Comparison) -> bool:
 def _check_verdict(known: Established, claim: Claim, holds: bool) -> None:
     if holds in known.decided:
         return
-    needs, ways = has_value(claim), failures(claim)
+    needs, ways = has_value(claim), cases(claim, holds=False)
     if not holds:
-        passed = any(_passed(known, way) and set(needs) <= set(has_value(way)) for way in ways)
-        require(passed or any(_met(known, [*needs, way]) for way in ways), "no countermodel is given")
+        passed = any(_passed(known, way) and {*needs, *rest} <= set(has_value(way)) for *rest, way in ways)
+        require(passed or any(_met(known, needs + way) for way in ways), "no countermodel is given")
         return
     for way in ways:
-        if not _ruled_out(known, {*needs, way}) and not _out_of_range(known, way):
-            raise InvalidProof(f"nothing rules out {way}")
-    require(not needs or _met(known, needs), "no model is given in which its terms have values")
+        if not _ruled_out(known, {*needs, *way}) and not any(_out_of_range(known, each) for each in way):
+            raise InvalidProof(f"nothing rules out {' and '.join(map(str, way))}")
+    has_values = any(not setting or _met(known, setting) for setting in settings(claim))
+    require(has_values, "no model is given in which its terms have values")

@@ -9,6 +9,7 @@ from typing import Any
 
 from plg.semantics.language.formulas import NO_NAMES, TRUE, Formula, Names, condition_text, event_text, negate
 from plg.semantics.language.notation import name_text, number_text
+from plg.semantics.limits import POWER_FACTORS
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def substitute(expression: Expression, replacement: Callable[[Leaf], Expression]
 
 
 def expression_text(expression: Expression, names: Names = NO_NAMES, binding: int = 0) -> str:
-    """`binding` is 1 for an operand of `+` or `-`, 2 for one of `*` or `/`."""
+    """`binding` is 1 for an operand of `+` or `-`, 2 for one of `*` or `/`, and 3 for the base of a power."""
     match expression:
         case Probability(event, condition):
             return f"P({event_text(event, names)}{condition_text(condition, names)})"
@@ -139,7 +140,7 @@ def expression_text(expression: Expression, names: Names = NO_NAMES, binding: in
             return f"`{name}`" if name.lower() == "epsilon" else name_text(name)
         case Number(value):
             text = number_text(value)
-            level = 0 if value < 0 else 1 if "/" in text else 2
+            level = 0 if value < 0 else 1 if "/" in text else 3
         case Negation(operand):
             level, text = 0, f"-{expression_text(operand, names, 2)}"
         case Sum((first, *rest)):
@@ -147,7 +148,16 @@ def expression_text(expression: Expression, names: Names = NO_NAMES, binding: in
             for term in rest:
                 sign, shown = ("-", term.operand) if isinstance(term, Negation) else ("+", term)
                 text += f" {sign} {expression_text(shown, names, 1)}"
+        case Product((base, *others)) if _is_power(base, others):
+            level, text = 2, f"{expression_text(base, names, 3)}^{len(others) + 1}"
         case _:
             sign = " * " if isinstance(expression, Product) else " / "
             level, text = 1, sign.join([expression_text(x, names, 2) for x in operands(expression)])
     return f"({text})" if level < binding else text
+
+
+def _is_power(base: Expression, others: list[Expression]) -> bool:
+    """Say whether a product would read back the same if it were written as a power."""
+    if isinstance(base, Number) or not others or any(other != base for other in others):
+        return False
+    return (len(others) + 1) * sum(1 for _ in leaves(base)) <= POWER_FACTORS

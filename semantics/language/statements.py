@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from plg.semantics.errors import Span
 from plg.semantics.language import formulas as f
-from plg.semantics.language.expressions import Expression, Number, expression_text, probabilities
+from plg.semantics.language.expressions import (
+    Expression,
+    Negation,
+    Number,
+    Product,
+    Sum,
+    expression_text,
+    probabilities,
+)
 from plg.semantics.language.formulas import TRUE, Formula, RandomVariable, Scope, variables_of
 from plg.semantics.language.notation import name_text
 
@@ -48,6 +57,22 @@ class Comparison(Claim):
     @property
     def links(self) -> tuple[tuple[Expression, Relation, Expression], ...]:
         return tuple(zip(self.sides, self.relations, self.sides[1:], strict=False))
+
+
+def unequal(left: Expression, right: Expression) -> Comparison:
+    """Return `left != right` as `(left - right)^2 > 0`, which every method can read."""
+    difference = Sum((left, Negation(right)))
+    return Comparison((Product((difference, difference)), Number(Fraction(0))), (Relation.GREATER,))
+
+
+def unequal_sides(claim: Claim) -> tuple[Expression, Expression] | None:
+    """Return the two sides of a claim that `unequal` made."""
+    match claim:
+        case Comparison((Product((Sum((left, Negation(right))), _)), _)) if vars(claim) == vars(
+            unequal(left, right)
+        ):
+            return left, right
+    return None
 
 
 @dataclass(frozen=True)
@@ -106,6 +131,29 @@ class Rule(Claim):
     consequent: Formula
 
 
+class Connective(StrEnum):
+    """They are listed from the loosest to the tightest."""
+
+    ASSUMING = "assuming"
+    OR = "or"
+    AND = "and"
+    NOT = "not"
+
+
+@dataclass(frozen=True)
+class Compound(Claim):
+    """Claims are joined only in a query. `assuming` is outermost, and has the claim before its assumption."""
+
+    connective: Connective
+    claims: tuple[Claim, ...]
+
+
+def simple_claims(claim: Claim) -> list[Claim]:
+    if isinstance(claim, Compound):
+        return [simple for part in claim.claims for simple in simple_claims(part)]
+    return [claim]
+
+
 @dataclass(frozen=True)
 class Statement:
     claim: Claim
@@ -149,7 +197,9 @@ class Query:
 
 def expressions_in(target: Target) -> tuple[Expression, ...]:
     if isinstance(target, Comparison):
-        return target.sides
+        return unequal_sides(target) or target.sides
+    if isinstance(target, Compound):
+        return tuple([side for claim in target.claims for side in expressions_in(claim)])
     return (target,) if isinstance(target, Expression) else ()
 
 
@@ -170,6 +220,8 @@ def mentioned(target: Target) -> Scope:
             return nodes
         case Default(claim):
             return mentioned(claim)
+        case Compound(_, claims):
+            return tuple(dict.fromkeys(variable for claim in claims for variable in mentioned(claim)))
         case Rule(antecedent, consequent):
             formulas += antecedent, consequent
     return variables_of(formulas)
@@ -183,6 +235,11 @@ def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
     match claim:
         case Comparison((Number() as low, middle, Number() as high), ("<=", "<=")):
             return f"{expression_text(middle, names)} in [{low}, {high}]"
+        case Comparison() if sides := unequal_sides(claim):
+            return " != ".join([expression_text(side, names) for side in sides])
+        case Compound(connective, claims):
+            texts = [_operand_text(each, connective, names) for each in claims]
+            return f"not {texts[0]}" if connective is Connective.NOT else f" {connective} ".join(texts)
         case Comparison():
             rest = [f" {relation} {expression_text(right, names)}" for _, relation, right in claim.links]
             return expression_text(claim.sides[0], names) + "".join(rest)
@@ -207,6 +264,13 @@ def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
         case Rule(antecedent, consequent):
             return f"{f.formula_text(antecedent, names)} ~> {f.formula_text(consequent, names)}"
     raise TypeError(f"not a claim: {claim!r}")
+
+
+def _operand_text(claim: Claim, connective: Connective, names: f.Names) -> str:
+    order = list(Connective)
+    is_loose = isinstance(claim, Compound) and order.index(claim.connective) <= order.index(connective)
+    text = claim_text(claim, names)
+    return f"({text})" if is_loose or isinstance(claim, Fact) else text
 
 
 def statement_text(statement: Statement, names: f.Names = f.NO_NAMES) -> str:

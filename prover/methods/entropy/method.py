@@ -24,7 +24,8 @@ from plg.prover.methods.networks.method import engine_of, has_independences
 from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.evidence.answers import Status
 from plg.semantics.evidence.proofs import Frame, Model
-from plg.semantics.language.statements import Comparison, SetIndependence
+from plg.semantics.language.hard import is_closed
+from plg.semantics.language.statements import SetIndependence
 
 
 @dataclass(eq=False)
@@ -164,11 +165,10 @@ class AllModels(_OfEntropy):
 
         target = question.target
         hard = answered(ask, Question(question.part, target), budget)
-        is_strict = isinstance(target, Comparison) and not {"<", ">"}.isdisjoint(target.relations)
         if (
             hard.exists is False
             or (hard.exact and hard.lower == hard.upper)
-            or (hard.holds and not is_strict)
+            or (hard.holds and is_closed(target))
         ):
             yield hard
         elif hard.lower is not None and pins(hard.lower, hard.upper):

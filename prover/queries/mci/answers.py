@@ -20,8 +20,8 @@ from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.language.expressions import probabilities
-from plg.semantics.language.hard import is_possible
-from plg.semantics.language.statements import Claim, Comparison, Query, Target, expressions_in, mentioned
+from plg.semantics.language.hard import is_closed, is_possible
+from plg.semantics.language.statements import Claim, Query, Target, expressions_in, mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
 
@@ -115,8 +115,7 @@ class Mci:
     def _within(self, search: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Question:
         """Return the question about the open-minded models of one extension."""
         # Every model is a limit of open-minded ones, which shows in a bound but not in a strict claim.
-        strict = isinstance(target, Comparison) and not {"<", ">"}.isdisjoint(target.relations)
-        if not cluster.defaults and not cluster.part.nonlinear and not strict:
+        if not cluster.defaults and not cluster.part.nonlinear and is_closed(target):
             return self._hard(target)
         return search.question(cluster, budget)
 
