@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plg import grammar
 from plg.grammar import formats
-from plg.grammar.tokens import scan
+from plg.grammar.tokens import Field, scan
 from plg.library import resolve
 from plg.semantics.errors import InputError
 from plg.semantics.language.statements import Query
@@ -75,15 +75,16 @@ class Document:
         return write(self.theory) if write else self._text_in(path.parent)
 
     def _text_in(self, folder: Path) -> str:
-        """An import's path is relative to its file, so it changes when the file moves."""
+        """The path of an import or a table is relative to its file, so it changes when the file moves."""
         home, folder = Path(self.file).parent.resolve(), folder.resolve()
         if home == folder or self.source is None:
             return self.text
         pieces: list[str] = []
         copied = position = 0
         while (line := scan(self.text, position)).tokens:
-            for token in line.tokens:
-                if token.kind == "STRING" and not os.path.isabs(token.text):
+            for at, token in enumerate(line.tokens):
+                is_file = token.kind == "STRING" and not isinstance(line.tokens[at - 2], Field)
+                if is_file and not os.path.isabs(token.text):
                     moved = Path(os.path.relpath((home / token.text).resolve(), folder)).as_posix()
                     pieces += self.text[copied : token.start + 1], moved
                     copied = token.end - 1

@@ -45,7 +45,9 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
     if refusals and (query.under or not answers):
         raise next(iter(refusals.values()))
     refused = tuple((under, error.message) for under, error in refusals.items())
-    if "mci" not in answers or "me" not in answers:
+    with reasoner.prover(theory) as prover:
+        has_params = prover.params.is_symbolic(query.target)
+    if "mci" not in answers or "me" not in answers or has_params:
         return Study(query, tuple(answers.values()), refused)
 
     extensions, me = answers["mci"].extensions, answers["me"]

@@ -39,6 +39,15 @@ class Arithmetic(ABC):
     @abstractmethod
     def formula(self, node: Syntax, depth: int = 0) -> Formula: ...
 
+    @abstractmethod
+    def expectation(self, node: Syntax, depth: int) -> Expression: ...
+
+    @abstractmethod
+    def bound_number(self, token: Syntax) -> Fraction | None: ...
+
+    @abstractmethod
+    def check_room(self, node: Syntax, more: int = 0) -> None: ...
+
     def deeper(self, node: Syntax, depth: int, levels: int = 1) -> int:
         if depth + levels > limits.NESTING:
             message = f"this nests deeper than the limit of {limits.NESTING} levels"
@@ -57,8 +66,10 @@ class Arithmetic(ABC):
                 self._doubt(node, node, str(Number(value)), _POINT_OR_STAR)
             return Number(value)
         if kind == "SYMBOL":
-            return self.parameter(node) or self._refuse_name(node)
+            return self.symbol(node, depth) or self._refuse_name(node)
         depth = self.deeper(node, depth)
+        if kind == "expectation":
+            return self.expectation(node, depth)
         if kind == "minus":
             return _negated(self.expression(children[0], depth))
         if kind == "power":
@@ -98,6 +109,32 @@ class Arithmetic(ABC):
             raise self.space.error(node, f"{role} must be a number", remedy)
         return value.value
 
+    def range_ends(self, node: Syntax) -> tuple[Fraction, Fraction]:
+        """Read `[low, high]` in numbers, or the confidence interval `ci(k, n)`."""
+        if node.kind == "range":
+            low, high = [self.constant(end, "the end of a range") for end in node.children]
+            return low, high
+        from plg.grammar.wilson import wilson_interval
+
+        numbers = [self.constant(child, "each part of `ci(...)`") for child in node.children]
+        with self.space.placing(node):
+            return wilson_interval(*numbers)
+
+    def symbol(self, node: Syntax, depth: int = 0) -> Expression | None:
+        """Return the param, the bound number or the `let` that a name in arithmetic stands for."""
+        if found := self.parameter(node):
+            return found
+        if (value := self.bound_number(node)) is not None:
+            return Number(value)
+        name, declared = self.space.follow(node.text)[1], self.declared
+        if found := declared.quantities.get(name):
+            declared.other_readings.pop(name, None)
+            size, levels = declared.extent(found)
+            self.deeper(node, depth, levels)
+            declared.formula_nodes += size
+            self.check_room(node)
+        return found
+
     def parameter(self, node: Syntax) -> Expression | None:
         space, name, given = self.space.follow(node.text)
         return space.arguments.get(given) if given else self.declared.parameters.get(name)
@@ -109,7 +146,7 @@ class Arithmetic(ABC):
         elif name in declared.definitions or declared.is_atom(name):
             remedy = f"did you mean `P({shown})`?"
         else:
-            remedy = did_you_mean(name, declared.parameters) or (
+            remedy = did_you_mean(name, [*declared.parameters, *declared.quantities]) or (
                 f"write `P({shown})` for a probability, or first declare `param {shown}`"
             )
         raise self.space.error(

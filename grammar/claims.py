@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from plg.grammar.formatting import one_line
 from plg.grammar.grounding import Grounder
-from plg.grammar.parser import Syntax
+from plg.grammar.parser import Phrase, Syntax
 from plg.grammar.spelling import did_you_mean, listing, quote
+from plg.grammar.tokens import Field
 from plg.semantics.language import statements as s
 from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import TRUE, And, Atom, RandomVariable, Scope, Variable, variable_text
@@ -42,6 +43,9 @@ def claim(node: Syntax, grounder: Grounder) -> s.Claim:
             if relations == _EQUAL and (interval := _interval(children[0], children[2], grounder)):
                 return interval
             return _comparison(children[::2], relations, grounder)
+        case "within" if children[1].kind == "ci":
+            low, high = map(Number, grounder.range_ends(children[1]))
+            return s.Comparison((low, grounder.expression(children[0]), high), _BETWEEN)
         case "within":
             lower, upper = children[1].children
             return _comparison((lower, children[0], upper), _BETWEEN, grounder)
@@ -105,7 +109,8 @@ def _comparison(
         lower, _, upper = sides
         if isinstance(lower, Number) and isinstance(upper, Number) and lower.value > upper.value:
             message = f"the interval is empty: {quote(str(lower))} is above {quote(str(upper))}"
-            raise grounder.space.error(nodes[0], message, "put the lower end first")
+            ends = Phrase("range", [nodes[0], nodes[2]]) if isinstance(nodes[0], Field) else nodes[0]
+            raise grounder.space.error(ends, message, "put the lower end first")
     return s.Comparison(sides, relations)
 
 

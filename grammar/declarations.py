@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from math import inf
+from os.path import normpath
 
 from plg.grammar.grounding import Grounder
-from plg.grammar.parser import Syntax
+from plg.grammar.parser import Phrase, Syntax
 from plg.grammar.spelling import quote
-from plg.grammar.words import PREFIXES
-from plg.semantics.language.expressions import Expression, Number, Parameter, probabilities
-from plg.semantics.language.formulas import Variable
+from plg.grammar.tokens import Lexeme
+from plg.grammar.words import KEYWORDS, PREFIXES, TERMS
+from plg.semantics.language.expressions import Expression, Number, Parameter, Probability, probabilities
+from plg.semantics.language.formulas import Formula, Variable
+from plg.semantics.language.notation import RESERVED
 from plg.semantics.language.statements import Comparison, Relation, Statement
+
+_AMOUNTS = ("NUMBER", "SYMBOL", "probability", "expectation", "minus", "sum", "product", "power")
 
 
 def _enter[T](table: dict[str, T], name: str, meaning: T, token: Syntax, grounder: Grounder) -> None:
@@ -33,10 +39,47 @@ def _check_unused(name: str, token: Syntax, rivals: Mapping[str, object], ground
 
 def declare_let(node: Syntax, grounder: Grounder) -> None:
     token, body = node.children
-    declared, formula = grounder.declared, grounder.formula(body)
-    name = grounder.space.resolve(token.text)
+    declared, name = grounder.declared, grounder.space.resolve(token.text)
+    meaning: Expression | Formula
+    if body.kind in _AMOUNTS:
+        meaning = grounder.expression(body)
+    elif name not in declared.definitions and (number := _as_number(body, node, grounder)):
+        meaning = number
+        if not declared.is_atom(name):
+            declared.other_readings[name] = partial(grounder.formula, body)
+    else:
+        meaning = grounder.formula(body)
     _check_unused(name, token, declared.variables, grounder)
-    _enter(declared.definitions, name, formula, token, grounder)
+    if isinstance(meaning, Formula):
+        _check_unused(name, token, declared.quantities, grounder)
+        _enter(declared.definitions, name, meaning, token, grounder)
+    else:
+        _check_unused(name, token, declared.definitions, grounder)
+        _check_unused(name, token, declared.parameters, grounder)
+        _enter(declared.quantities, name, meaning, token, grounder)
+
+
+def _as_number(body: Syntax, whole: Syntax, grounder: Grounder) -> Expression | None:
+    """Read a lone `P(a, b)`, `E(n)` or name of a number, which the parser took for an atom."""
+    declared, space = grounder.declared, grounder.space
+    head, *words = body.children if body.kind == "atom" else (body,)
+    name = space.follow(head.text)[1]
+    if head.kind != "NAME" or body.end != whole.end or declared.is_atom(name) or name in declared.definitions:
+        return None
+    if space.follow(whole.children[0].text)[1] in declared.parameters:
+        return None
+    if not words:
+        return grounder.symbol(head)
+    keyword = KEYWORDS.get(space.written(head).lower())
+    if keyword not in TERMS or not all(w.text.isidentifier() or "`" in space.written(w) for w in words):
+        return None
+    names: list[Syntax] = [Lexeme("NAME", word.start, word.end, word.text) for word in words]
+    are_variables = [space.follow(word.text)[1] in declared.variables for word in words]
+    if keyword == "E":
+        return grounder.expectation(Phrase("expectation", names), 0) if are_variables == [True] else None
+    if any(are_variables) or any(space.written(word).lower() in RESERVED for word in words):
+        return None
+    return Probability(grounder.formula(Phrase("event", names) if names[1:] else names[0]))
 
 
 def declare_variable(node: Syntax, grounder: Grounder) -> None:
@@ -47,6 +90,7 @@ def declare_variable(node: Syntax, grounder: Grounder) -> None:
 
 def enter_variable(variable: Variable, place: Syntax, grounder: Grounder) -> None:
     _check_unused(variable.name, place, grounder.declared.definitions, grounder)
+    _check_unused(variable.name, place, grounder.declared.quantities, grounder)
     _enter(grounder.declared.variables, variable.name, variable, place, grounder)
 
 
@@ -54,10 +98,18 @@ def declare_domain(node: Syntax, grounder: Grounder) -> None:
     token, members = node.children
     declared = grounder.declared
     if binding := grounder.space.binding(token.text):
-        Grounder(declared, binding[0]).members(binding[1])  # to refuse what is no domain
+        importer = Grounder(declared, binding[0])
+        if not importer.table_path(binding[1]):
+            importer.members(binding[1])  # to refuse what is no domain
         return
     name = grounder.space.resolve(token.text)
-    _enter(declared.domains, name, grounder.members(members)[0], token, grounder)
+    table = grounder.table_path(members)
+    if name in (declared.domains if table else declared.tables):
+        raise grounder.space.error(token, f"{quote(name)} is already declared as something else")
+    if table:
+        _enter(declared.tables, name, normpath(table[0]), token, grounder)
+    else:
+        _enter(declared.domains, name, grounder.members(members)[0], token, grounder)
     declared.domain_homes.setdefault(name, grounder.space)
 
 
@@ -66,13 +118,13 @@ def declare_params(node: Syntax, grounder: Grounder, values: Mapping[str, Fracti
 
     Where an importer gave a symbol and not a number, the range comes back as a statement about it.
     """
-    items: list[tuple[Syntax, Syntax | None, Syntax | None]] = []
-    shared = None
+    items: list[tuple[Syntax, Syntax | None, Syntax | None, bool]] = []
+    shared, is_interval = None, False
     for item in reversed(node.children):
         parts = {part.kind: part for part in item.children}
         if len(parts) > 1:
-            shared = parts.get("range")
-        items.append((parts["NAME"], parts.get("preset"), shared))
+            shared, is_interval = parts.get("range") or parts.get("ci"), "varying" in parts
+        items.append((parts["NAME"], parts.get("preset"), shared, is_interval))
     ranges = [_declare_param(*item, grounder, values) for item in reversed(items)]
     return [statement for statement in ranges if statement]
 
@@ -81,6 +133,7 @@ def _declare_param(
     token: Syntax,
     preset: Syntax | None,
     limits: Syntax | None,
+    is_interval: bool,
     grounder: Grounder,
     values: Mapping[str, Fraction],
 ) -> Statement | None:
@@ -89,12 +142,12 @@ def _declare_param(
         raise space.error(token, f"a param cannot be called {quote(token.text)}", "use another name")
     lower = upper = None
     if limits:
-        lower, upper = [grounder.constant(end, "the end of a range") for end in limits.children]
+        lower, upper = grounder.range_ends(limits)
         if lower > upper:
             raise space.error(limits, "the range is empty", "put the lower end first")
     owner, given = space.binding(token.text) or (space, token)
     if owner is not space:
-        if given.kind == "members":
+        if given.kind in ("members", "image", "span", "STRING"):
             raise owner.error(
                 given, f"{quote(token.text)} is a param, so it takes a number", "remove the braces"
             )
@@ -105,10 +158,17 @@ def _declare_param(
             )
     else:
         name = space.resolve(token.text)
+        if declared.other_readings.get(name):  # params and formulas have names of their own
+            del declared.quantities[name]
+            declared.definitions[name] = declared.other_readings.pop(name)()
+        if name in declared.quantities:
+            raise space.error(
+                token, f"{quote(name)} is already declared as something else", "use another name"
+            )
         value = values.get(name)
         if value is None and preset:
             value = grounder.constant(preset.children[0], "a param's value")
-        meaning = Parameter(name, lower, upper) if value is None else Number(value)
+        meaning = Parameter(name, lower, upper, is_interval) if value is None else Number(value)
         _enter(declared.parameters, name, meaning, token, grounder)
     if lower is None or upper is None:
         return None

@@ -185,6 +185,8 @@ class _Fault:
                 return f"`{bracket}` is closed by `{self.kind}`", f"write `{CLOSERS[bracket]}`{strict}"
         if self.previous.kind == "in" and "[" in self.expected:
             return "an interval goes in square brackets", "write `in [0.1, 0.2]`, or `0.1 < P(a) < 0.2`"
+        if self.kind == "[" and self.previous.kind == "in" and "{" in self.expected:
+            return "values go in braces, or in a range", "write `in {a, b}` or `in 0..30`"
         if self.previous.kind == "=" and self.kind == "[":
             return "an interval takes `in`, not `=`", "write `P(a) in [0.1, 0.2]`"
         if self.previous.text.lower() in ("p", "pr") and self.kind in ("[", "{"):
@@ -244,7 +246,10 @@ class _Fault:
         if kind in RESERVED and "NAME" in expected and "not" not in expected:
             return _reserved(self.shown)
         if kind == "STRING":
-            return "quotation marks are only for the file of an `import`", "put a name in backticks"
+            return (
+                "quotation marks are only for the file of an `import` or a table",
+                "put a name in backticks",
+            )
         if kind == "," and "and" in expected and not self.opened:
             return "a comma means `and` only inside `P(...)`", "write `and`"
         if previous.kind == "NAME" and "and" in expected:
@@ -307,7 +312,9 @@ class _Fault:
         if "LABEL" in expected:
             return f"a statement cannot start with {self.shown}", "a line goes on only inside open brackets"
         wanted: list[str] = []
-        if "NUMBER" in expected:
+        if "STRING" in expected and "{" in expected and "P" not in expected:
+            wanted += "members in braces", "a range such as `0..30`"
+        elif "NUMBER" in expected:
             wanted += "a number", "`P(...)`"
         if "not" in expected:
             wanted.append("a formula")
@@ -322,6 +329,7 @@ class _Fault:
             marks += (
                 [] if wanted or "<=" in expected else ["=", "!=", ">", "->", "in", "with", "as", "{", "("]
             )
+            marks += [".."] * (END not in expected)
             wanted += [f"`{mark}`" for mark in marks if mark in expected]
             wanted += ["the end of the line"] if END in expected else []
         choices = " or ".join(filter(None, [", ".join(wanted[:-1]), *wanted[-1:]]))

@@ -15,8 +15,8 @@ from plg.semantics.errors import InputError
 _INDENT = "  "
 _LONGEST_ALIGNED = 72  # a longer line does not push its neighbours' comments to the right
 _AS_WRITTEN = CONTENT | {"±"}
-_CALLED = COUNTING | {"NAME", "P", "indep"}
-_ENDS_A_TERM = ("NUMBER", "SYMBOL", ")")
+_CALLED = COUNTING | {"NAME", "P", "E", "ci", "indep"}
+_ENDS_A_TERM = ("NUMBER", "SYMBOL", "VALUE", ")")
 
 
 def format_text(text: str, file: str = "<text>") -> str:
@@ -76,7 +76,7 @@ class _Page:
             return closes_padded
         if left in CLOSERS:
             return self._padded[-1]
-        if right in (",", ":", "^") or left == "^" or (right == "(" and left in _CALLED):
+        if right in (",", ":", "^", "..") or left in ("^", "..") or (right == "(" and left in _CALLED):
             return False
         if left in ("+", "-"):
             return before in _ENDS_A_TERM or (left, right) == ("+", "-")

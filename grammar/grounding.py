@@ -3,36 +3,32 @@
 The size of a quantifier's expansion is worked out before any of it is built.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from itertools import chain, product
-from math import prod
-from typing import NamedTuple
 
-from plg.grammar.arithmetic import Arithmetic
+from plg.grammar.binding import Binder
 from plg.grammar.names import Declarations, Namespace
+from plg.grammar.numbers import numeric_value
 from plg.grammar.parser import Syntax, only
 from plg.grammar.source import Source, TooLarge
 from plg.grammar.spelling import did_you_mean, listing, quote
+from plg.grammar.tables import TRUTHS, folded, truth_in, value_in
+from plg.grammar.tokens import Field
 from plg.semantics import limits
 from plg.semantics.language import formulas as f
+from plg.semantics.language.expressions import Expression, Number, Probability, Product, Sum
 from plg.semantics.language.notation import name_text, value_text
 from plg.semantics.language.theory import Theory
 
 _CONNECTIVES = {"event": f.And, "and": f.And, "or": f.Or, "xor": f.Xor}
-_BINDING = frozenset({"forall", "exists", "instances", "each", "each_target"})
+_WITH_ARGUMENTS = re.compile(r"(\w+)\((\s*\w+\s*(?:,\s*\w+\s*)*)\)")
 
 
-class Member(NamedTuple):
-    value: str
-    home: Namespace  # where it is looked up, if it is used as an atom
-
-
-class Grounder(Arithmetic):
+class Grounder(Binder):
     def __init__(self, declared: Declarations, space: Namespace) -> None:
         super().__init__(declared, space)
-        self.bound: dict[str, Member] = {}
         self._literals: dict[f.Formula, f.Formula] = {}  # to look one up is quicker than to build it
         self._equalities: dict[str, dict[str, f.Formula]] = {}
 
@@ -57,6 +53,8 @@ class Grounder(Arithmetic):
         if kind == "equals" or kind == "differs":
             equality = self._equality(children[0], children[1], depth)
             return equality if kind == "equals" else f.negate(equality)
+        if kind == "among":
+            return self._among(children[0], children[1])
         if kind == "implies":
             return f.Implies(self.formula(children[0], depth), self.formula(children[1], depth))
         if kind == "iff":
@@ -74,15 +72,21 @@ class Grounder(Arithmetic):
     def named(self, node: Syntax, depth: int = 0) -> f.Formula | f.Variable:
         """Return the atom, variable or `let` formula that a name, with its arguments, stands for."""
         declared = self.declared
+        if isinstance(node, Field) and (cell := _WITH_ARGUMENTS.fullmatch(self.word(node))):
+            atom = f.Atom(self.space.resolve(cell[1]), tuple(cell[2].replace(",", " ").split()))
+            declared.atoms.setdefault(atom.name, atom)
+            return atom
         name = self._name(node.children[0] if node.children else node)
+        if name in declared.quantities and not node.children:
+            self._read_as_formula(name, node)
         found = declared.definitions.get(name) or declared.variables.get(name)
         if found is None:
             declared.used_names.add(name, self.space, node.children[0] if node.children else node)
             if node.children:
                 for argument in node.children[1:]:
-                    if argument.text not in self.bound:
+                    if argument.text and self.member(argument) is None:
                         declared.used_arguments.add(argument.text, self.space, argument)
-                atom = f.Atom(name, tuple([self._value(argument) for argument in node.children[1:]]))
+                atom = f.Atom(name, tuple([self.word(argument) for argument in node.children[1:]]))
                 declared.atoms.setdefault(name, atom)
             elif (known := declared.atoms.get(name)) and not known.arguments:
                 return known
@@ -100,30 +104,99 @@ class Grounder(Arithmetic):
             self.check_room(node)
         return found
 
-    def _name(self, token: Syntax) -> str:
-        if token.text in self.bound:
-            value, home = self.bound[token.text]
-            return home.resolve(value)
-        return self.space.resolve(token.text)
+    def _read_as_formula(self, name: str, token: Syntax) -> None:
+        """`let x = P(a)` names a number, unless `x` is used as a formula, for `P` may be an atom's name."""
+        declared = self.declared
+        if name not in declared.other_readings:
+            remedy = "use it outside `P(...)`, in a comparison or a query"
+            raise self.space.error(token, f"{quote(name)} names a number, not a formula", remedy)
+        del declared.quantities[name]
+        formula = declared.definitions[name] = declared.other_readings.pop(name)()
+        remedy = "a number stands outside `P(...)`, and an atom's name may go in backticks"
+        declared.doubt(self.space.span(token), name, f"the atom {quote(str(formula))}", remedy)
 
-    def _value(self, token: Syntax) -> str:
-        return self.bound[token.text].value if token.text in self.bound else token.text
+    def _name(self, token: Syntax) -> str:
+        if not (member := self.member(token) if self.bound or isinstance(token, Field) else None):
+            return self.space.resolve(token.text)
+        if member.row:
+            remedy = f"name one of its columns, as in `{token.text}.event`"
+            raise self.space.error(token, f"{quote(token.text)} is a row, not an atom", remedy)
+        return member.home.resolve(self.word(token))
+
+    def _variable(self, token: Syntax, example: str) -> f.Variable:
+        variables = self.declared.variables
+        if (name := self._name(token)) not in variables:
+            remedy = (
+                did_you_mean(name, variables) or f"first declare `variable {name_text(name)} in {example}`"
+            )
+            raise self.space.error(token, f"{quote(name)} is not a declared variable", remedy)
+        return variables[name]
+
+    def _numbers(self, variable: f.Variable, place: Syntax) -> dict[f.Formula, Fraction]:
+        numbers = {}
+        for value, outcome in zip(variable.values, variable.outcomes, strict=True):
+            if (number := numeric_value(value)) is None:
+                message = f"{quote(variable.name)} has the value {quote(value)}, which is not a number"
+                raise self.space.error(place, message, "use a variable such as `variable n in 0..5`")
+            numbers[outcome] = number
+        self.declared.formula_nodes += len(numbers)
+        self.check_room(place)
+        return numbers
+
+    def _among(self, left: Syntax, right: Syntax) -> f.Formula:
+        if self.member(left) and self._name(left) not in self.declared.variables:
+            return f.Constant(self.word(left) in self.members(right)[0])
+        variable = self._variable(left, "{...}")
+        if right.kind == "span":
+            low, high = self.span_ends(right)
+            return f.disjoin(
+                *[x for x, number in self._numbers(variable, left).items() if low <= number <= high]
+            )
+        if right.kind == "members" and right.children:
+            return f.disjoin(*[self._outcome(variable, token, self.word(token)) for token in right.children])
+        values = self.members(right)[0]
+        self.declared.formula_nodes += len(values)
+        return f.disjoin(*[self._outcome(variable, right, value) for value in values])
+
+    def expectation(self, node: Syntax, depth: int) -> Expression:
+        token, *given = node.children
+        numbers = self._numbers(self._variable(token, "0..5"), token)
+        condition = self.formula(given[0], depth) if given else f.TRUE
+        weighty = {outcome: number for outcome, number in numbers.items() if number} or numbers
+        terms = [Product((Number(number), Probability(x, condition))) for x, number in weighty.items()]
+        return Sum(tuple(terms)) if terms[1:] else terms[0]
+
+    def _outcome(self, variable: f.Variable, token: Syntax, value: str) -> f.Formula:
+        if variable.name not in self._equalities:
+            self._equalities[variable.name] = dict(zip(variable.values, variable.outcomes, strict=True))
+        if isinstance(token, Field):
+            with self.space.placing(token):
+                value = value_in(value, variable) or value
+        if equality := self._equalities[variable.name].get(value):
+            return equality
+        remedy = f"{did_you_mean(value, variable.values)} its values are {listing(variable.values)}".strip()
+        raise self.space.error(token, f"{quote(value)} is not a value of {quote(variable.name)}", remedy)
 
     def _equality(self, left: Syntax, right: Syntax, depth: int) -> f.Formula:
-        value, variables = self._value(right), self.declared.variables
-        of_members = left.text in self.bound and self._name(left) not in variables
-        if of_members and (right.text in self.bound or value.lower() not in ("true", "false")):
-            return f.Constant(self._value(left) == value)
+        value, variables = self.word(right), self.declared.variables
+        of_members = self.member(left) and self._name(left) not in variables
+        is_truth = value.lower() in ("true", "false") and right.text not in self.bound
+        if isinstance(right, Field) and isinstance(left, Field):
+            is_truth = folded(value) in TRUTHS
+        if of_members and not is_truth:
+            return f.Constant(self.are_same(left, right))
+        name = self._name(left.children[0] if left.children else left)
+        was_known = name not in variables and (
+            name in self.declared.definitions or self.declared.is_atom(name)
+        )
         subject = self.named(left, depth)
         if isinstance(subject, f.Variable):
-            if subject.name not in self._equalities:
-                self._equalities[subject.name] = dict(zip(subject.values, subject.outcomes, strict=True))
-            if equality := self._equalities[subject.name].get(value):
-                return equality
-            remedy = f"{did_you_mean(value, subject.values)} its values are {listing(subject.values)}".strip()
-            raise self.space.error(right, f"{quote(value)} is not a value of {quote(subject.name)}", remedy)
-        if value.lower() in ("true", "false"):
-            return subject if value.lower() == "true" else f.negate(subject)
+            return self._outcome(subject, right, value)
+        if isinstance(right, Field):
+            with self.space.placing(right):
+                return subject if truth_in(value) else f.negate(subject)
+        if value.lower() in ("true", "false") or (was_known and value.lower() in ("yes", "no", "1", "0")):
+            return subject if TRUTHS[value.lower()] else f.negate(subject)
         name = self.space.written(left)
         remedy = did_you_mean(name, variables) or (
             "an atom is true or false; for more values, first declare a `variable name in {...}`"
@@ -132,7 +205,7 @@ class Grounder(Arithmetic):
 
     def _count(self, node: Syntax, depth: int) -> f.Formula:
         word, amount, *listed = node.children
-        if amount.kind == "SYMBOL" and self.parameter(amount) is None:
+        if amount.kind == "SYMBOL" and self.symbol(amount) is None:
             message = f"`{word.kind}` takes a number first"
             raise self.space.error(amount, message, f"write `{word.kind}(2, a, b, c)`")
         number = self.constant(amount, "a count", depth)
@@ -152,79 +225,6 @@ class Grounder(Arithmetic):
                     yield item.children[1]
             else:
                 yield item
-
-    def members(self, node: Syntax) -> tuple[tuple[str, ...], Namespace]:
-        """Return the members of a list in braces, a domain or a variable, and the file that listed them."""
-        space = self.space
-        if node.kind in ("NAME", "SYMBOL"):
-            space, name, given = space.follow(node.text)
-            if given is None:
-                domains, variables = self.declared.domains, self.declared.variables
-                if name in domains:
-                    return domains[name], self.declared.domain_homes.get(name, space)
-                if name in variables:
-                    return variables[name].values, space
-                remedy = (
-                    did_you_mean(name, domains) or f"declare it first: `domain {name_text(name)} = {{a, b}}`"
-                )
-                raise self.space.error(node, f"there is no domain {quote(name)}", remedy)
-            node = given
-        if node.kind != "members" or not node.children:
-            raise space.error(node, "this needs at least one member", "list them in braces: `{a, b}`")
-        values: dict[str, None] = {}
-        for token in node.children:
-            if token.text in values:
-                raise space.error(token, f"{quote(token.text)} is listed twice", "remove one of them")
-            values[token.text] = None
-        return tuple(values), space
-
-    def _ranges(self, quantifier: Syntax) -> dict[str, tuple[tuple[str, ...], Namespace]]:
-        head = quantifier.children[0]
-        ranges = {}
-        for binder in head.children if head.kind == "binders" else (head,):
-            if binder.kind == "distinct":
-                break
-            *names, domain = binder.children
-            members = self.members(domain)
-            for name in names:
-                if name.text in ranges:
-                    raise self.space.error(name, f"{quote(name.text)} is bound twice", "use another name")
-                ranges[name.text] = members
-        return ranges
-
-    def instance_count(self, quantifier: Syntax) -> int:
-        return prod([len(values) for values, _ in self._ranges(quantifier).values()])
-
-    def assignments(self, quantifier: Syntax) -> Iterator[None]:
-        """Bind the quantifier's variables to each choice of members in turn."""
-        outer, ranges = self.bound, self._ranges(quantifier)
-        if not outer:
-            self._check_expansion(quantifier)
-        choices = [[Member(value, home) for value in values] for values, home in ranges.values()]
-        pairs = [node.children for node in quantifier.children[0].children if node.kind == "distinct"]
-        for token in chain.from_iterable(pairs):
-            known = dict.fromkeys([*outer, *ranges, *(m.value for members in choices for m in members)])
-            if token.text not in known:
-                message = f"{quote(token.text)} is neither bound here nor a member of these domains"
-                raise self.space.error(token, message, did_you_mean(token.text, known))
-        try:
-            for choice in product(*choices):
-                self.bound = outer | dict(zip(ranges, choice, strict=True))
-                if all(self._value(left) != self._value(right) for left, right in pairs):
-                    yield
-        finally:
-            self.bound = outer
-
-    def _check_expansion(self, quantifier: Syntax) -> None:
-        total, pending = 0, [(quantifier, 1)]
-        while pending:
-            node, copies = pending.pop()
-            total += copies
-            self.check_room(quantifier, total)
-            if node.kind in _BINDING:
-                pending.append((node.children[1], copies * self.instance_count(node)))
-            elif node.kind not in ("atom", "equals", "differs"):
-                pending += [(child, copies) for child in node.children]
 
     def check_room(self, node: Syntax, more: int = 0) -> None:
         if self.declared.formula_nodes + more > limits.GROUND_FORMULA_NODES:

@@ -1,15 +1,18 @@
 """This module records what names stand for: a theory's declarations, and one file's view of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 
 from plg.grammar.parser import Syntax
-from plg.grammar.source import Source
+from plg.grammar.source import Source, TooLarge
 from plg.grammar.spelling import quote
+from plg.grammar.tables import Table
 from plg.grammar.typos import typo_notes
 from plg.semantics.errors import InputError, Note, Span
-from plg.semantics.language.expressions import Expression, Number, Parameter
+from plg.semantics.language.expressions import Expression, Number, Parameter, Probability, operands
 from plg.semantics.language.formulas import Atom, Formula, Variable
 from plg.semantics.language.statements import Query, mentioned
 from plg.semantics.language.theory import Theory
@@ -55,6 +58,10 @@ class Declarations:
         self.variables: dict[str, Variable] = {variable.name: variable for variable in base.variables}
         self.domains = dict(base.domains)
         self.definitions = dict(base.definitions)
+        self.quantities = dict(base.quantities)
+        self.other_readings: dict[str, Callable[[], Formula]] = {}  # of a `let` such as `x = P(a)`
+        self.tables = dict(base.tables)
+        self.read_tables: dict[tuple[Path, frozenset[str]], Table] = {}  # by file and columns sought
         self.parameters: dict[str, Parameter | Number] = {p.name: p for p in base.parameters}
         self.parameters |= {name: Number(value) for name, value in base.values}
         self.epsilon: Fraction | None = base.epsilon
@@ -63,6 +70,7 @@ class Declarations:
         self.domain_homes: dict[str, Namespace] = {}  # the file whose names a domain's members are
         self.formula_nodes = 0
         self._sizes: dict[int, int] = {}
+        self._extents: dict[int, tuple[Expression, int, int]] = {}
 
     @cached_property
     def _earlier_atoms(self) -> dict[str, None]:
@@ -95,6 +103,16 @@ class Declarations:
         if id(definition) not in self._sizes:
             self._sizes[id(definition)] = 1 + sum(map(self.size, definition.children))
         return self._sizes[id(definition)]
+
+    def extent(self, quantity: Expression) -> tuple[int, int]:
+        """Return the nodes and the depth that a `let` of a number has when it is written out."""
+        if id(quantity) not in self._extents:
+            parts = [self.extent(operand) for operand in operands(quantity)]
+            if isinstance(quantity, Probability):
+                parts = [(len(quantity.event.variables) + len(quantity.condition.variables), 0)]
+            size, depth = sum(size for size, _ in parts), max([depth for _, depth in parts], default=-1)
+            self._extents[id(quantity)] = quantity, size + 1, depth + 1
+        return self._extents[id(quantity)][1:]
 
 
 class Namespace:
@@ -154,3 +172,13 @@ class Namespace:
 
     def error(self, node: Syntax, message: str, remedy: str = "") -> InputError:
         return InputError(message, self.span(node), remedy)
+
+    @contextmanager
+    def placing(self, node: Syntax) -> Iterator[None]:
+        """Give this place to a fault that has none."""
+        try:
+            yield
+        except InputError as error:
+            if error.span or isinstance(error, TooLarge):
+                raise
+            raise self.error(node, error.message, error.remedy) from None

@@ -1,5 +1,6 @@
 """This module reads numbers as exact rationals, within the limit on their size."""
 
+import re
 from fractions import Fraction
 
 from plg.semantics import limits
@@ -13,6 +14,14 @@ _LONGEST_SPELLING = 4 * limits.NUMBER_DIGITS
 
 def fits(value: Fraction) -> bool:
     return abs(value.numerator) <= _LARGEST and value.denominator <= _LARGEST
+
+
+def numeric_value(word: str) -> Fraction | None:
+    """Return the number that a variable's value or a domain's member spells, if it spells one."""
+    if not (found := re.fullmatch(r"(-?)((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?)", word)):
+        return None
+    value = number_value(found[2])
+    return -value if value and found[1] else value
 
 
 def number_value(spelling: str) -> Fraction | None:

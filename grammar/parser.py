@@ -20,7 +20,8 @@ from plg.semantics.errors import InputError
 type Syntax = Lexeme | Phrase
 
 CONTENT = frozenset({"NAME", "SYMBOL", "VALUE", "LABEL", "NUMBER", "STRING"})  # all others have one spelling
-_OPERATIONS = frozenset({"comparison", "sum", "product", "count"})  # these keep their operators as children
+# These keep their operators as children.
+_OPERATIONS = frozenset({"comparison", "sum", "product", "count", "shifted", "span", "test"})
 MOST_LINES = 250_000
 # After an unclosed bracket, the lines that it swallowed are scanned again. This bounds that work.
 _MOST_RESCANNED = 500_000
@@ -46,7 +47,9 @@ class Phrase:
         for part in parts:
             if type(part) is Phrase:
                 children.append(part.children[0] if part.kind == "brackets" else part)
-            elif part.kind in CONTENT or (self.kind in _OPERATIONS and part.kind not in "(,)"):
+            elif part.kind in CONTENT or (
+                self.kind in _OPERATIONS and part.kind not in ("(", ",", ")", "..")
+            ):
                 children.append(part)
 
 

@@ -1,7 +1,8 @@
 """This module prints whole theories as .plg text."""
 
+from plg.grammar.words import KEYWORDS, TERMS
 from plg.semantics.language.expressions import Expression, Number, Parameter, expression_text
-from plg.semantics.language.formulas import Formula, Names, Variable, formula_text
+from plg.semantics.language.formulas import Atom, Formula, Names, Variable, formula_text
 from plg.semantics.language.notation import name_text, value_text
 from plg.semantics.language.statements import Query, Statement, claim_text
 from plg.semantics.language.theory import Theory
@@ -17,10 +18,17 @@ def theory_text(theory: Theory) -> str:
     if theory.epsilon is not None:
         head.append(f"epsilon = {Number(theory.epsilon)}")
     names: dict[Formula, str] = {}
+    numbers = {*dict(theory.values), *(parameter.name for parameter in theory.parameters)}
     for name, formula in theory.definitions:
-        head.append(f"let {name_text(name)} = {formula_text(formula, names)}")
+        text = formula_text(formula, names)
+        # In brackets, an atom called `P` is not taken for a probability.
+        is_doubtful = isinstance(formula, Atom) and (
+            KEYWORDS.get(formula.name.lower()) in TERMS or formula.name in numbers
+        )
+        head.append(f"let {name_text(name)} = {f'({text})' if is_doubtful else text}")
         if formula.children:
             names.setdefault(formula, name)
+    head += [f"let {name_text(name)} = {expression_text(value, names)}" for name, value in theory.quantities]
     body = [statement_line(statement, names) for statement in theory.statements]
     queries = [_query_line(query, names) for query in theory.queries]
     return "\n".join("".join(f"{line}\n" for line in part) for part in (head, body, queries) if part)
@@ -33,7 +41,8 @@ def _braces(values: tuple[str, ...]) -> str:
 def _parameter_line(parameter: Parameter) -> str:
     if parameter.lower is None or parameter.upper is None:
         return f"param {parameter}"
-    return f"param {parameter} in [{Number(parameter.lower)}, {Number(parameter.upper)}]"
+    within = f"[{Number(parameter.lower)}, {Number(parameter.upper)}]"
+    return f"param {parameter} in {within}{' as interval' * parameter.is_interval}"
 
 
 def _label(label: str | None) -> str:

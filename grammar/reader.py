@@ -60,13 +60,19 @@ class Reader:
             tuple([(name, p.value) for name, p in declared.parameters.items() if isinstance(p, Number)]),
             declared.epsilon,
             declared.all_notes(self._queries),
+            tuple(declared.quantities.items()),
+            tuple(declared.tables.items()),
         )
 
     def queries(self, source: Source) -> list[Query]:
         """Return the queries of a text that holds only what follows the word `query`."""
         root, space = only(source, "asked", "one query"), Namespace(source)
         self._queries, self._ground_count = [], 0
-        self._sentence(root, None, space.span(root), Grounder(Declarations(self._base), space))
+        grounder = Grounder(Declarations(self._base), space)
+        try:
+            self._sentence(root, None, space.span(root), grounder)
+        except InputError as error:
+            raise grounder.located(error, root) from None
         if not self._queries:
             raise space.error(root, "`where` leaves no member to ask about", "use a larger domain")
         return self._queries
@@ -77,14 +83,14 @@ class Reader:
             if isinstance(parsed, InputError):
                 self._fail(line, parsed)
                 continue
-            grounder.bound = {}  # a fault under a quantifier leaves its names bound
+            grounder.reset()
             try:
                 self._statement(parsed, grounder)
             except TooLarge:
                 raise
             except InputError as error:
                 follows = not self._spoiled.isdisjoint([token.text for token in line.tokens])
-                self._fail(line, None if follows else error)
+                self._fail(line, None if follows else grounder.located(error, parsed))
             except RecursionError:  # within the limit, but the caller had used up most of the stack
                 self._fail(line, space.error(parsed, "this nests too deeply", "flatten it"))
 

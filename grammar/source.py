@@ -16,8 +16,7 @@ class TooLarge(InputError):
     """The theory as a whole is past a limit, so there is no use in reading on."""
 
 
-def read_text(path: Path) -> str:
-    """Return the text of a UTF-8 file, without its byte-order mark."""
+def read_bytes(path: Path) -> bytes:
     try:
         with open(path, "rb") as stream:
             data = stream.read(limits.FILE_BYTES + 1)
@@ -27,6 +26,12 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     _check_size(len(data), str(path))
+    return data
+
+
+def read_text(path: Path) -> str:
+    """Return the text of a UTF-8 file, without its byte-order mark."""
+    data = read_bytes(path)
     try:
         text, fault, _ = data.decode("utf-8-sig").partition("\0")  # UTF-16 is full of these
     except UnicodeDecodeError as error:

@@ -32,6 +32,7 @@ _SPELLINGS = {
     "*": "* × ⋅ ∗ ·",
     "/": "/ ÷ ⁄ ∕",
     "|": "| ∣",
+    "..": "..",
     **{symbol: symbol for symbol in "()[]{},:;.+<>^"},
 }
 SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings.split()}
@@ -83,6 +84,30 @@ class Lexeme(Token):
         return self
 
 
+class Field(Lexeme):
+    """A field such as `row.low` names a cell of a table. To the parser it is one word."""
+
+    __slots__ = ("heading", "row")
+    row: str
+    heading: str  # of the column
+
+
+def _with_fields(tokens: list[Lexeme]) -> list[Lexeme]:
+    """Join each word, point and word that touch, once an `in` may have bound the first to a row."""
+    joined: list[Lexeme] = []
+    binds = False
+    for token in tokens:
+        row = joined[-2] if binds and token.kind in _NAMES and joined[-1].kind == "." else None
+        if row and row.kind in _NAMES and row.end + 1 == token.start and not isinstance(row, Field):
+            field = Field("quoted", row.start, token.end, f"{row.text}.{token.text}")
+            field.row, field.heading = row.text, token.text
+            joined[-2:] = [field]
+            continue
+        binds = binds or token.kind == "in" or token.text.lower() == "in"
+        joined.append(token)
+    return joined
+
+
 class LogicalLine(NamedTuple):
     """A logical line holds one statement's tokens. The last is END, or names the limit that it passed."""
 
@@ -96,13 +121,14 @@ def scan(text: str, position: int) -> LogicalLine:
     """Return the first statement at or after `position`. It has no tokens if there is none."""
     tokens: list[Lexeme] = []
     brackets: list[str] = []
-    is_rule, line_broke, last, end = False, False, END, len(text)
+    is_rule, has_point, line_broke, last, end = False, False, False, END, len(text)
     for match in _TOKEN.finditer(text, position):
         kind = match.lastgroup or ""
         start, stop = match.span(kind)
         spelling = text[start:stop]
         if kind == "symbol":
             kind = SYMBOLS[spelling]
+            has_point = has_point or kind == "."
             if kind in CLOSERS:
                 brackets.append(kind)
                 if len(brackets) > limits.NESTING:
@@ -140,6 +166,8 @@ def scan(text: str, position: int) -> LogicalLine:
         if len(tokens) > MOST_TOKENS:
             last = "too long"
             break
+    if has_point:
+        tokens = _with_fields(tokens)
     if last != END:
         tokens.append(Lexeme(last, start, stop, spelling))
         return LogicalLine(tokens, text.index("\n", start) + 1, is_rule, bool(brackets))
@@ -159,4 +187,5 @@ def logical_lines(text: str) -> Iterator[LogicalLine]:
 
 
 WORDS = frozenset({"word", "quoted", "number", "code"})
-_ITEM_STARTS, _ITEM_ENDS = WORDS | {"{"}, WORDS | {")", "}"}
+_NAMES = ("word", "quoted")
+_ITEM_STARTS, _ITEM_ENDS = WORDS | {"{", "-"}, WORDS | {")", "}"}

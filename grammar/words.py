@@ -1,7 +1,8 @@
 """This module says which terminal of the grammar a word is, given what the parser can take next.
 
 Only the connectives and constants are reserved. Where either a keyword or a name could stand, the
-tokens that follow decide, and so does whether the statement is a rule: a rule holds no arithmetic.
+tokens that follow decide, and so does whether the statement is a rule or names a formula, since those
+hold no arithmetic.
 """
 
 from collections.abc import Container
@@ -18,6 +19,9 @@ OPENERS = HEADINGS | {"indep", "network", "evidential", "epsilon"}
 JOINERS = frozenset({"in", "under", "from", "with", "as", "where", "assuming"})
 KEYWORDS = {word: word for word in OPENERS | COUNTING | QUANTIFIERS | JOINERS | RESERVED}
 KEYWORDS |= {"p": "P", "pr": "P", "prob": "P", "ℙ": "P", "ε": "epsilon", "ϵ": "epsilon"}
+KEYWORDS |= {"e": "E", "𝔼": "E", "ci": "ci", "interval": "interval"}
+TERMS = ("P", "E")
+_CONNECTING = RESERVED | QUANTIFIERS | {"->", "<->", "=", "!=", "in"}
 
 
 def terminal(line: LogicalLine, index: int, choices: Container[str]) -> str:
@@ -37,17 +41,37 @@ def terminal(line: LogicalLine, index: int, choices: Container[str]) -> str:
         return "NUMBER"
     if kind == "code":
         return kind
-    if keyword and keyword.upper() in choices:
+    is_logical = "NAME" in choices and "SYMBOL" in choices and (line.is_rule or _names_formula(line, index))
+    if keyword and keyword.upper() in choices and not (is_logical and keyword in TERMS):
         could_be_name = "NAME" in choices or "SYMBOL" in choices
         if not could_be_name or _is_keyword(keyword, line, index):
             return "_FOR_EACH" if keyword == "forall" and "_FOR_EACH" in choices else keyword
-    return "SYMBOL" if "SYMBOL" in choices and not (line.is_rule and "NAME" in choices) else "NAME"
+    return "SYMBOL" if "SYMBOL" in choices and not is_logical else "NAME"
+
+
+def _names_formula(line: LogicalLine, index: int) -> bool:
+    """Say whether this is a `let` with no sure sign of arithmetic. `P(a)` alone could be an atom."""
+    tokens = line.tokens
+    if index < 3 or not (first := next((at + 3 for at in (0, 2) if tokens[at].kind == "let"), 0)):
+        return False
+    while first < len(tokens) - 1:
+        token, word = tokens[first], tokens[first].text.lower()
+        if token.kind in _CONNECTING or (token.kind == "word" and word in _CONNECTING):
+            return True
+        if token.kind in ("number", "+", "-", "*", "/", "^"):
+            return False
+        if token.kind != "(" and tokens[first + 1].kind == "(":
+            if not (end := _arguments_end(tokens, first + 1)):
+                return KEYWORDS.get(word) not in TERMS or token.kind != "word"
+            first = end
+        first += 1
+    return True
 
 
 def _is_keyword(keyword: str, line: LogicalLine, index: int) -> bool:
     tokens = line.tokens
     following = tokens[index + 1]
-    if keyword == "P" or keyword == "indep":
+    if keyword in TERMS or keyword == "indep":
         return following.kind == "(" and not line.is_rule
     second = tokens[min(index + 2, len(tokens) - 1)]
     if keyword == "network":

@@ -1,6 +1,7 @@
 """The way in: a theory, compiled once, and each query sent to the engine that answers it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -108,11 +109,38 @@ class Prover:
             remedy = f"under `{under}`, write the assumptions as statements"
             raise InputError("`assuming` is read only under `hard`", query.span, remedy)
         if self.params.is_symbolic(query.target):
-            from plg.prover.queries.symbolic.engine import symbolic_answer
-
-            return symbolic_answer(self.theory, query, under, budget)
+            return self._answer_with_params(query, under, budget)
         found = self._answer_in_numbers(query, under, budget)
         return replace(found, notes=found.notes + self.params.provisos(budget))
+
+    def _answer_with_params(self, query: Query, under: str, budget: Budget) -> Answer:
+        """Give a formula in the params. Span their ranges if they are intervals, or there is no formula."""
+        from plg.prover.queries.param_ranges import has_range, over_ranges, parameters_in
+
+        is_tied = self.params.is_tied(query.target)
+        bearing = parameters_in(
+            query.target, *[each.claim for each in self.params.tied.statements if is_tied]
+        )
+
+        def solve(theory: Theory, asked: Query) -> Answer:
+            return (self if theory is self.numbers else Prover(theory, self._engine)).answer(
+                asked, under, budget
+            )
+
+        def spanning() -> Answer:
+            return over_ranges(self.numbers, self.theory, is_tied, query, under, solve)
+
+        if all(parameter.is_interval for parameter in bearing):
+            return spanning()
+        from plg.prover.queries.symbolic.engine import symbolic_answer
+
+        try:
+            return symbolic_answer(self.theory, query, under, budget)
+        except InputError as refusal:
+            if all(map(has_range, bearing)) and not budget.exhausted:
+                with suppress(InputError):
+                    return spanning()
+            raise refusal from None
 
     def _answer_in_numbers(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):

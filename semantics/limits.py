@@ -15,6 +15,8 @@ GROUND_FORMULA_NODES = 2_000_000
 IMPORT_DEPTH = 32
 POWER_FACTORS = 256  # numbers and terms in a power, once it is written as a product
 CLAIM_CASES = 4096  # ways in which joined claims can hold, or fail
+TABLE_FILE_CELLS = 10_000_000
+TABLE_TITLE_ROWS = 100  # the header is sought among so many
 
 TIME_LIMIT_SECONDS = 60.0
 

@@ -53,7 +53,12 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
     if isinstance(target, Rule):
         yield from _rule_sections(answer, cite)
     elif prover.params.is_symbolic(target):
-        yield Section("It comes from eliminating the unknowns. For the steps, give the params values.")
+        how = (
+            "It comes from eliminating the unknowns"
+            if answer.symbolic
+            else "It covers all the params' values"
+        )
+        yield Section(f"{how}. For the steps, give the params values.")
     elif under == "hard" and isinstance(target, Claim) and answer.status is Status.OPEN:
         yield Section("Neither a proof nor a countermodel was found.")
     elif under == "hard" or undefined:

@@ -30,6 +30,7 @@ class Parameter(Expression):
     name: str
     lower: Fraction | None = None
     upper: Fraction | None = None
+    is_interval: bool = False  # answers span its range, and are not formulas in it
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """A claim is what a theory can say or ask. A statement adds its label and place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from plg.semantics.errors import Span
 from plg.semantics.language import formulas as f
@@ -201,6 +202,18 @@ def expressions_in(target: Target) -> tuple[Expression, ...]:
     if isinstance(target, Compound):
         return tuple([side for claim in target.claims for side in expressions_in(claim)])
     return (target,) if isinstance(target, Expression) else ()
+
+
+def with_sides[T: Target](target: T, change: Callable[[Expression], Expression]) -> T:
+    """Return the target with each of its expressions changed."""
+    changed: Any = target
+    if isinstance(target, Expression):
+        changed = change(target)
+    elif isinstance(target, Comparison):
+        changed = Comparison(tuple(map(change, target.sides)), target.relations)
+    elif isinstance(target, Compound):
+        changed = Compound(target.connective, tuple([with_sides(claim, change) for claim in target.claims]))
+    return cast(T, changed)
 
 
 def mentioned(target: Target) -> Scope:

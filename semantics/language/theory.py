@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from plg.semantics.errors import Note
-from plg.semantics.language.expressions import Parameter
+from plg.semantics.language.expressions import Expression, Parameter
 from plg.semantics.language.formulas import Formula, Scope, Variable
 from plg.semantics.language.statements import Query, Statement, mentioned
 
@@ -22,6 +22,8 @@ class Theory:
     values: tuple[tuple[str, Fraction], ...] = ()  # parameters that have one, already put in their place
     epsilon: Fraction | None = None
     notes: tuple[Note, ...] = field(default=(), compare=False)  # what the reader found suspect, or changed
+    quantities: tuple[tuple[str, Expression], ...] = ()  # each `let` of a number, expanded likewise
+    tables: tuple[tuple[str, str], ...] = ()  # the domains that are tables, with their files
 
     @cached_property
     def vocabulary(self) -> Scope:

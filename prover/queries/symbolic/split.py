@@ -39,9 +39,10 @@ class ParamSplit:
 
     def is_symbolic(self, target: Target) -> bool:
         """Say whether the answer may depend on a param. A rule reads no numbers."""
-        return not isinstance(target, Rule) and (
-            bool(first_parameter(target)) or not set(mentioned(target)).isdisjoint(self.tied.vocabulary)
-        )
+        return not isinstance(target, Rule) and (bool(first_parameter(target)) or self.is_tied(target))
+
+    def is_tied(self, target: Target) -> bool:
+        return not set(mentioned(target)).isdisjoint(self.tied.vocabulary)
 
     def consistency(self, budget: Budget) -> Consistency:
         """Decide whether some values of the params give the tied statements a model."""

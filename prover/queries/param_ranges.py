@@ -1,0 +1,162 @@
+"""A param with a range can be an interval: bounds span all its values, and a claim must hold at each.
+
+An expression that is affine in each param takes its extremes at the corners of their box, in any one
+model. So params that only the query mentions need one numeric answer for each corner, under any semantics.
+Otherwise each param becomes `low + (high - low) P(x)` for a new atom x, which is exact under `hard`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+from typing import cast
+
+from plg.semantics.errors import InputError
+from plg.semantics.evidence.answers import Answer, Extension, Status
+from plg.semantics.language.expressions import (
+    Expression,
+    Leaf,
+    Negation,
+    Number,
+    Parameter,
+    Probability,
+    Product,
+    Quotient,
+    Sum,
+    leaves,
+    operands,
+    substitute,
+)
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.statements import Claim, Comparison, Query, Target, expressions_in, with_sides
+from plg.semantics.language.theory import Theory
+
+CORNER_PARAMS = 8
+
+type Solve = Callable[[Theory, Query], Answer]
+
+
+def parameters_in(*targets: Target) -> list[Parameter]:
+    found = (leaf for target in targets for side in expressions_in(target) for leaf in leaves(side))
+    return list(dict.fromkeys(leaf for leaf in found if isinstance(leaf, Parameter)))
+
+
+def has_range(parameter: Parameter) -> bool:
+    return parameter.lower is not None and parameter.upper is not None
+
+
+def _ends(parameter: Parameter) -> tuple[Fraction, Fraction]:
+    assert parameter.lower is not None and parameter.upper is not None
+    return parameter.lower, parameter.upper
+
+
+def _put[T: Target](target: T, meanings: Mapping[Leaf, Expression]) -> Target:
+    return with_sides(target, lambda side: substitute(side, lambda leaf: meanings.get(leaf, leaf)))
+
+
+def _is_affine(target: Target) -> bool:
+    """Say whether the target is affine in each param. The corners do not settle joined claims."""
+    if not isinstance(target, Comparison | Expression):
+        return False
+    sides = target.sides if isinstance(target, Comparison) else (target,)
+    return all(degree == 1 for side in sides for degree in _degrees(side).values())
+
+
+def _degrees(expression: Expression) -> Counter[Parameter]:
+    """Bound the degree in each param. A param in a divisor counts as not affine."""
+    if isinstance(expression, Parameter):
+        return Counter([expression])
+    total: Counter[Parameter] = Counter()
+    for place, operand in enumerate(operands(expression)):
+        part = _degrees(operand)
+        if isinstance(expression, Sum | Negation):
+            total |= part
+        else:
+            is_factor = isinstance(expression, Product) or (isinstance(expression, Quotient) and not place)
+            total += part if is_factor else part + part
+    return total
+
+
+def over_ranges(
+    numbers: Theory, whole: Theory, is_tied: bool, query: Query, under: str, solve: Solve
+) -> Answer:
+    """`numbers` holds the statements without params, and `is_tied` says that others bear on the query."""
+    asked = parameters_in(query.target)
+    stated = parameters_in(*[statement.claim for statement in whole.statements])
+    if (
+        _is_affine(query.target)
+        and not is_tied
+        and set(asked).isdisjoint(stated)
+        and len(asked) <= CORNER_PARAMS
+    ):
+        corners = [dict(zip(asked, map(Number, ends), strict=True)) for ends in product(*map(_ends, asked))]
+        answers = [
+            solve(numbers, replace(query, target=_put(query.target, dict(at.items())))) for at in corners
+        ]
+        reached = [end for answer in answers for end in answer.attained or ()]
+        found = replace(
+            _spanning(answers),
+            extensions=_extensions(answers),
+            attained=(min(reached), max(reached)) if reached else None,
+            numerical=any(answer.numerical for answer in answers),
+        )
+        notes = list(dict.fromkeys(note for answer in answers for note in answer.notes))
+        for corner, answer in zip(corners, answers, strict=True):
+            if answer.holds is False:
+                notes.append(
+                    f"it fails at {', '.join(f'{name} = {value}' for name, value in corner.items())}"
+                )
+                break
+        found, stated = replace(found, notes=tuple(notes)), []
+    elif under == "hard":
+        meanings: dict[Leaf, Expression] = {}
+        for parameter in (*asked, *stated):
+            if not has_range(parameter):
+                raise InputError(
+                    f"the param `{parameter.name}` has no range", query.span, "give it one, or a value"
+                )
+            low, high = _ends(parameter)
+            share = Probability(Atom(f"`{parameter.name}`"))  # no theory can spell this name
+            meanings[parameter] = Sum((Number(low), Product((Number(high - low), share))))
+        statements = [
+            replace(each, claim=cast(Claim, _put(each.claim, meanings))) for each in whole.statements
+        ]
+        theory = replace(whole, statements=tuple(statements), parameters=(), queries=())
+        found = solve(theory, replace(query, target=_put(query.target, meanings)))
+    else:
+        message = f"under {under}, an interval param must stand only in the query, and linearly"
+        raise InputError(message, query.span, "state the interval with `in [...]`, or use `plg sweep`")
+    ranges = ", ".join(
+        f"{p} in [{Number(_ends(p)[0])}, {Number(_ends(p)[1])}]" for p in dict.fromkeys(asked + stated)
+    )
+    return replace(
+        found, query=query, notes=(f"over all values of {ranges}", *found.notes), evidence=(), check=None
+    )
+
+
+def _spanning[T: (Answer, Extension)](parts: Sequence[T]) -> T:
+    """Join the answers at the corners. One at which a claim fails settles it."""
+    if failing := [part for part in parts if part.holds is False]:
+        return failing[0]
+    first = next((part for part in parts if part.status is Status.OPEN), parts[0])
+    lowers, uppers = [part.lower for part in parts], [part.upper for part in parts]
+    return replace(
+        first,
+        lower=None if None in lowers else min(end for end in lowers if end is not None),
+        upper=None if None in uppers else max(end for end in uppers if end is not None),
+        exact=all(part.exact for part in parts),
+    )
+
+
+def _extensions(answers: Sequence[Answer]) -> tuple[Extension, ...]:
+    """The corners have the same terms, and so the same extensions, unless some were not found."""
+    same: dict[object, list[Extension]] = {}
+    for answer in answers:
+        for extension in answer.extensions:
+            same.setdefault(extension.adopted, []).append(extension)
+    return (
+        tuple(map(_spanning, same.values()))
+        if all(len(each) == len(answers) for each in same.values())
+        else ()
+    )
