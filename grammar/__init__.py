@@ -8,6 +8,7 @@ import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -19,6 +20,7 @@ from plg.grammar.printing import theory_text
 from plg.grammar.reader import Reader, Resolver, check_values
 from plg.grammar.source import Source, read_text
 from plg.semantics.errors import InputError
+from plg.semantics.language.expressions import Number
 from plg.semantics.language.statements import Query
 from plg.semantics.language.theory import Theory
 
@@ -59,9 +61,12 @@ def read(
     """Return the theory in a file, whose suffix gives its format."""
     text = read_text(path)
     if read_format := formats.reader(path):
-        check_values(values, {})
+        if read_format is formats.read_open_psa:
+            read_format = partial(formats.read_open_psa, values=values)
         with _collector_paused():
-            return read_format(text, str(path))
+            theory = read_format(text, str(path))
+        check_values(values, {name: Number(value) for name, value in theory.values})
+        return theory
     return parse(text, str(path), resolve=resolve, values=values)
 
 

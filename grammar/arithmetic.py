@@ -2,9 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
+from operator import add, mul, sub, truediv
 
+from plg.grammar.exponentials import TOO_STEEP, exp_range
 from plg.grammar.names import Declarations, Namespace
 from plg.grammar.numbers import MARGINS, TOO_LONG, fits, number_value
 from plg.grammar.parser import Phrase, Syntax
@@ -23,12 +26,14 @@ from plg.semantics.language.expressions import (
 )
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.notation import name_text
+from plg.semantics.language.ranges import Range
 
 # Nobody multiplies by a plain 0 or by a percentage this way, so `0·05` and `12·5%` leave no doubt.
 _DOUBTFUL_POINT = re.compile(r"(?!0[·⋅])[0-9]+[·⋅][^%]+")
 _DOUBTFUL_PRODUCT = re.compile(r"[0-9]+[·⋅][0-9]+|0\s*[·⋅]\s*[0-9]+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.000")
 _POINT_OR_STAR = "write `.` for a decimal point, or `*` for a product"
+_OPERATIONS: dict[str, Callable[[Range, Range], Range]] = {"+": add, "-": sub, "*": mul, "/": truediv}
 
 
 class Arithmetic(ABC):
@@ -67,6 +72,9 @@ class Arithmetic(ABC):
             return Number(value)
         if kind == "SYMBOL":
             return self.symbol(node, depth) or self._refuse_name(node)
+        if kind == "exp":
+            message = "`exp` is rounded outward, so it stands only in a number that bounds the other side"
+            raise self.space.error(node, message, "write `P(a) = 1 - exp(-rate * time)`")
         depth = self.deeper(node, depth)
         if kind == "expectation":
             return self.expectation(node, depth)
@@ -134,6 +142,28 @@ class Arithmetic(ABC):
             declared.formula_nodes += size
             self.check_room(node)
         return found
+
+    def enclosure(self, node: Syntax, depth: int = 0) -> Range:
+        """Return an interval that holds a constant, which may use `exp`."""
+        if not uses_exp(node):
+            value = self.constant(node, "each part of a side that uses `exp`", depth)
+            return Range(value, value)
+        depth = self.deeper(node, depth)
+        total: Range | None = self.enclosure(node.children[0], depth)
+        assert total
+        if node.kind == "minus":
+            return -total
+        if node.kind == "exp" and (total := exp_range(total)) is None:
+            raise self.space.error(node, TOO_STEEP)
+        for sign, child in zip(node.children[1::2], node.children[2::2], strict=True):
+            other = self.enclosure(child, depth)
+            if sign.kind not in _OPERATIONS:
+                raise self.space.error(sign, "a margin cannot be put on `exp`", "write `in [..., ...]`")
+            total = _OPERATIONS[sign.kind](total, other)
+            if total.lower is None or total.upper is None or (sign.kind == "/" and other.lower == 0):
+                raise self.space.error(child, "division by zero", "divide by a number other than 0")
+            self._number(node, total.lower), self._number(node, total.upper)
+        return total
 
     def parameter(self, node: Syntax) -> Expression | None:
         space, name, given = self.space.follow(node.text)
@@ -233,6 +263,13 @@ class Arithmetic(ABC):
                 depth = self.deeper(node, depth, len(factors[:2]))
                 factors = [Quotient(_multiplied(factors), factor)]
         return _multiplied(factors)
+
+
+def uses_exp(node: Syntax) -> bool:
+    pending = [node]
+    while pending and (node := pending.pop()).kind != "exp":
+        pending += node.children if node.kind in ("sum", "product", "minus") else ()
+    return node.kind == "exp"
 
 
 def _negated(operand: Expression) -> Expression:

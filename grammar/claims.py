@@ -5,6 +5,8 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
+from plg.grammar.arithmetic import uses_exp
+from plg.grammar.exponentials import outward
 from plg.grammar.formatting import one_line
 from plg.grammar.grounding import Grounder
 from plg.grammar.parser import Phrase, Syntax
@@ -82,6 +84,10 @@ def _joined(node: Syntax, grounder: Grounder, depth: int = 0) -> s.Claim:
 
 def _interval(left: Syntax, right: Syntax, grounder: Grounder) -> s.Comparison | None:
     """Read `left = x ± d`, or the same the other way round. A probability's interval is cut to [0, 1]."""
+    if uses_exp(left) != uses_exp(right):
+        constant, other = (left, right) if uses_exp(left) else (right, left)
+        found = _comparison((constant, other, constant), _BETWEEN, grounder)
+        return s.Comparison(found.sides[1:], _EQUAL) if found.sides[0] == found.sides[2] else found
     if not (margin := grounder.margin(right)):
         if right.kind != "probability" or not (margin := grounder.margin(left)) or probabilities(margin[1]):
             return None
@@ -96,7 +102,12 @@ def _interval(left: Syntax, right: Syntax, grounder: Grounder) -> s.Comparison |
 def _comparison(
     nodes: Sequence[Syntax], relations: tuple[s.Relation, ...], grounder: Grounder
 ) -> s.Comparison:
-    sides = tuple([grounder.expression(node) for node in nodes])
+    sides = tuple(
+        [
+            _rounded(node, place, relations, grounder) if uses_exp(node) else grounder.expression(node)
+            for place, node in enumerate(nodes)
+        ]
+    )
     for place, side in enumerate(sides):
         if not isinstance(side, Number) or 0 <= side.value.numerator <= side.value.denominator:
             continue
@@ -112,6 +123,15 @@ def _comparison(
             ends = Phrase("range", [nodes[0], nodes[2]]) if isinstance(nodes[0], Field) else nodes[0]
             raise grounder.space.error(ends, message, "put the lower end first")
     return s.Comparison(sides, relations)
+
+
+def _rounded(node: Syntax, place: int, relations: tuple[s.Relation, ...], grounder: Grounder) -> Number:
+    """Read a side that uses `exp`, rounded the way that makes the comparison weaker."""
+    relation = relations[-1 if place else 0]
+    if 0 < place < len(relations) or relation is s.Relation.EQUAL:
+        message = "this side cannot be rounded outward, as one that uses `exp` must be"
+        raise grounder.space.error(node, message, "compare it with one other side at a time")
+    return Number(outward(grounder.enclosure(node))[("<" in relation) == (place > 0)])
 
 
 def _structure(

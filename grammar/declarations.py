@@ -49,14 +49,19 @@ def declare_let(node: Syntax, grounder: Grounder) -> None:
             declared.other_readings[name] = partial(grounder.formula, body)
     else:
         meaning = grounder.formula(body)
-    _check_unused(name, token, declared.variables, grounder)
     if isinstance(meaning, Formula):
-        _check_unused(name, token, declared.quantities, grounder)
-        _enter(declared.definitions, name, meaning, token, grounder)
+        enter_definition(name, meaning, token, grounder)
     else:
+        _check_unused(name, token, declared.variables, grounder)
         _check_unused(name, token, declared.definitions, grounder)
         _check_unused(name, token, declared.parameters, grounder)
         _enter(declared.quantities, name, meaning, token, grounder)
+
+
+def enter_definition(name: str, formula: Formula, place: Syntax, grounder: Grounder) -> None:
+    _check_unused(name, place, grounder.declared.variables, grounder)
+    _check_unused(name, place, grounder.declared.quantities, grounder)
+    _enter(grounder.declared.definitions, name, formula, place, grounder)
 
 
 def _as_number(body: Syntax, whole: Syntax, grounder: Grounder) -> Expression | None:

@@ -100,7 +100,7 @@ class Grounder(Binder):
             )
         if isinstance(found, f.Formula):
             self.deeper(node, depth, found.depth)
-            declared.formula_nodes += declared.size(found)
+            declared.formula_nodes += f.reference_size(found)
             self.check_room(node)
         return found
 
@@ -229,10 +229,8 @@ class Grounder(Binder):
     def check_room(self, node: Syntax, more: int = 0) -> None:
         if self.declared.formula_nodes + more > limits.GROUND_FORMULA_NODES:
             limit = f"{limits.GROUND_FORMULA_NODES:,} atoms and connectives"
-            message = f"written out, the formulas pass the limit of {limit}"
-            remedy = (
-                "use smaller domains or fewer quantifiers, or an atom with `fact name <-> ...` for a `let`"
-            )
+            message = f"with quantifiers written out, the formulas pass the limit of {limit}"
+            remedy = "use smaller domains or fewer quantifiers"
             raise TooLarge(message, self.space.span(node), remedy)
 
 

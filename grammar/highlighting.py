@@ -17,7 +17,7 @@ _STYLES: dict[str, TokenType] = {
     **dict.fromkeys("()[]{},:;.", Punctuation),
     **dict.fromkeys(["not", "and", "or", "xor"], Operator.Word),
     **dict.fromkeys(["true", "false"], Keyword.Constant),
-    **dict.fromkeys(["P", "E", "ci", "indep", *COUNTING], Name.Builtin),
+    **dict.fromkeys(["P", "E", "ci", "exp", "indep", *COUNTING], Name.Builtin),
     **dict.fromkeys(["NUMBER", "number"], Number),
     "LABEL": Name.Label,
     "SYMBOL": Name.Variable,

@@ -69,7 +69,6 @@ class Declarations:
         self.imported_atoms: list[str] = []  # those of files in other tools' formats
         self.domain_homes: dict[str, Namespace] = {}  # the file whose names a domain's members are
         self.formula_nodes = 0
-        self._sizes: dict[int, int] = {}
         self._extents: dict[int, tuple[Expression, int, int]] = {}
 
     @cached_property
@@ -96,13 +95,6 @@ class Declarations:
 
     def is_atom(self, name: str) -> bool:
         return name in self.atoms or name in self._earlier_atoms
-
-    def size(self, definition: Formula) -> int:
-        """Count the nodes that a `let` formula has when it is written out."""
-        # By identity, as comparing two equal formulas walks them written out. `definitions` keeps them alive.
-        if id(definition) not in self._sizes:
-            self._sizes[id(definition)] = 1 + sum(map(self.size, definition.children))
-        return self._sizes[id(definition)]
 
     def extent(self, quantity: Expression) -> tuple[int, int]:
         """Return the nodes and the depth that a `let` of a number has when it is written out."""

@@ -260,6 +260,8 @@ class Reader:
                     raise grounder.space.error(place, message, "use another name in the declaration")
                 declared.atoms.setdefault(atom.name, atom)
                 declared.imported_atoms.append(atom.name)
+        for name, formula in theory.definitions:
+            declarations.enter_definition(name, formula, place, grounder)
         declared.notes |= dict.fromkeys(theory.notes)
         self._make_room(len(theory.statements), grounder.space.span(place))
         self._statements += filter(self._is_new, theory.statements)

@@ -64,6 +64,11 @@ class Source:
         length = max(1, min(end - start, len(line) - column))
         return Span(self.file, index + self._first_line, column + 1, length, line)
 
+    def span_at(self, line: int, column: int, length: int) -> Span:
+        """Return the span that starts at a line, from 1, and a column, from 0."""
+        start = self._starts[min(line, len(self._lines)) - 1] + column
+        return self.span(start, start + length)
+
     def last_letter(self) -> Span:
         return self.span(len(self.text) - 2, len(self.text))
 

@@ -18,6 +18,7 @@ QUANTIFIERS = frozenset({"forall", "exists"})
 OPENERS = HEADINGS | {"indep", "network", "evidential", "epsilon"}
 JOINERS = frozenset({"in", "under", "from", "with", "as", "where", "assuming"})
 KEYWORDS = {word: word for word in OPENERS | COUNTING | QUANTIFIERS | JOINERS | RESERVED}
+KEYWORDS["exp"] = "exp"
 KEYWORDS |= {"p": "P", "pr": "P", "prob": "P", "ℙ": "P", "ε": "epsilon", "ϵ": "epsilon"}
 KEYWORDS |= {"e": "E", "𝔼": "E", "ci": "ci", "interval": "interval"}
 TERMS = ("P", "E")
@@ -71,7 +72,7 @@ def _names_formula(line: LogicalLine, index: int) -> bool:
 def _is_keyword(keyword: str, line: LogicalLine, index: int) -> bool:
     tokens = line.tokens
     following = tokens[index + 1]
-    if keyword in TERMS or keyword == "indep":
+    if keyword in TERMS or keyword in ("indep", "exp"):
         return following.kind == "(" and not line.is_rule
     second = tokens[min(index + 2, len(tokens) - 1)]
     if keyword == "network":

@@ -17,6 +17,9 @@ POWER_FACTORS = 256  # numbers and terms in a power, once it is written as a pro
 CLAIM_CASES = 4096  # ways in which joined claims can hold, or fail
 TABLE_FILE_CELLS = 10_000_000
 TABLE_TITLE_ROWS = 100  # the header is sought among so many
+EXPONENT = 2_000  # the size of the argument of `exp`
+
+ROUNDED_DIGITS = 17  # a constant that uses `exp` is rounded outward to so many
 
 TIME_LIMIT_SECONDS = 60.0
 

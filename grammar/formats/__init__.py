@@ -1,18 +1,27 @@
 """This package reads and writes other tools' formats. A file's suffix gives its format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from fractions import Fraction
 from pathlib import Path
 
 from plg.grammar.formats import bif, infocf, infocf_writing, lcn, pcl
 from plg.semantics.errors import InputError
 from plg.semantics.language.theory import Theory
 
-READERS = {
+
+def read_open_psa(text: str, file: str, values: Mapping[str, Fraction] | None = None) -> Theory:
+    from plg.grammar.formats import open_psa  # Other formats have no need of an XML parser.
+
+    return open_psa.read(text, file, values or {})
+
+
+READERS: dict[str, Callable[[str, str], Theory]] = {
     ".bif": bif.read,
     ".cl": infocf.read,
     ".clq": infocf.read_queries,
     ".lcn": lcn.read,
     ".pcl": pcl.read,
+    ".xml": read_open_psa,
 }
 _WRITERS = {".cl": infocf_writing.write, ".clq": infocf_writing.write_queries}
 

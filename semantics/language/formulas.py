@@ -42,6 +42,7 @@ class Formula:
         children: ClassVar[tuple[Formula, ...]]
         variables: ClassVar[Scope]  # in order of first mention
         depth: ClassVar[int]
+        length: ClassVar[int]  # its atoms and connectives, were it written out
         _fields: ClassVar[tuple[Any, ...]]
         _hash: ClassVar[int]
 
@@ -51,11 +52,12 @@ class Formula:
         known["_fields"], known["_hash"] = fields, hash((type(self).__name__, fields))
         if isinstance(self, (Atom, Equals, Constant)):
             own = (self,) if isinstance(self, Atom) else (self.variable,) if isinstance(self, Equals) else ()
-            known["children"], known["variables"], known["depth"] = (), own, 0
+            known["children"], known["variables"], known["depth"], known["length"] = (), own, 0, 1
         else:
             children = known["children"] = self.operands if isinstance(self, Connective) else fields
             known["variables"] = variables_of(children)
             known["depth"] = 1 + max([child.depth for child in children] or [-1])
+            known["length"] = 1 + sum([child.length for child in children])
 
     def with_children(self, children: Sequence[Formula]) -> Formula:
         """Return the same connective over other operands."""
@@ -67,7 +69,10 @@ class Formula:
     def __eq__(self, other: object) -> bool:
         if self is other:
             return True
-        return type(other) is type(self) and self._hash == other._hash and self._fields == other._fields
+        if type(other) is not type(self) or self._hash != other._hash or self._fields != other._fields:
+            return False
+        other.__dict__["_fields"] = self._fields  # so that two equal graphs are walked only once
+        return True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._fields  # string hashes differ between processes
@@ -180,6 +185,11 @@ def variables_of(formulas: Iterable[Formula]) -> Scope:
     return tuple(dict.fromkeys(chain.from_iterable([formula.variables for formula in formulas])))
 
 
+def reference_size(formula: Formula) -> int:
+    """Return what one more use of a formula costs, in nodes. It is shared, but its variables are listed."""
+    return 1 + len(formula.variables) // 16
+
+
 TRUE: Formula = Constant(True)
 FALSE: Formula = Constant(False)
 
@@ -242,6 +252,7 @@ NO_NAMES: Names = MappingProxyType({})
 
 _CONNECTIVES = {Iff: (0, "<->"), Implies: (1, "->"), Or: (2, "or"), Xor: (3, "xor"), And: (4, "and")}
 _TIGHTEST = 5
+_LONGEST_TEXT = 10_000  # Without its names, a graph that repeats itself this much is only described.
 _COUNTS = ("atleast", "atmost", "exactly")
 
 
@@ -256,6 +267,8 @@ def formula_text(formula: Formula, names: Names = NO_NAMES, binding: int = 0) ->
     """`binding` is how tightly the context binds; a looser formula gets brackets."""
     if formula in names:
         return name_text(names[formula])
+    if names is NO_NAMES and formula.length > _LONGEST_TEXT + 20 * len(formula.variables):
+        return f"<a formula of {len(formula.variables):,} atoms>"
     match formula:
         case Atom():
             return variable_text(formula)

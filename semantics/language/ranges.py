@@ -22,6 +22,9 @@ class Range:
         pairs = (self.lower, other.lower), (self.upper, other.upper)
         return Range(*[None if a is None or b is None else a + b for a, b in pairs])
 
+    def __sub__(self, other: Range) -> Range:
+        return self + -other
+
     def __mul__(self, other: Range) -> Range:
         corners = [
             (0, a * b) if a_finite and b_finite else ((a * b > 0) - (a * b < 0), ZERO)

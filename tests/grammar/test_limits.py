@@ -22,7 +22,6 @@ PAST_A_LIMIT = {
     "queries": CONSTANTS + "query forall w, x, y, z in d: P(f(w, x, y, z))",
     "formula": CONSTANTS + "fact forall w, x in d: exists y, z in d: f(w, x, y, z)",
     "both": CONSTANTS + "forall x in d: fact exists y, z in d: f(x, y, z)",
-    "doubling lets": "".join(f"let a{i + 1} = a{i} and a{i}\n" for i in range(100)),
     "deep lets": "".join(f"let a{i + 1} = a{i} and b\n" for i in range(300)),
     "lines": "fact a\n" * 260_000,
 }
@@ -33,6 +32,13 @@ def test_input_past_a_limit_is_refused(case):
     with pytest.raises(InputError, match="limit of") as caught:
         parse(PAST_A_LIMIT[case])
     assert caught.value.span
+
+
+def test_lets_are_never_written_out():
+    text = "".join(f"let a{i + 1} = a{i} and (a{i} or b)\n" for i in range(90)) + "fact a90"
+    theory = parse(text)
+    assert theory == parse(theory_text(theory))
+    assert str(theory.statements[0]) == "fact <a formula of 2 atoms>"
 
 
 def test_a_file_past_the_size_limit(tmp_path):
