@@ -60,7 +60,7 @@ class Document:
             queries = formats.infocf.read_queries(text, str(path)).queries
         else:
             both = grammar.parse(text, str(path), base=self.theory, resolve=resolve, values=self.values)
-            if added := both.statements[len(self.theory.statements) :]:
+            if added := both.blocks[len(self.theory.blocks) :]:
                 raise InputError(
                     "a file of queries holds a statement", added[0].span, "move it to the theory"
                 )

@@ -57,6 +57,7 @@ KINDS: dict[str, type] = {
     "NetworkWitness": networks.NetworkWitness,
     "NetworkBounds": networks.NetworkBounds,
     "NetworkCountermodel": networks.NetworkCountermodel,
+    "OnlyModel": proofs.OnlyModel,
     "PairRefutation": sherali_adams.PairRefutation,
 }
 KIND_NAMES = {kind: name for name, kind in KINDS.items()}

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
@@ -59,12 +59,16 @@ class ObjectWriter:
     def __init__(self, theory: Theory) -> None:
         self.objects: list[dict[str, Any]] = []
         self._places: dict[object, tuple[int, object]] = {}
-        self._statements: dict[s.Statement | None, dict[str, Any]] = {}
-        forms = hard_forms(theory)
+        self._theory = theory
+
+    @cached_property
+    def _statements(self) -> dict[s.Statement | None, dict[str, Any]]:
+        forms, records = hard_forms(self._theory), dict[s.Statement | None, dict[str, Any]]()
         for position, form in forms.items():
-            self._statements.setdefault(form, {"position": position, "as_fact": False})
+            records.setdefault(form, {"position": position, "as_fact": False})
         for position, form in forms.items():
-            self._statements.setdefault(as_fact(form), {"position": position, "as_fact": True})
+            records.setdefault(as_fact(form), {"position": position, "as_fact": True})
+        return records
 
     def __call__(self, value: Any) -> Any:
         if value is None or isinstance(value, bool | str):
@@ -92,7 +96,7 @@ class ObjectReader:
     """The reader raises `InvalidProof` for anything but well-typed objects within the limits."""
 
     def __init__(self, theory: Theory, records: object, tick: Callable[[], None]) -> None:
-        self._forms, self._tick = hard_forms(theory), tick
+        self._forms, self._tick = cache(lambda: hard_forms(theory)), tick
         self._objects: list[Any] = []
         self._depths: list[int] = []
         self._used: set[int] = set()
@@ -118,7 +122,7 @@ class ObjectReader:
         name = record.get("kind") if isinstance(record, dict) else None
         if name == "Statement":
             read = self.record(record, {"kind": str, "position": int, "as_fact": bool})
-            form = self._forms.get(read["position"])
+            form = self._forms().get(read["position"])
             form = as_fact(form) if form and read["as_fact"] else form
             require(form, "the theory has no such hard statement")
             return form

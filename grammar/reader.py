@@ -20,6 +20,7 @@ from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.language.expressions import Number, Parameter
 from plg.semantics.language.formulas import Atom
 from plg.semantics.language.statements import Default, Preference, Query, Statement
+from plg.semantics.language.tables import Block, statements_of
 from plg.semantics.language.theory import Theory
 
 type Resolver = Callable[[str], Path | None]  # a standard-library name to its file
@@ -32,10 +33,10 @@ class Reader:
     def __init__(self, base: Theory, resolve: Resolver | None, values: Mapping[str, Fraction]) -> None:
         self._base, self._resolve, self._values = base, resolve, values
         self._declared = Declarations(base, keeps_notes=True)
-        self._statements, self._queries = list(base.statements), list(base.queries)
+        self._statements, self._queries = list(base.blocks), list(base.queries)
         self._errors: list[InputError] = []
         self._spoiled: set[str] = set()  # names whose declarations failed; faults that follow go unsaid
-        self._ground_count = len(base.statements)
+        self._ground_count = len(base.blocks)
         self._plain_imports: set[Path] = set()
         self._import_count = 0
         self._real_path: Callable[[str], str] = cache(realpath)
@@ -51,7 +52,7 @@ class Reader:
         declared = self._declared
         check_values(self._values, declared.parameters)
         return Theory(
-            tuple(self._statements),
+            statements_of(self._statements),
             tuple(self._queries),
             tuple(declared.variables.values()),
             tuple(declared.domains.items()),
@@ -159,14 +160,14 @@ class Reader:
             raise TooLarge(message, span, "use smaller domains or fewer quantifiers")
 
     @cached_property
-    def _said(self) -> set[tuple[Statement, str, int]]:
-        return set(map(self._saying, self._base.statements))
+    def _said(self) -> set[tuple[Block, str, int]]:
+        return set(map(self._saying, self._base.blocks))
 
-    def _saying(self, statement: Statement) -> tuple[Statement, str, int]:
+    def _saying(self, statement: Block) -> tuple[Block, str, int]:
         span = statement.span
         return (statement, self._real_path(span.file), span.line) if span else (statement, "", 0)
 
-    def _is_new(self, statement: Statement) -> bool:
+    def _is_new(self, statement: Block) -> bool:
         """Say whether no earlier reading of the same file has said this, here or in the base theory."""
         known = len(self._said)
         self._said.add(self._saying(statement))
@@ -263,16 +264,17 @@ class Reader:
         for name, formula in theory.definitions:
             declarations.enter_definition(name, formula, place, grounder)
         declared.notes |= dict.fromkeys(theory.notes)
-        self._make_room(len(theory.statements), grounder.space.span(place))
-        self._statements += filter(self._is_new, theory.statements)
+        self._make_room(len(theory.blocks), grounder.space.span(place))
+        self._statements += filter(self._is_new, theory.blocks)
 
     def _check_preferences(self) -> None:
         """Check each `prefer`. This waits for the end, as one may come before the defaults it orders."""
-        if not any(isinstance(s.claim, Preference) for s in self._statements[len(self._base.statements) :]):
+        stated = [block for block in self._statements if isinstance(block, Statement)]
+        if not any(isinstance(s.claim, Preference) for s in stated[len(self._base.outline) :]):
             return
-        preferences = [(s, s.claim.labels) for s in self._statements if isinstance(s.claim, Preference)]
-        defaults = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Default)}
-        known = {s.label for s in self._statements}
+        preferences = [(s, s.claim.labels) for s in stated if isinstance(s.claim, Preference)]
+        defaults = {s.label: None for s in stated if s.label and isinstance(s.claim, Default)}
+        known = {s.label for s in stated}
         for statement, labels in preferences:
             for label in labels:
                 if label not in defaults and label not in self._spoiled and len(self._errors) < MOST_ERRORS:

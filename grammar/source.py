@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from plg.semantics import limits
 from plg.semantics.errors import InputError, InputErrors, Span
 
 MOST_ERRORS = 100  # reading stops after this many
+_GZIP = b"\x1f\x8b"
 
 
 class TooLarge(InputError):
@@ -30,8 +32,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Return the text of a UTF-8 file, without its byte-order mark."""
+    """Return the text of a UTF-8 file, without its byte-order mark. A `.bif.gz` file is unpacked."""
     data = read_bytes(path)
+    if data.startswith(_GZIP):
+        data = _unpacked(data, path)
     try:
         text, fault, _ = data.decode("utf-8-sig").partition("\0")  # UTF-16 is full of these
     except UnicodeDecodeError as error:
@@ -41,6 +45,20 @@ def read_text(path: Path) -> str:
         cause = ": it holds a NUL character" if fault == "\0" else ""
         raise InputError(f"this file is not UTF-8 text{cause}", span, "save it with the encoding UTF-8")
     return text
+
+
+def _unpacked(data: bytes, path: Path) -> bytes:
+    import gzip
+    import zlib
+
+    if not path.name.lower().endswith(".bif.gz"):
+        raise InputError(f"{path} is compressed", remedy="unpack it; only a .bif.gz file is read as it is")
+    try:
+        data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.FILE_BYTES + 1)
+    except OSError, EOFError, zlib.error:
+        raise InputError(f"{path} is cut short or damaged", remedy="fetch or compress it again") from None
+    _check_size(len(data), f"{path}, once unpacked,")
+    return data
 
 
 def _check_size(size: int, file: str) -> None:

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from plg.prover.budget import Budget, Deadline
-from plg.prover.core.parts import Parts
 from plg.semantics.checker.premises import firm_statements, needed_conditions
 from plg.semantics.checker.proof_file import Checker, CheckStatus
 from plg.semantics.encoding.linear import linear_part
@@ -47,6 +46,8 @@ class AnswerCheck:
 
 def applicability_of(theory: Theory, consistency: Consistency, budget: Budget) -> Applicability | None:
     """A model of the theory shows the rest, so the facts will do where nothing is dropped."""
+    from plg.prover.core.parts import Parts
+
     hard = hard_statements(theory)
     asked = list(dict.fromkeys(c for statement in hard for c in needed_conditions(statement)))
     facts = [fact for fact in map(as_fact, hard) if fact]

@@ -13,12 +13,14 @@ from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, I
 from plg.semantics.language.affine import certainty
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import assumption_of, hard_statements
-from plg.semantics.language.statements import NUMERIC_SEMANTICS, Query, Rule, Statement
+from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement
 from plg.semantics.language.theory import Theory
+from plg.semantics.limits import WRITTEN_ENTRIES
 
 if TYPE_CHECKING:
     from plg.prover.checking import AnswerCheck
     from plg.prover.queries.numeric import NumericProver
+    from plg.prover.queries.point_networks import PointProver
     from plg.prover.queries.rules.engine import RuleBase
     from plg.prover.queries.symbolic import answer
     from plg.semantics.evidence.rankings import Ranks
@@ -43,6 +45,19 @@ class Prover:
         return NumericProver(self.numbers, self._engine == "rules")
 
     @cached_property
+    def points(self) -> PointProver | None:
+        """It answers for a large network with all its tables. A small one gets the fuller reports."""
+        if len(self.theory.statements) <= WRITTEN_ENTRIES or self._engine == "rules":
+            return None
+        if not any(isinstance(statement.claim, Network) for statement in self.theory.outline):
+            return None
+        from plg.prover.queries.point_networks import PointProver
+        from plg.semantics.encoding.point_network import PointNetwork
+
+        network = PointNetwork.of(self.theory)
+        return PointProver(network) if network else None
+
+    @cached_property
     def rules(self) -> RuleBase:
         from plg.prover.queries.rules.engine import RuleBase
 
@@ -51,7 +66,7 @@ class Prover:
     @cached_property
     def _first_rule(self) -> Statement | None:
         return next(
-            (statement for statement in self.numbers.statements if isinstance(statement.claim, Rule)), None
+            (statement for statement in self.numbers.outline if isinstance(statement.claim, Rule)), None
         )
 
     def consistency(self, budget: Budget) -> Consistency:
@@ -63,6 +78,8 @@ class Prover:
 
     def numbers_consistency(self, budget: Budget) -> Consistency:
         """Rules must have a tolerance partition, and the hard statements a model."""
+        if self.points:
+            return self.points.consistency
         if self._first_rule is None:
             return self._numeric.consistency(budget)
         only_rules = all(certainty(statement.claim) for statement in hard_statements(self.numbers))
@@ -84,7 +101,7 @@ class Prover:
 
     def dropped(self, budget: Budget) -> tuple[Statement, ...]:
         """The optional statements that a consistent theory drops."""
-        if not any(statement.generated for statement in self.numbers.statements):
+        if self.points or not any(statement.generated for statement in self.numbers.statements):
             return ()
         by_rules = self._first_rule and self._rules_read_all
         found = self.rules.consistency(budget) if by_rules else self.numbers_consistency(budget)
@@ -158,19 +175,25 @@ class Prover:
             raise InputError(
                 "a rule has no probability until `epsilon` has a value", self._first_rule.span, remedy
             )
-        answer = self._numeric.answer(query, under, budget)
-        return replace(answer, check=self._check(budget)) if under == "hard" else answer
+        if self.points and self.points.network.covers(query.target):
+            answer, known = self.points.answer(query, under, budget), self.points.consistency
+        else:
+            answer, known = self._numeric.answer(query, under, budget), None
+        if under != "hard":
+            return answer
+        return replace(answer, check=self._check(known or self._numeric.consistency(budget.grace), budget))
 
-    def _check(self, budget: Budget) -> AnswerCheck:
+    def _check(self, known: Consistency, budget: Budget) -> AnswerCheck:
         """Answers share one check, so that the theory's model is checked once."""
         from plg.prover.checking import AnswerCheck
 
-        known, seconds = self._numeric.consistency(budget.grace), budget.deadline.seconds
-        last = self._last_check
+        last, seconds = self._last_check, budget.deadline.seconds
         if last is None or last.consistency is not known or last.seconds != seconds:
             last = self._last_check = AnswerCheck(self.theory, known, seconds)
         return last
 
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""
+        if self.points and self.points.network.covers(query.target):
+            return []
         return self._numeric.priorities(query, budget)

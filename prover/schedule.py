@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from plg.prover.budget import Budget
-from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.enclosure import UNBOUNDED, Enclosure
 from plg.prover.core.questions import Method, Question, answered
 from plg.prover.core.turns import Search, rounds
 from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
@@ -23,8 +23,6 @@ from plg.prover.methods.reductions import Complement, Crossing, Defined, Failure
 from plg.prover.methods.tilting.method import Tilting
 from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.semantics.errors import GaveUp
-
-UNBOUNDED = "it seems to have no finite bound"
 
 # Of two methods with the same prospect, the earlier goes first.
 METHODS: tuple[Method[Any], ...] = (

@@ -8,6 +8,7 @@ from plg.semantics.errors import require
 
 # Input past one of these is refused.
 FILE_BYTES = 20_000_000
+NETWORK_ENTRIES = 10_000_000  # in the tables of one file
 NESTING = 200
 NUMBER_DIGITS = 1_000  # in a numerator or denominator, so it bounds exponents too
 GROUND_STATEMENTS = 200_000
@@ -32,6 +33,7 @@ CASE_WORK = 1 << 25  # in a proof by cases: their number, times that of the vari
 INDEPENDENCE_PRODUCTS = 1 << 13  # joint values of one independence, outside a network with tables
 NARROW_VALUES = 16  # under `mci`, an independence with more goes to a network's tables first
 ODDS_RELATIONS = 512  # that one search keeps between the posteriors of subsets of the evidence
+WRITTEN_ENTRIES = 256  # a point network of more statements is answered from whole tables
 POLYTREE_PARENTS = 8  # of a node, for 2U, where k parents cost 4^k steps
 PAIR_WORLDS = 16  # a refutation by pairs of worlds takes atoms with so many joint values,
 PAIR_CLAIMS = 16  # and so many statements

@@ -71,7 +71,11 @@ def _start(
 def _require_no_theory(proof: Path, inputs: Iterable[str]) -> None:
     """Not even --force puts a proof in the place of a theory."""
     target = Path(os.path.realpath(proof))
-    if target.suffix.lower() in (".plg", *formats.READERS) or str(target) in map(os.path.realpath, inputs):
+    if (
+        target.suffix.lower() == ".plg"
+        or formats.reader(target)
+        or str(target) in map(os.path.realpath, inputs)
+    ):
         raise InputError(f"{proof} names a theory, not a proof file", remedy="give a name that ends in .json")
 
 

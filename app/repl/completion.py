@@ -44,7 +44,7 @@ class Names(Completer):
             if re.search(rf"(?<!\w){re.escape(name_text(variable.name))}\s*!?=\s*$", before):
                 return list(map(value_text, variable.values))
         if re.match(r"\s*(retract|prefer)\s[^(]*$", before, re.I):
-            return [name_text(statement.label) for statement in theory.statements if statement.label]
+            return [name_text(statement.label) for statement in theory.outline if statement.label]
         names = [*known_names(theory), *map(variable_text, theory.variables), *map(str, theory.parameters)]
         if before.count("(") > before.count(")"):
             return sorted(names)

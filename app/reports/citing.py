@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from os.path import basename
 
-from plg.semantics.errors import Note
+from plg.semantics.errors import Note, Span
 from plg.semantics.language.expressions import Expression, expression_text
 from plg.semantics.language.formulas import Formula, event_text
 from plg.semantics.language.notation import name_text
@@ -16,13 +16,15 @@ from plg.settings import CITED_LETTERS, DROPPED_NAMED
 class Citer:
     def __init__(self, theory: Theory) -> None:
         self.names = theory.names
-        files = {s.span.file for s in theory.statements if s.span}
+        files = {s.span.file for s in theory.outline if s.span}
         distinct = len(set(map(basename, files))) == len(files)
         self._files = {file: f"{basename(file) if distinct else file}, " for file in files if len(files) > 1}
 
+    def line(self, span: Span | None) -> str:
+        return f"{self._files.get(span.file, '')}line {span.line}" if span else ""
+
     def place(self, statement: Statement) -> str:
-        span, label = statement.span, statement.label and name_text(statement.label)
-        line = span and f"{self._files.get(span.file, '')}line {span.line}"
+        line, label = self.line(statement.span), statement.label and name_text(statement.label)
         return f"{label} ({line})" if label and line else label or line or self.claim(statement)
 
     def claim(self, statement: Statement) -> str:

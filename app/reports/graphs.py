@@ -74,7 +74,7 @@ class Graph(Drawable):
 def networks_in(theory: Theory) -> list[tuple[Network, bool]]:
     """List each network, and whether it is only a default."""
     claims = [
-        (s.claim.claim, True) if isinstance(s.claim, Default) else (s.claim, False) for s in theory.statements
+        (s.claim.claim, True) if isinstance(s.claim, Default) else (s.claim, False) for s in theory.outline
     ]
     return [(claim, by_default) for claim, by_default in claims if isinstance(claim, Network)]
 

@@ -14,11 +14,14 @@ from plg.reports.explanation import Section
 from plg.reports.models import world_lines
 from plg.reports.plain import brief_text, class_text, summary_lines, value_text
 from plg.reports.worlds import best_worlds_lines
+from plg.semantics.encoding.dag import ancestry
 from plg.semantics.encoding.entropy import EntropyModel
+from plg.semantics.encoding.point_network import PointNetwork
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.evidence.rankings import BestWorlds
 from plg.semantics.language.affine import certainty, stated_interval
 from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.formulas import variable_text
 from plg.semantics.language.statements import (
     Claim,
     Comparison,
@@ -28,6 +31,7 @@ from plg.semantics.language.statements import (
     Statement,
     claim_text,
     expressions_in,
+    mentioned,
 )
 from plg.semantics.language.theory import Theory
 from plg.settings import EXTENSIONS_EXPLAINED
@@ -61,6 +65,8 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
         yield Section(f"{how}. For the steps, give the params values.")
     elif under == "hard" and isinstance(target, Claim) and answer.status is Status.OPEN:
         yield Section("Neither a proof nor a countermodel was found.")
+    elif prover.points and prover.points.network.covers(target):
+        yield from _table_sections(answer, prover.points.network, cite)
     elif under == "hard" or undefined:
         hard = answer if under == "hard" else prover.answer(answer.query, "hard", budget)
         if undefined and hard.status is not Status.UNDEFINED:
@@ -80,6 +86,20 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
             yield from _mci_sections(answer, ranked_defaults(answer, prover, budget), cite)
         else:
             yield Section("No extension was found, so there are no defaults to show.")
+
+
+def _table_sections(answer: Answer, network: PointNetwork, cite: Citer) -> Iterator[Section]:
+    if answer.under != "hard":
+        yield Section("The tables allow just one model, so this is the hard answer.")
+    if network.separates(answer.query.target):
+        yield Section("The graph shows it, by d-separation.")
+        return
+    dag, rows = network.dag, []
+    for node in ancestry(dag.parents, dag.numbers(mentioned(answer.query.target))):
+        table = network.tables[node]
+        given = " | " * bool(table.parents) + ", ".join(map(variable_text, table.parents))
+        rows.append((shortened(f"P({variable_text(table.child)}{given})"), cite.line(table.span)))
+    yield Section("It comes from multiplying out these tables:", tuple(columns(rows)))
 
 
 def _mci_sections(answer: Answer, ranked: list[RankedDefault], cite: Citer) -> Iterator[Section]:

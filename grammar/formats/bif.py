@@ -1,33 +1,36 @@
 """This module reads Bayesian networks (.bif), as bnlearn, pgmpy, pyAgrum and JavaBayes write them.
 
-Each entry of a table becomes one statement. They are optional, since a file gives a row even for a state
-of the parents that its own zeros rule out.
+Each table is kept whole. Its words are split as plain strings, and get places only when a message needs them.
 """
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from graphlib import CycleError
 from itertools import product
-from math import prod
-from typing import Any
+from math import lcm, prod
+from typing import Any, NamedTuple
 
 from lark import Token
 
 from plg.grammar.formats.reading import FormatReader, network_of
 from plg.grammar.numbers import TOO_LONG, number_value
+from plg.grammar.source import Source
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.semantics import limits
-from plg.semantics.errors import InputError, Note
-from plg.semantics.language.expressions import Number, Probability
-from plg.semantics.language.formulas import Variable, conjoin
-from plg.semantics.language.statements import Comparison, Relation, Statement
+from plg.semantics.errors import InputError, Note, Span
+from plg.semantics.language.formulas import Variable
+from plg.semantics.language.statements import Statement
+from plg.semantics.language.tables import ConditionalTable, TabledStatements, Weights
 from plg.semantics.language.theory import Theory
 
 # A row may miss a sum of 1 by what its printed digits explain, but always by the first and never the second.
 SINGLE_PRECISION, COARSEST_ROUNDING = Fraction(1, 10**5), Fraction(2, 100)
 
 _WORD = re.compile(r'(?P<QUOTED>"[^"]*")|[^\s,"]+')
+_PLAIN_ROW = re.compile(r"\(([^)]*)\)([^;]*);")
 _NUMBER = re.compile(r"\+?((?:[0-9]+\.?|[0-9]*\.([0-9]+))(?:[eE]([-+]?[0-9]{1,9}))?)")
 _VARIABLE = "write `variable rain { type discrete [ 2 ] { yes, no }; }`"
 _TABLE = "write `probability ( wet | rain ) { (yes) 0.9, 0.1; (no) 0.2, 0.8; }`"
@@ -48,7 +51,52 @@ _WANTED = {
 }
 _SLIPS = {"/*": ("this comment is never closed", "end it with `*/`"), '"': ("this quote is never closed", "")}
 
-type Words = list[Token]
+type Runs = list[tuple[int, str]]  # pieces of text that hold words, each with its position
+
+
+class _Line(NamedTuple):
+    start: int
+    head: str  # `table`, `default` or a bracket
+    state: Runs  # the parents' values, in that bracket
+    numbers: Runs
+
+
+type _Row = tuple[_Line, int, int]  # the first of a line's numbers that it takes, and the step to each next
+
+
+def _texts(runs: Runs) -> list[str]:
+    text = runs[0][1] if len(runs) == 1 else " ".join([text for _, text in runs])
+    if '"' in text:
+        return [word[0].strip('"') for word in _WORD.finditer(text)]
+    return text.replace(",", " ").split()
+
+
+def _tokens(runs: Runs) -> list[Token]:
+    return [
+        Token(word.lastgroup or "WORD", word[0], start + word.start())
+        for start, text in runs
+        for word in _WORD.finditer(text)
+    ]
+
+
+def _numbers_of(rows: Sequence[_Row]) -> Iterator[list[Token]]:
+    """Yield the words of each row. A line is split once, however many rows it gives."""
+    split: dict[int, list[Token]] = {}
+    for line, first, step in rows:
+        if line.start not in split:
+            split[line.start] = _tokens(line.numbers)
+        yield split[line.start][first::step]
+
+
+def _entry_spans(source: Source, rows: Sequence[_Row]) -> Iterator[Span]:
+    for word in (word for words in _numbers_of(rows) for word in words):
+        yield source.span(start := word.start_pos or 0, start + len(word))
+
+
+def _decimal(word: str) -> tuple[Fraction | None, int] | None:
+    """Return a number's value, or None if it is too long, and its decimal places."""
+    match = _NUMBER.fullmatch(word)
+    return match and (number_value(match[1]), len(match[2] or "") - int(match[3] or 0))
 
 
 def read(text: str, file: str) -> Theory:
@@ -63,24 +111,20 @@ class _BifReader(FormatReader):
     def __init__(self, text: str, file: str) -> None:
         super().__init__(text, file, "bif.lark", _WANTED, _SLIPS)
         self._variables: dict[str, tuple[Variable, Token]] = {}
-        self._tables: list[tuple[Words, list[tuple[Token, Words, Words]]]] = []
-        self._number_value = cache(number_value)
+        self._tables: list[tuple[list[Token], list[_Line]]] = []
+        self._decimal, self._entries = cache(_decimal), 0
 
-    def words(self, runs: list[Any]) -> Words:
-        return [
-            Token(word.lastgroup or "WORD", word[0], run.start_pos + word.start())
-            for run in runs
-            for word in _WORD.finditer(run)
-        ]
+    def words(self, runs: list[Token]) -> Runs:
+        return [(run.start_pos or 0, str(run)) for run in runs]
 
-    def values(self, parts: list[Words]) -> tuple[str, ...]:
-        sizes, values = parts[0], tuple(map(self.name, parts[1]))
+    def values(self, parts: list[Runs]) -> tuple[str, ...]:
+        sizes, values = _tokens(parts[0]), tuple(map(self.name, _tokens(parts[1])))
         if [*map(self.name, sizes)] != [str(len(values))] or len(set(values)) < len(values):
             raise self.error(sizes[0], f"this count does not match the {len(set(values))} distinct values")
         return values
 
     def variable(self, parts: list[Any]) -> None:
-        (token, *more), values = parts
+        (token, *more), values = _tokens(parts[0]), parts[1]
         name = self.name(token)
         if more:
             raise self.error(
@@ -92,29 +136,38 @@ class _BifReader(FormatReader):
             raise self.error(token, f"{quote(name)} is declared twice", "remove one declaration")
         self._variables[name] = Variable(name, values), token
 
-    def row(self, parts: list[Any]) -> tuple[Token, Words, Words]:
-        """Return `table`, `default` or a bracket; the parents' values in that bracket; and the numbers."""
-        return parts[0], parts[1] if len(parts) > 2 else [], parts[-1]
+    def row(self, parts: list[Any]) -> _Line:
+        return _Line(parts[0].start_pos, str(parts[0]), parts[1] if len(parts) > 2 else [], parts[-1])
 
     def table(self, parts: list[Any]) -> None:
-        family = [name for part in parts if isinstance(part, list) for name in part]
-        self._tables.append((family, [part for part in parts if isinstance(part, tuple)]))
+        family = [name for part in parts if isinstance(part, list) for name in _tokens(part)]
+        lines = []
+        for part in parts:
+            if isinstance(part, _Line):
+                lines.append(part)
+            elif isinstance(part, Token):
+                start = part.start_pos or 0
+                lines += [
+                    _Line(row.start(), "(", [(row.start(1), row[1])], [(row.start(2), row[2])])
+                    for row in _PLAIN_ROW.finditer(self.source.text, start, start + len(part))
+                ]
+        self._tables.append((family, lines))
 
     def theory(self) -> Theory:
         """Build the network, now that all its variables are known."""
         if not self._variables:
             raise InputError("this file declares no variable", self.source.last_letter(), _VARIABLE)
         parents: dict[Variable, list[Variable]] = {}
-        for family, rows in self._tables:
+        tables = []
+        for family, lines in self._tables:
             child, *above = map(self._declared, family)
             self.latest = family[0]
             if child in parents or len({child, *above}) < len(family):
                 fault = "has two tables" if child in parents else "has a table that names a variable twice"
                 raise self.error(family[0], f"{quote(child.name)} {fault}", "remove one of them")
             parents[child] = above
-            entries = len(self.statements) + prod([variable.size for variable in (child, *above)])
-            self.check_size(entries, limits.GROUND_STATEMENTS, "entries in its tables")
-            self._add_table(family[0], child, above, rows)
+            self._count(prod([variable.size for variable in (child, *above)]))
+            tables.append(self._table(family[0], child, above, lines))
         for variable, place in self._variables.values():
             if variable not in parents:
                 raise self.error(place, f"{quote(variable.name)} has no `probability` block", _TABLE)
@@ -125,7 +178,7 @@ class _BifReader(FormatReader):
             message = f"the parents form a cycle: {listing(names, ' -> ')}"
             raise self.error(self._variables[names[0]][1], message, "remove one of these links") from None
         return Theory(
-            (graph, *self.statements),
+            TabledStatements((graph, *tables)),
             variables=tuple([v for v, _ in self._variables.values()]),
             notes=tuple(self.notes),
         )
@@ -136,60 +189,98 @@ class _BifReader(FormatReader):
             raise self.error(token, f"{quote(name)} is not declared", remedy)
         return self._variables[name][0]
 
-    def _add_table(
-        self, name: Token, child: Variable, parents: list[Variable], lines: list[tuple[Token, Words, Words]]
-    ) -> None:
-        states = list(product(*[parent.values for parent in parents]))
-        rows: dict[tuple[str, ...] | None, Words] = {}
-        for head, state, numbers in lines:
-            keys: list[tuple[str, ...] | None] = [*states] if head.type == "WHOLE" else [None]
-            if head.type == "LPAR":
-                keys = [self._state(head, state, parents)]
-            if len(numbers) != len(keys) * child.size:
-                message = f"expected {len(keys) * child.size} numbers here, but found {len(numbers)}"
-                raise self.error(head, message, "write decimals with a point, and end each row with `;`")
-            for place, key in enumerate(keys):
-                if key in rows:
-                    raise self.error(head, "this row is given twice", "remove one of them")
-                rows[key] = numbers[place :: len(keys)]  # in a `table`, the child changes slowest
-        outcomes = child.outcomes
-        for key, given in zip(states, product(*[parent.outcomes for parent in parents]), strict=True):
-            row = rows.get(key) or rows.get(None)
-            if row is None:
-                which = f"row for {listing(key)}" if key else "numbers"
-                raise self.error(name, f"the table of {quote(child.name)} has no {which}", _TABLE)
-            condition = conjoin(*given)
-            for outcome, word, value in zip(outcomes, row, self._distribution(row), strict=True):
-                claim = Comparison((Probability(outcome, condition), Number(value)), (Relation.EQUAL,))
-                self.statements.append(Statement(claim, None, True, self.span(word)))
+    def _count(self, entries: int) -> None:
+        self._entries += entries
+        self.check_size(self._entries, limits.NETWORK_ENTRIES, "entries in its tables")
 
-    def _state(self, head: Token, state: Words, parents: list[Variable]) -> tuple[str, ...]:
+    def _fault(self, line: _Line, message: str, remedy: str) -> InputError:
+        return self.error(Token("HEAD", line.head, line.start), message, remedy)
+
+    def _table(
+        self, name: Token, child: Variable, parents: list[Variable], lines: list[_Line]
+    ) -> ConditionalTable:
+        count, size = prod([parent.size for parent in parents]), child.size
+        indices = [{value: index for index, value in enumerate(parent.values)} for parent in parents]
+        given: list[tuple[_Row, list[str]]] = []
+        chosen: dict[int, int] = {}  # for each row, its place in `given`; -1 stands for the default
+        named: set[int] = set()
+        for line in lines:
+            words, step = _texts(line.numbers), count if line.head.lower() == "table" else 1
+            places, is_pattern = self._places(line, parents, indices) if line.head == "(" else (None, False)
+            if len(words) != step * size:
+                message = f"expected {step * size} numbers here, but found {len(words)}"
+                raise self._fault(line, message, "write decimals with a point, and end each row with `;`")
+            if is_pattern:  # As in pyAgrum, the later of two rows that overlap stands.
+                chosen.update(dict.fromkeys(places or (), len(given)))
+                given.append(((line, 0, 1), words))
+                continue
+            for first, place in enumerate(places or (range(count) if line.head.lower() == "table" else [-1])):
+                if place in named:
+                    raise self._fault(line, "this row is given twice", "remove one of them")
+                named.add(place)
+                chosen[place] = len(given)
+                given.append(((line, first, step), words[first::step]))  # the child changes slowest
+        default = chosen.pop(-1, None)
+        if default is None and len(chosen) < count:
+            states = product(*[parent.values for parent in parents])
+            state = next(state for place, state in enumerate(states) if place not in chosen)
+            which = f"row for {listing(state)}" if state else "numbers"
+            raise self.error(name, f"the table of {quote(child.name)} has no {which}", _TABLE)
+        order = [chosen.get(place, default or 0) for place in range(count)]
+        used = {place: given[place] for place in order}
+        rows = dict(zip(used, self._distributions(list(used.values())), strict=True))
+        spans = partial(_entry_spans, self.source, [given[place][0] for place in order])
+        return ConditionalTable(
+            child, tuple(parents), tuple([rows[p] for p in order]), self.span(name), spans
+        )
+
+    def _places(
+        self, line: _Line, parents: list[Variable], indices: list[dict[str, int]]
+    ) -> tuple[list[int], bool]:
+        """Return the rows that a bracket names, and whether it has a `*`, which stands for every value."""
+        state = _texts(line.state)
         if len(state) != len(parents):
-            raise self.error(head, f"this row names {len(state)} values, for {len(parents)} parents", _TABLE)
-        values = tuple(map(self.name, state))
-        for word, value, parent in zip(state, values, parents, strict=True):
-            if value not in parent.values:
+            raise self._fault(line, f"this row names {len(state)} values, for {len(parents)} parents", _TABLE)
+        with suppress(KeyError):
+            place = 0
+            for value, index in zip(state, indices, strict=True):
+                place = place * len(index) + index[value]
+            return [place], False
+        places = [0]
+        for word, parent, index in zip(_tokens(line.state), parents, indices, strict=True):
+            if (value := self.name(word)) not in index and word != "*":
                 message = f"{quote(value)} is not a value of {quote(parent.name)}"
                 raise self.error(word, message, f"its values are {listing(parent.values)}")
-        return values
+            values = [index[value]] if value in index else index.values()
+            places = [place * parent.size + each for place in places for each in values]
+        self._count(len(places))
+        return places, True
 
-    def _distribution(self, row: Words) -> list[Fraction]:
-        values, places = [], 0
-        for word in row:
-            match = _NUMBER.fullmatch(word.strip('"'))
-            value = self._number_value(match[1]) if match else None
-            if match is None or value is None:
-                raise self.error(word, TOO_LONG if match else f"{quote(word)} is not a probability")
-            values.append(value)
-            places = max(places, len(match[2] or "") - int(match[3] or 0))
-        total = sum(values, Fraction(0))
-        if total == 1:
-            return values
-        rounding = min(Fraction(len(row), 2 * 10**places), COARSEST_ROUNDING)
-        if abs(total - 1) >= max(SINGLE_PRECISION, rounding):
+    def _distributions(self, rows: list[tuple[_Row, list[str]]]) -> Iterator[Weights]:
+        """Yield each row as whole numbers, over the denominator that its table's numbers share."""
+        values: dict[str, Fraction] = {}
+        for text in set[str]().union(*[words for _, words in rows]):
+            if (found := self._decimal(text)) and found[0] is not None:
+                values[text] = found[0]
+        scale = lcm(*{value.denominator for value in values.values()})
+        wholes = {text: value.numerator * (scale // value.denominator) for text, value in values.items()}
+        tokens = cache(lambda: list(_numbers_of([row for row, _ in rows])))
+        for place, (_, words) in enumerate(rows):
+            try:
+                weights = tuple(map(wholes.__getitem__, words))
+            except KeyError as unread:
+                word = tokens()[place][words.index(text := unread.args[0])]
+                message = TOO_LONG if self._decimal(text) else f"{quote(word)} is not a probability"
+                raise self.error(word, message) from None
+            if abs(sum(weights) - scale) * SINGLE_PRECISION.denominator >= scale:
+                self._note_sum(Fraction(sum(weights), scale), tokens()[place])
+            yield weights
+
+    def _note_sum(self, total: Fraction, row: list[Token]) -> None:
+        """Note a row that misses a sum of 1 by more than a float's rounding, or refuse it."""
+        places = max([0, *[found[1] for word in row if (found := self._decimal(word.strip('"')))]])
+        if abs(total - 1) >= min(Fraction(len(row), 2 * 10**places), COARSEST_ROUNDING):
             shown = f"{float(total):.7g}" if total < 1000 else "far more"
             raise self.error(row[0], f"this row sums to {shown}, not 1", "correct its numbers")
-        if abs(total - 1) >= SINGLE_PRECISION:
-            message = f"this row sums to {float(total):.7g}, so each of its numbers was divided by that"
-            self.notes.append(Note(message, self.span(row[0], row[-1])))
-        return [value / total for value in values]
+        message = f"this row sums to {float(total):.7g}, so each of its numbers was divided by that"
+        self.notes.append(Note(message, self.span(row[0], row[-1])))

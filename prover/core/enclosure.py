@@ -8,6 +8,7 @@ from plg.semantics.evidence.answers import Evidence, Status
 from plg.semantics.language.statements import Statement
 from plg.semantics.limits import search_gap, tight_gap
 
+UNBOUNDED = "it seems to have no finite bound"  # one of the `reasons`
 _NEGLIGIBLE = Fraction(1, 10**60)
 
 
@@ -40,9 +41,9 @@ class Enclosure:
 
     @property
     def tight(self) -> bool:
-        if self.attained is None or self.lower is None or self.upper is None or self.provisional:
+        if not (self.attained or self.exists) or self.lower is None or self.upper is None or self.provisional:
             return False
-        least, greatest = self.attained
+        least, greatest = self.attained or (self.upper, self.lower)  # Any model lies between the bounds.
         return least - self.lower <= tight_gap(self.lower) and self.upper - greatest <= tight_gap(self.upper)
 
     @property

@@ -18,10 +18,12 @@ from plg.prover.queries.applicability import in_force
 from plg.prover.schedule import solve
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, needed_conditions, premises_of
-from plg.semantics.checker.proof_file import CheckStatus, Finding, check_proof_file, refusing
+from plg.semantics.checker.proof_file import Checker, CheckStatus, Finding, check_proof_file, refusing
+from plg.semantics.encoding.point_network import PointNetwork
 from plg.semantics.errors import InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import ProofFile
+from plg.semantics.evidence.proofs import OnlyModel
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.hard import hard_statements
 from plg.semantics.language.statements import mentioned
@@ -41,6 +43,12 @@ def proof_file_of(
     theory: Theory, consistency: Consistency, answers: Sequence[Answer], seconds: float
 ) -> ProofFile:
     """`seconds` is the time for each claim that needs more evidence."""
+    if consistency.evidence == (OnlyModel(),):
+        network = PointNetwork.of(theory)
+        if network and all(network.covers(answer.query.target) for answer in answers):
+            checker = Checker(theory, None, consistency, seconds)
+            return ProofFile(None, consistency, tuple([_in_only_model(each, checker) for each in answers]))
+        consistency = in_force(hard_statements(theory), Deadline(seconds))[1]
     parts, applicability = (
         parts_in_force(theory, Deadline(seconds)),
         applicability_of(theory, consistency, Deadline(seconds)),
@@ -68,6 +76,14 @@ def proof_file_of(
     return ProofFile(
         applicability, consistency, tuple([certified(a) if id(a) in lacking else a for a in whole])
     )
+
+
+def _in_only_model(answer: Answer, checker: Checker) -> Answer:
+    """An answer that floats gave is claimed only if the checker can work it out exactly in time."""
+    shown = replace(answer, evidence=(OnlyModel(),))
+    if checker.check(shown).standing is CheckStatus.REFUSED:
+        return Answer(answer.query, answer.under, Status.OPEN)
+    return shown
 
 
 def _searched(answer: Answer, parts: Parts, budget: Budget) -> Answer:

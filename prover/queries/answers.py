@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from plg.prover.budget import Budget, OutOfBudget, OutOfTime
-from plg.prover.core.enclosure import Enclosure
-from plg.prover.schedule import UNBOUNDED
+from plg.prover.core.enclosure import UNBOUNDED, Enclosure
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.statements import Query
 

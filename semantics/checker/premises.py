@@ -34,6 +34,7 @@ class Premises:
         self._homes = {statement: number for number, part in enumerate(self.parts) for statement in part}
         self._framed: Framed | None = None  # the last one, which the next evidence often shares
         self.kept: dict[object, Any] = {}  # what an extension has worked out from these statements
+        self.theory: Theory | None = None  # it stands for the statements where the evidence is `OnlyModel`
 
     def without_doubt(self) -> Premises:
         return Premises(self.statements) if self.doubtful else self

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from math import inf
 
 from plg.semantics.checker.claims import RELATIONS, meets
@@ -13,6 +14,7 @@ from plg.semantics.checker.premises import Premises, premises_of
 from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Answer, Consistency, Status
 from plg.semantics.evidence.proof_file import Applicability, ProofFile
+from plg.semantics.evidence.proofs import OnlyModel
 from plg.semantics.language.affine import ZERO, NotLinear
 from plg.semantics.language.expressions import Expression, Negation, Number, Sum
 from plg.semantics.language.hard import cases, has_value, settings
@@ -55,14 +57,26 @@ class Checker:
     def __init__(
         self, theory: Theory, applicability: Applicability | None, claimed: Consistency, seconds: float
     ) -> None:
-        with refusing():
-            self._premises = premises_of(theory, applicability)
+        self._theory, self._unread = theory, Premises(())
+        self._unread.theory = theory
+        if applicability is not None:
+            with refusing():
+                self._premises = premises_of(theory, applicability)
         self._seconds, self._consistent = seconds, False
-        self._rules = any(isinstance(statement.claim, Rule) for statement in theory.statements)
+        self._rules = any(isinstance(statement.claim, Rule) for statement in theory.outline)
         self._numeric = not self._rules or theory.epsilon is not None
         self.consistency = None if claimed.consistent is None else self._settle(claimed)
 
+    @cached_property
+    def _premises(self) -> Premises:
+        """They are read only when evidence needs them, since that writes out every table."""
+        return premises_of(self._theory, None)
+
     def _settle(self, claimed: Consistency) -> Finding:
+        if claimed.evidence == (OnlyModel(),):
+            found = _finding(claimed, lambda: _check_consistency(self._unread, claimed, timer(self._seconds)))
+            self._consistent = found.standing is CheckStatus.VERIFIED
+            return found
         if self._rules and not (claimed.evidence and (self._numeric or not claimed.consistent)):
             return Finding(claimed, CheckStatus.NOT_COVERED, "claims about rules have no proof")
         premises = self._premises.without_doubt() if claimed.consistent else self._premises
@@ -92,7 +106,8 @@ class Checker:
 
     def _finding(self, answer: Answer) -> Finding:
         tick = timer(self._seconds)
-        return _finding(answer, lambda: _check_answer(self._premises, answer, self._consistent, tick))
+        premises = self._unread if answer.evidence in ((), (OnlyModel(),)) else self._premises
+        return _finding(answer, lambda: _check_answer(premises, answer, self._consistent, tick))
 
 
 @contextmanager

@@ -31,11 +31,13 @@ def eliminate(
     tick: Tick,
     keep: Container[int] = (),
     by_fill: bool = True,
+    weighted: bool = False,
 ) -> Graph:
     """Take all but `keep` out of the graph, and return them in order, each with its last neighbours.
 
     On a tie, or without `by_fill`, the highest number goes first. This raises `TooWide` if a variable and
-    its neighbours have more than `most_cells` joint values.
+    its neighbours have more than `most_cells` joint values. With `weighted`, an edge counts as its ends'
+    joint values.
     """
 
     def score(variable: int) -> tuple[int, int, int]:
@@ -44,7 +46,10 @@ def eliminate(
             return 0, 0, -variable
         if len(near) >= most_cells.bit_length():
             return most_cells**2, len(near), -variable
-        fill = sum([len(near - graph[other]) - 1 for other in near])
+        if weighted:
+            fill = sum([sizes[a] * sizes[b] for a in near for b in near - graph[a] if a < b])
+        else:
+            fill = sum([len(near - graph[other]) - 1 for other in near])
         return fill, prod([sizes[other] for other in near]), -variable
 
     scores = {variable: score(variable) for variable in graph if variable not in keep}

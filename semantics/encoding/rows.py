@@ -65,7 +65,7 @@ class RowReading:
 
     def _read(self, statement: Statement) -> None:
         claim = statement.claim
-        found = self._row_claims(claim, statement) if isinstance(claim, Comparison) else None
+        found = self.row_claims(statement)
         if found:
             place, claims = found
             self.claims.setdefault(place, []).extend(claims)
@@ -90,9 +90,10 @@ class RowReading:
             for part in conjuncts(certain):
                 self._hold(part)
 
-    def _row_claims(
-        self, claim: Comparison, source: Statement
-    ) -> tuple[tuple[int, int], list[RowClaim]] | None:
+    def row_claims(self, source: Statement) -> tuple[tuple[int, int], list[RowClaim]] | None:
+        """Return the node and row that a statement is about and what it says of it, if there is one."""
+        if not isinstance(claim := source.claim, Comparison):
+            return None
         interval = _plain_interval(claim)
         if interval:
             term, lower, upper = interval

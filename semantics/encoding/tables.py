@@ -3,6 +3,7 @@
 Only the ancestors of what is asked are read: the other tables sum to 1.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -20,10 +21,14 @@ from plg.semantics.language.formulas import Formula, conjuncts
 from plg.semantics.limits import Tick, untimed
 
 
-class Tables:
-    def __init__(self, dag: Dag, rows: Rows) -> None:
-        self.dag, self.rows = dag, rows
-        self._whole: dict[int, tuple[list[int], int]] = {}
+class Distribution(ABC):
+    def __init__(self, dag: Dag) -> None:
+        self.dag = dag
+        self._whole: dict[int, tuple[Table, int]] = {}
+
+    @abstractmethod
+    def _table(self, node: int) -> tuple[Table, int]:
+        """Return a node's table in whole numbers, and the sum of each row."""
 
     def probability(self, formula: Formula, tick: Tick = untimed) -> Fraction:
         (weight,), scale = self._weights((), formula, tick)
@@ -58,22 +63,28 @@ class Tables:
         for node in ancestry(circuit.parents, [*allowed, *[signal.node for signal in signals]]):
             if node in circuit.outputs:
                 cells = [int(out == v) for out in circuit.outputs[node] for v in range(circuit.sizes[node])]
+                table = (*circuit.parents[node], node), cells
             else:
-                cells, scale = self._whole_table(node)
+                tick(5 + self.dag.row_counts[node] * self.dag.sizes[node] / 4)
+                table, scale = self._whole.get(node) or self._whole.setdefault(node, self._table(node))
                 scales.append(scale)
-            tables.append(_restricted(((*circuit.parents[node], node), cells), circuit.sizes, values))
+            tables.append(_restricted(table, circuit.sizes, values))
         keep = tuple(range(len(circuit.sizes), len(sizes)))
         for kept, (node, flags) in zip(keep, signals, strict=True):
             cells = [int(flag == side) for flag in flags for side in (False, True)]
             tables.append(_restricted(((node, kept), cells), {node: len(flags), kept: 2}, values))
         return sum_product(tables, sizes, keep, tick), 1 if events else prod(scales)
 
-    def _whole_table(self, node: int) -> tuple[list[int], int]:
-        if node not in self._whole:
-            ratios = [entry.as_integer_ratio() for row in self.rows[node] for entry in row]
-            scale = lcm(*[below for _, below in ratios])
-            self._whole[node] = [above * (scale // below) for above, below in ratios], scale
-        return self._whole[node]
+
+class Tables(Distribution):
+    def __init__(self, dag: Dag, rows: Rows) -> None:
+        super().__init__(dag)
+        self.rows = rows
+
+    def _table(self, node: int) -> tuple[Table, int]:
+        ratios = [entry.as_integer_ratio() for row in self.rows[node] for entry in row]
+        scale = lcm(*[below for _, below in ratios])
+        return ((*self.dag.parents[node], node), [above * (scale // below) for above, below in ratios]), scale
 
     @cached_property
     def _support(self) -> TableSupport:

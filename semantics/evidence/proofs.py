@@ -156,6 +156,13 @@ class Subquery(Evidence):
 
 
 @dataclass(frozen=True)
+class OnlyModel(Evidence):
+    """The theory is just a network with all its tables, and the checker works out the answer from those."""
+
+    extension = "point_networks"
+
+
+@dataclass(frozen=True)
 class BranchedBound(Evidence):
     """It proves one end of any query, by branch and prune."""
 

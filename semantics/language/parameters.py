@@ -12,7 +12,7 @@ def first_parameter(target: Target) -> Parameter | None:
 
 
 def require_values(theory: Theory, purpose: str, *queries: Query) -> None:
-    claims = [(statement.claim, statement.span) for statement in theory.statements if theory.parameters]
+    claims = [(statement.claim, statement.span) for statement in theory.outline if theory.parameters]
     for target, span in (*claims, *((query.target, query.span) for query in queries)):
         if parameter := first_parameter(target):
             remedy = f"{purpose} needs numbers; give one with `--set {parameter.name}=0.5`"

@@ -1,6 +1,6 @@
 """A theory has ground statements, queries, and the declarations that gave them their names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -9,11 +9,12 @@ from plg.semantics.errors import Note
 from plg.semantics.language.expressions import Expression, Parameter
 from plg.semantics.language.formulas import Formula, Scope, Variable
 from plg.semantics.language.statements import Query, Statement, mentioned
+from plg.semantics.language.tables import Block, TabledStatements
 
 
 @dataclass(frozen=True)
 class Theory:
-    statements: tuple[Statement, ...] = ()
+    statements: Sequence[Statement] = ()
     queries: tuple[Query, ...] = ()
     variables: tuple[Variable, ...] = ()
     domains: tuple[tuple[str, tuple[str, ...]], ...] = ()
@@ -25,10 +26,20 @@ class Theory:
     quantities: tuple[tuple[str, Expression], ...] = ()  # each `let` of a number, expanded likewise
     tables: tuple[tuple[str, str], ...] = ()  # the domains that are tables, with their files
 
+    @property
+    def blocks(self) -> Sequence[Block]:
+        """Return the statements, with each whole table in the place of its entries."""
+        return self.statements.blocks if isinstance(self.statements, TabledStatements) else self.statements
+
+    @cached_property
+    def outline(self) -> Sequence[Statement]:
+        """Return the statements but for the entries of whole tables, which are costly to write out."""
+        return [block for block in self.blocks if isinstance(block, Statement)]
+
     @cached_property
     def vocabulary(self) -> Scope:
         """Return every atom and variable that a statement mentions."""
-        return tuple(dict.fromkeys(v for statement in self.statements for v in mentioned(statement.claim)))
+        return tuple(dict.fromkeys(v for statement in self.outline for v in mentioned(statement.claim)))
 
     @cached_property
     def names(self) -> Mapping[Formula, str]:

@@ -8,6 +8,14 @@ INNER_GRAPH_VARIABLES = 40  # With more, no graph that is stronger than the stat
 ROW_VERTICES = 2_000  # No row has more extreme points.
 MONOMIALS = 2_000
 
+# Point networks
+EXACT_WORK, EXACT_NODE_WORK = (
+    20_000,
+    100,
+)  # Floats take over past this, and so much for each node that is read.
+CONTRACTION_CELLS = 1 << 24  # No table in floats is larger, but for the network's own.
+CONTRACTION_WORK = 10**10  # A plan that would take longer, about three hours, is not begun.
+
 # Branch and bound
 DIAGRAM_CELLS = 1 << 21  # This limits states × values × extreme points, over all layers.
 BATCH_CELLS = 1 << 19  # Partial choices with so many cells in all are bounded together.

@@ -12,7 +12,7 @@ from plg.semantics.checker.extensions.polytrees import polytree_range
 from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.rows import RowReading, binary_row
 from plg.semantics.encoding.separation import IndependenceClaim, factorises, separation, shows
-from plg.semantics.encoding.tables import Tables
+from plg.semantics.encoding.tables import Distribution, Tables
 from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.graphoid import Items, Separation
@@ -234,7 +234,7 @@ def _ends(reading: RowReading, node: int, row: int) -> tuple[Row, Row]:
     return tuple([max(lo, hi - excess) for lo, hi in pairs]), tuple([min(hi, lo + spare) for lo, hi in pairs])
 
 
-def independent_in(tables: Tables, part: Separation, tick: Tick) -> bool:
+def independent_in(tables: Distribution, part: Separation, tick: Tick) -> bool:
     """Return whether the two sides are independent in this one distribution."""
     left, right, given = (_cells(items) for items in (*part.groups, part.given))
     for state in given:

@@ -1,3 +1,4 @@
+import gzip
 from fractions import Fraction as F
 
 import pytest
@@ -103,3 +104,36 @@ def test_a_comment_or_a_keyword_may_stand_among_the_values():
     text = "variable table { type discrete [ 2 ] { default /* a, b */ , type }; }\n"
     theory = bif.read(text + "probability ( table ) { table 0.25, // c\n 0.75; }", "f")
     assert value(theory, "P(table = type)") == (F(3, 4), F(3, 4))
+
+
+def test_a_star_stands_for_every_value_and_a_later_row_overrides_it():
+    for rows in ("(*) 0.8, 0.2; (none) 0.1, 0.9;", "(5+) 0.5, 0.5; (*) 0.8 0.2; /**/ (none) 0.1, 0.9;"):
+        theory = bif.read(HEAD + f"probability (wet | rain) {{ {rows} }}", "f")
+        assert meaning(theory) == meaning(bif.read(HEAD + ROWS, "f"))
+
+
+def test_each_entry_keeps_its_own_place():
+    spans = [statement.span for statement in bif.read(HEAD + ROWS, "f").statements[4:]]
+    assert [span.line for span in spans] == [6, 6, 7, 7, 8, 8]
+    assert [span.source_line[span.column - 1 :][:3] for span in spans[:2]] == ["0.1", "0.9"]
+
+
+def test_a_compressed_file_reads_alike_unless_it_is_damaged_or_too_large(tmp_path):
+    packed, path = gzip.compress((HEAD + ROWS).encode()), tmp_path / "lawn.v2.BIF.gz"
+    path.write_bytes(packed)
+    assert meaning(read(path)) == meaning(bif.read(HEAD + ROWS, "f"))
+    for name, content, message in [
+        ("lawn.bif", packed, "is compressed"),
+        ("cut.bif.gz", packed[:-20], "cut short or damaged"),
+        ("wide.bif.gz", gzip.compress(b" " * 21_000_000, 1), "once unpacked, is larger than the limit"),
+    ]:
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(InputError, match=message):
+            read(tmp_path / name)
+
+
+def test_tables_past_the_limit_are_refused_before_they_are_built():
+    names = [f"x{n}" for n in range(30)]
+    text = "".join(f"variable {name} {{ type discrete [2] {{ f, t }}; }}\n" for name in names)
+    with pytest.raises(InputError, match="10,000,000 entries"):
+        bif.read(text + f"probability ({' '.join(names)}) {{ default .5 .5; }}", "f")
