@@ -5,13 +5,15 @@ __init__.pyi gives type checkers the same names.
 """
 
 _NAMES = {
-    "api": "load parse KnowledgeBase",
+    "api": "load parse rates KnowledgeBase",
     "terms": "atoms P fact indep default rule Event Term",
     "batches": "Interrupted",
     "library": "examples",
     "reports.results": "Result Results",
     "reports.comparison": "Comparison",
     "reports.sweep": "Sweep",
+    "reports.case_answers": "CaseAnswers",
+    "reports.scores": "Scores",
     "reports.graphs": "Graph",
     "reports.clashes": "Diagnosis",
     "reports.explanation": "Explanation",

@@ -1,8 +1,10 @@
 from plg.api import KnowledgeBase as KnowledgeBase
 from plg.api import load as load
 from plg.api import parse as parse
+from plg.api import rates as rates
 from plg.batches import Interrupted as Interrupted
 from plg.library import examples as examples
+from plg.reports.case_answers import CaseAnswers as CaseAnswers
 from plg.reports.clashes import Diagnosis as Diagnosis
 from plg.reports.comparison import Comparison as Comparison
 from plg.reports.explanation import Explanation as Explanation
@@ -10,6 +12,7 @@ from plg.reports.graphs import Graph as Graph
 from plg.reports.ranks import RankReport as RankReport
 from plg.reports.results import Result as Result
 from plg.reports.results import Results as Results
+from plg.reports.scores import Scores as Scores
 from plg.reports.sweep import Sweep as Sweep
 from plg.semantics.errors import InputError as InputError
 from plg.semantics.errors import Note as Note

@@ -7,7 +7,7 @@ Fraction(1, 10)
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -28,26 +28,32 @@ from plg.prover.budget import Deadline
 from plg.reports.citing import dropped_notes
 from plg.reports.clashes import Diagnosis
 from plg.reports.plain import counted
+from plg.reports.report import Report
 from plg.reports.results import Result, Results
 from plg.retraction import retracted
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
+from plg.semantics.language.expressions import Number
 from plg.semantics.language.parameters import require_values
 from plg.semantics.language.statements import Claim, Query
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import TIME_LIMIT_SECONDS
-from plg.settings import REFUSAL_SECONDS, SWEEP_POINTS, UNDO_STEPS, WORLDS_SHOWN
+from plg.settings import PAGE_ARGUMENTS, REFUSAL_SECONDS, SWEEP_POINTS, UNDO_STEPS, WORLDS_SHOWN
 from plg.terms import Value, fraction
 
 if TYPE_CHECKING:
     from concurrent import futures
 
+    from plg import frames
+    from plg.data import asking
     from plg.prover.engine import Prover
 
 # `inspect.signature` evaluates annotations. These aliases and the names in `plg` load nothing before then.
 type Executor = futures.Executor
 type Question = str | plg.Term | Claim | Query
 type Under = str | Iterable[str]
+type Data = frames.Data
+type Given = Mapping[str, object] | None
 
 
 def load(
@@ -76,6 +82,28 @@ def parse(
 ) -> KnowledgeBase:
     """Read a theory from text. `file` names it in messages; the other arguments are those of `load`."""
     return KnowledgeBase(Document.parse(text, file, _fractions(values)), engine, time_limit)
+
+
+def rates(
+    data: Data,
+    target: str,
+    by: str | Iterable[str | Iterable[str]] = (),
+    *,
+    count: str | None = None,
+    confidence: Value | None = None,
+) -> KnowledgeBase:
+    """Make the theory of a table's subgroups: the size of each, and the rate of `target` in it.
+
+    `target` is like `"survived=yes"`. Each item of `by` is one grouping, like `"sex,class"`.
+    """
+    from plg.data.rates import rates_text
+
+    level = None if confidence is None else fraction(confidence)
+    with progress("counting the cases"):
+        text, notes = rates_text(data, target, [by] if isinstance(by, str) else by, count, level)
+        document = Document.parse(text, "<rates>", {})
+    document = replace(document, theory=replace(document.theory, notes=tuple(notes)))
+    return KnowledgeBase(document, "auto", TIME_LIMIT_SECONDS)
 
 
 def _fractions(values: Mapping[str, Value] | None) -> dict[str, Fraction]:
@@ -189,9 +217,11 @@ class KnowledgeBase:
             dropped = prover.dropped(Deadline(self.time_limit))
         return (*self.theory.notes, *dropped_notes(dropped, self.theory))
 
-    def explain(self, question: Question, under: str | None = None) -> plg.Explanation:
+    def explain(
+        self, question: Question, under: str | None = None, *, given: Given = None
+    ) -> plg.Explanation:
         """Return the answer, with the shortest argument for it that can be found."""
-        return self._explained(self.query(question, under))
+        return self._explained(self.query(question, under, given=given))
 
     def explanations(self, *asked: Question, under: Under = ()) -> Iterator[plg.Explanation]:
         """Answer as `stream` does, with the argument for each answer."""
@@ -215,38 +245,45 @@ class KnowledgeBase:
         """Read the queries of an InfOCF `.clq` or `.cl` file, or of a `.plg` file, in this theory's names."""
         return self._document.queries_in(Path(path))
 
-    def query(self, question: Question, under: str | None = None) -> Result:
+    def query(self, question: Question, under: str | None = None, *, given: Given = None) -> Result:
         """Bound an expression, or say whether a claim holds. With no model, raise `InconsistentTheory`."""
-        (query,) = self.queries([self._one(question)], under or ())
+        (query,) = self.queries([self._one(question)], under or (), given)
         if len(query.under) > 1:
             raise InputError(
                 "`query` answers under one semantics", remedy="use `run` or `compare` for several"
             )
         return self.run(query)[0]
 
-    def run(self, *asked: Question, under: Under = (), executor: Executor | None = None) -> Results:
+    def run(
+        self, *asked: Question, under: Under = (), given: Given = None, executor: Executor | None = None
+    ) -> Results:
         """Answer these queries, or with none the theory's own, under each semantics."""
-        return gathered(self.stream(*asked, under=under, executor=executor), Results)
+        return gathered(self.stream(*asked, under=under, given=given, executor=executor), Results)
 
     def stream(
-        self, *asked: Question, under: Under = (), executor: Executor | None = None, together: bool = False
+        self,
+        *asked: Question,
+        under: Under = (),
+        given: Given = None,
+        executor: Executor | None = None,
+        together: bool = False,
     ) -> Iterator[Result]:
         """Answer as `run` does, but yield each answer as soon as it and those before it are found.
 
         An executor starts at once. `together` keeps the work on one worker, for a batch of many theories.
         """
-        tasks = [(q, name) for q in self.queries(asked, under) for name in questions.answered_under(q)]
+        tasks = [(q, name) for q in self.queries(asked, under, given) for name in questions.answered_under(q)]
         works = [partial(Reasoner.answer, query=q, under=name, seconds=self.time_limit) for q, name in tasks]
         answers = carry_out([(self.theory, works)], len(works), self._reasoner, executor, together)
         return (Result.of(answer, query) for answer, (query, _) in zip(answers, tasks, strict=True))
 
     def compare(
-        self, *asked: Question, under: Under = (), executor: Executor | None = None
+        self, *asked: Question, under: Under = (), given: Given = None, executor: Executor | None = None
     ) -> plg.Comparison:
         """Answer under `hard`, `mci` and `me` (a rule: `epsilon`, `z`, `me`), and set MCI against ME."""
         from plg.study import Study, study
 
-        queries = self._some_queries(asked, under)
+        queries = self._some_queries(asked, under, given)
         works = [partial(study, query=query, seconds=self.time_limit) for query in queries]
         self._reasoner.latest_answers = ()
 
@@ -258,6 +295,61 @@ class KnowledgeBase:
             return plg.Comparison(studies)
 
         return gathered(carry_out([(self.theory, works)], len(works), self._reasoner, executor), report)
+
+    def run_for(
+        self,
+        data: Data,
+        *asked: Question,
+        under: Under = (),
+        ignore: str | Iterable[str] = (),
+        executor: Executor | None = None,
+    ) -> plg.CaseAnswers:
+        """Answer for each row of a table, given its cells under the names of atoms and variables."""
+        from plg.data.asking import answer_rows
+
+        queries, skipped = self._some_queries(asked, under), [ignore] if isinstance(ignore, str) else ignore
+        return answer_rows(self.theory, data, queries, skipped, self.time_limit, self._carrier(executor))
+
+    def score(
+        self,
+        data: Data,
+        question: Question | None = None,
+        *,
+        count: str | None = None,
+        by: str | Iterable[str] | None = None,
+        under: Under = (),
+        executor: Executor | None = None,
+    ) -> plg.Scores:
+        """Answer for each kind of case in a table, and set each semantics against the observed rate."""
+        from plg.data.scoring import score
+
+        query, *others = self._some_queries([] if question is None else [question], under)
+        if others:
+            raise InputError("one query is scored at a time", remedy="name it; on the command line, with -q")
+        titles = by if by is None else [t.strip() for t in (by.split(",") if isinstance(by, str) else by)]
+        return score(self.theory, data, query, count, titles, self.time_limit, self._carrier(executor))
+
+    def _carrier(self, executor: Executor | None) -> asking.CarryOut:
+        return lambda theory, works: carry_out([(theory, works)], len(works), self._reasoner, executor)
+
+    def page(self, report: Report | Results | Sequence[plg.Explanation]) -> str:
+        """Return one self-contained HTML page, with the report, its plot, the arguments and the theory."""
+        from plg.reports.page import page
+
+        explained = (
+            [each for each in report if isinstance(each, plg.Explanation)]
+            if isinstance(report, Sequence)
+            else []
+        )
+        if not isinstance(report, Report):
+            report = Results(each if isinstance(each, Result) else each.result for each in report).report
+        notes: list[Note | str] = [*getattr(report, "notes", ()), *self.notes()]
+        notes += [f"{name} is set to {Number(value)}" for name, value in self._document.values.items()]
+        if not explained:
+            explained = [self._explained(Result.of(a, a.query)) for a in report.argued[:PAGE_ARGUMENTS]]
+            if report.argued[PAGE_ARGUMENTS:]:
+                notes.append(f"only the first {PAGE_ARGUMENTS} answers have their arguments here")
+        return page(report, self.file, self._document.self_contained(), explained, notes)
 
     def sweep(
         self,
@@ -299,21 +391,26 @@ class KnowledgeBase:
             answer = self.query(query, "mci")
             return priority_graph(answer, partial(prover.priorities, answer.query, Deadline(self.time_limit)))
 
-    def queries(self, asked: Iterable[Question] = (), under: Under = ()) -> list[Query]:
+    def queries(self, asked: Iterable[Question] = (), under: Under = (), given: Given = None) -> list[Query]:
         """Return what `run` would be asked: these queries parsed, or with none the theory's own."""
         names = questions.semantics_named(under)
         parsed: list[Query] = []
         for q in asked:
             parsed += [q] if isinstance(q, Query) else grammar.parse_queries(str(q), self.theory)
-        if parsed:
-            return [questions.asked(query, names) for query in parsed]
-        return [questions.redirected(query, names) for query in self.theory.queries]
+        queries = [questions.asked(query, names) for query in parsed]
+        queries = queries or [questions.redirected(query, names) for query in self.theory.queries]
+        if given is None:
+            return queries
+        from plg.data.cases import conditioned, given_case, subjects
+
+        case = given_case(given, subjects(self.theory, queries))
+        return [conditioned(query, case) for query in queries]
 
     def _one(self, question: Question) -> Query:
         return question if isinstance(question, Query) else grammar.parse_query(str(question), self.theory)
 
-    def _some_queries(self, asked: Iterable[Question], under: Under) -> list[Query]:
-        if queries := self.queries(asked, under):
+    def _some_queries(self, asked: Iterable[Question], under: Under, given: Given = None) -> list[Query]:
+        if queries := self.queries(asked, under, given):
             return queries
         remedy = "add a `query` line, or give one such as P(a | b); on the command line, with -q"
         raise InputError(f"{self.file} has no queries", remedy=remedy)

@@ -9,6 +9,7 @@ from plg.answering import Reasoner, Work
 from plg.progress import progress
 from plg.semantics.errors import PlgError
 from plg.semantics.language.theory import Theory
+from plg.settings import PROGRESS_COLUMNS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -72,7 +73,9 @@ def _in_order[T](
     start = monotonic()
     try:
         for number, step in enumerate(steps, 1):
-            with progress(f"answering {number} of {total}", start):
+            filled = "#" * (PROGRESS_COLUMNS * (number - 1) // total)
+            bar = f"[{filled:-<{PROGRESS_COLUMNS}}] " * (total > 1)
+            with progress(f"{bar}answering {number} of {total}", start):
                 result = step()
             yield result
     except BaseException:

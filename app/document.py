@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plg import grammar
 from plg.grammar import formats
-from plg.grammar.tokens import Field, scan
+from plg.grammar.tokens import Field, logical_lines, scan
 from plg.library import resolve
 from plg.semantics.errors import InputError
 from plg.semantics.language.statements import Query
@@ -38,6 +38,16 @@ class Document:
         """This is the theory in the .plg language. Each line ends in a plain newline."""
         text = grammar.theory_text(self.theory) if self.source is None else self.source
         return "".join([f"{line}\n" for line in text.removeprefix("\ufeff").splitlines()])
+
+    def self_contained(self) -> str:
+        """Return `text`, and after it the whole theory written out if some of it comes from other files."""
+        tokens = [token for line in logical_lines(self.text) for token in line.tokens]
+        is_imported = any(each.span and each.span.file != self.file for each in self.theory.statements)
+        if self.source is None or not (is_imported or any(token.kind == "STRING" for token in tokens)):
+            return self.text
+        return (
+            f"{self.text}\n# Written out, with its imports and tables:\n\n{grammar.theory_text(self.theory)}"
+        )
 
     def as_plg(self) -> Document:
         """Return the same theory, with every statement's place in `text`."""

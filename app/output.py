@@ -11,7 +11,6 @@ from plg.batches import Interrupted
 from plg.reports.clashes import Diagnosis
 from plg.reports.plain import printable
 from plg.reports.records import Record, note_record, place_record
-from plg.reports.sweep import Sweep
 from plg.semantics.errors import InputError, InputErrors, Note, PlgError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.settings import NOTES_SHOWN
@@ -46,8 +45,10 @@ class Output:
     def show(self, report: Reportable, form: str = "") -> None:
         if self.json:
             self.record |= report.as_dict()
-        else:
+        elif form in ("", "text"):
             self.say(format(report, form))
+        else:
+            self.document(format(report, form) + "\n")
 
     def document(self, text: str) -> None:
         """Print the content of a file: made safe for a terminal, and otherwise byte for byte in UTF-8."""
@@ -140,7 +141,6 @@ def keeping_finished(output: Output, form: str = "text") -> Iterator[None]:
     try:
         yield
     except Interrupted as stop:
-        report = stop.finished
-        if report.points if isinstance(report, Sweep) else report.studies:
-            output.show(report, form)
+        if not stop.finished.is_empty:
+            output.show(stop.finished, form)
         raise

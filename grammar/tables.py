@@ -29,9 +29,17 @@ def plain(text: str) -> str:
     return text if text.isascii() else normalize("NFC", re.sub("[\u200b\u2060\ufeff]", "", text)).strip()
 
 
+def as_word(text: str) -> str:
+    """Return the text as a name can hold it: on one line, and with no backtick or control character."""
+    text = plain(text).replace("`", "'")
+    return " ".join(
+        (text if text.isprintable() else "".join([c if c.isprintable() else " " for c in text])).split()
+    )
+
+
 def folded(text: str) -> str:
     """Return what is left of a name or a value when case, spacing and a whole number's `.0` are ignored."""
-    key = normalize("NFKC", plain(text)).casefold().strip()
+    key = normalize("NFKC", as_word(text)).casefold()
     if whole := _WHOLE.fullmatch(key):
         return whole[1]
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)", "_", re.sub(r"\s*([(,])\s*", r"\1", key))

@@ -23,6 +23,8 @@ COMMANDS = {
     "ranks": ("asking", "show how a theory's rules rank, and the most normal worlds of a formula"),
     "repl": ("asking", "build and question a theory at a prompt"),
     "sweep": ("reporting", "vary a param, and tabulate or plot the answers"),
+    "rates": ("data", "print the theory of a table's subgroups, with their sizes and rates"),
+    "score": ("data", "set each semantics against the rates that a table shows"),
     "graph": ("reporting", "draw a theory's network, or the priority order of a query's defaults"),
     "examples": ("files", "list the standard library's theories, or print one"),
     "fmt": ("files", "lay out .plg files, keeping their comments"),

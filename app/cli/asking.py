@@ -23,16 +23,26 @@ def check(options: Namespace, output: Output) -> None:
 _FULL = option("--full", action="store_true", help="leave no lines out of a long argument")
 
 
-@takes(FILE, *QUERIES, _FULL, *THEORY, JSON)
+@takes(FILE, *QUERIES, _FULL, *THEORY, JSON, shared.FORMAT)
 def explain(options: Namespace, output: Output) -> None:
     output.add("results")
     base, shown = open_theory(options, output), set[tuple[str, ...]]()
+    is_plain, found = options.format == "text" or output.json, []
     for place, explanation in enumerate(base.explanations(*shared.asked(options, base), under=options.under)):
+        found.append(explanation)
         if output.json:
             output.add("results", explanation.as_dict())
-        output.say("\n" * bool(place) + explanation.text(options.full, shown))
+        elif is_plain:
+            output.say("\n" * bool(place) + explanation.text(options.full, shown))
         if explanation.result.failed:
             output.worsen(Exit.NOT_PROVED)
+    if not is_plain:
+        from plg.reports.explained import explanations_text
+
+        is_page = options.format == "html"
+        output.document(
+            (base.page(found) if is_page else explanations_text(found, options.format, options.full)) + "\n"
+        )
     output.note(base.notes())
 
 

@@ -4,10 +4,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from plg import api
 from plg.output import Output
+from plg.reports.pictures import require_picture
+from plg.reports.report import Report
+from plg.reports.tables import FORMATS
 from plg.semantics.limits import TIME_LIMIT_SECONDS
 from plg.settings import JOBS
 
@@ -68,6 +72,8 @@ QUERIES = (
 JSON = option("--json", action="store_true", help="print one JSON object")
 PARALLEL = option("-j", "--jobs", type=_job_count, default=1, metavar="N", help="work in N processes")
 FORCE = option("--force", action="store_true", help="replace the file that is written, if it exists")
+FORMAT = option("--format", type=str.lower, choices=FORMATS, default="text", help="`html` is a whole page")
+PLOT = option("--plot", type=Path, metavar="PICTURE", help="draw it to a .png, .svg or .pdf file"), FORCE
 
 
 def asked(options: Namespace, base: api.KnowledgeBase) -> list[api.Question]:
@@ -84,6 +90,24 @@ def open_theory(options: Namespace, output: Output) -> api.KnowledgeBase:
     base = api.load(options.file, **theory_settings(options))
     output.note(base.theory.notes)
     return base
+
+
+def open_for_report(options: Namespace, output: Output) -> api.KnowledgeBase:
+    """Any fault in `--plot` is found before the work is done."""
+    if options.plot:
+        require_picture(options.plot, replace=options.force)
+    return open_theory(options, output)
+
+
+def show_report(base: api.KnowledgeBase, report: Report, options: Namespace, output: Output) -> None:
+    try:
+        if options.format == "html" and not output.json:
+            output.document(base.page(report) + "\n")
+        else:
+            output.show(report, options.format)
+    finally:  # the picture is wanted even if the text's pipe was closed, as by `head`
+        if getattr(options, "plot", None):
+            report.plot(options.plot, replace=options.force)
 
 
 def executor_for(options: Namespace) -> AbstractContextManager[api.Executor | None]:

@@ -3,33 +3,26 @@
 from argparse import Namespace
 from collections.abc import Iterable
 from fractions import Fraction
-from pathlib import Path
 
-from plg.api import KnowledgeBase
 from plg.cli import options as shared
-from plg.cli.options import FILE, FORCE, JSON, PARALLEL, QUERIES, THEORY, option, takes
+from plg.cli.options import FILE, FORMAT, JSON, PARALLEL, PLOT, QUERIES, THEORY, option, takes
 from plg.output import Exit, Output, keeping_finished
 from plg.questions import applicable
-from plg.reports.pictures import require_picture
-from plg.reports.report import Report
-from plg.reports.tables import FORMATS
 from plg.semantics.errors import InputError
 from plg.semantics.language.theory import Theory
 from plg.settings import SWEEP_STEPS
 from plg.terms import fraction
 
-_PLOT = option("--plot", type=Path, metavar="PICTURE", help="draw it to a .png, .svg or .pdf file"), FORCE
-_FORMAT = option("--format", type=str.lower, choices=FORMATS, default="text", help="how to print the tables")
-_REPORT = *QUERIES, *THEORY, PARALLEL, JSON, _FORMAT, *_PLOT
+_REPORT = *QUERIES, *THEORY, PARALLEL, JSON, FORMAT, *PLOT
 
 
 @takes(FILE, *_REPORT)
 def compare(options: Namespace, output: Output) -> None:
     output.add("results")
-    base = _open(options, output)
+    base = shared.open_for_report(options, output)
     with shared.executor_for(options) as executor, keeping_finished(output, options.format):
         comparison = base.compare(*shared.asked(options, base), under=options.under, executor=executor)
-    _show(comparison, options, output)
+    shared.show_report(base, comparison, options, output)
     if any(study.failed for study in comparison.studies):
         output.worsen(Exit.NOT_PROVED)
     output.note(base.notes())
@@ -45,7 +38,7 @@ def compare(options: Namespace, output: Output) -> None:
     *_REPORT,
 )
 def sweep(options: Namespace, output: Output) -> None:
-    base = _open(options, output)
+    base = shared.open_for_report(options, output)
     name = options.parameter or _only_parameter(base.theory)
     values = _values(base.theory, name, options)
     with shared.executor_for(options) as executor, keeping_finished(output, options.format):
@@ -55,20 +48,20 @@ def sweep(options: Namespace, output: Output) -> None:
         error = InputError(f"the theory is inconsistent at each value of {name}", remedy=remedy)
         output.fail(error, Exit.INCONSISTENT)
     else:
-        _show(found, options, output)
+        shared.show_report(base, found, options, output)
 
 
 @takes(
     FILE,
     option("-q", "--query", help="draw this query's MCI defaults, and not the network"),
     option("--format", choices=("text", "dot"), default="text", help="`dot` is for Graphviz"),
-    *_PLOT,
+    *PLOT,
     *THEORY,
 )
 def graph(options: Namespace, output: Output) -> None:
     from plg.reports.graphs import networks_in
 
-    base, query = _open(options, output), options.query
+    base, query = shared.open_for_report(options, output), options.query
     if query is None and not networks_in(base.theory):
         query = next((q for q in base.theory.queries if "mci" in applicable(q)), None)
     found = base.graph(query)
@@ -78,21 +71,6 @@ def graph(options: Namespace, output: Output) -> None:
         output.say(str(found))
     if options.plot:
         found.plot(options.plot, replace=options.force)
-
-
-def _open(options: Namespace, output: Output) -> KnowledgeBase:
-    """Any fault in `--plot` is found before the work is done."""
-    if options.plot:
-        require_picture(options.plot, replace=options.force)
-    return shared.open_theory(options, output)
-
-
-def _show(report: Report, options: Namespace, output: Output) -> None:
-    try:
-        output.show(report, options.format)
-    finally:  # the picture is wanted even if the text's pipe was closed, as by `head`
-        if options.plot:
-            report.plot(options.plot, replace=options.force)
 
 
 def _only_parameter(theory: Theory) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from plg.prover.explain.comparison import DefaultCheck
 from plg.reports.bars import bar, study_parts, study_scale
@@ -22,7 +23,7 @@ from plg.reports.plain import (
     value_text,
 )
 from plg.reports.records import Record
-from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
+from plg.reports.report import DATA_COLUMNS, Report, data_columns, data_rows
 from plg.reports.results import Result, Results
 from plg.reports.tables import TextTable, answer_cell, table_text
 from plg.reports.worlds import best_worlds_lines
@@ -41,6 +42,14 @@ class ComparisonReport(Report):
     @property
     def results(self) -> Results:
         return Results(Result.of(answer, study.query) for study in self.studies for answer in study.answers)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.studies
+
+    @property
+    def argued(self) -> Results:
+        return self.results
 
     def as_dict(self) -> Record:
         return {
@@ -77,7 +86,7 @@ class ComparisonReport(Report):
                 parts.append("\n".join([query_text(study.query), *(f"  {line}" for line in lines)]))
         return printable("\n\n".join(parts))
 
-    def _data(self) -> TextTable:
+    def columns(self) -> dict[str, list[Any]]:
         rows = []
         for study in self.studies:
             for answer in study.answers:
@@ -86,8 +95,11 @@ class ComparisonReport(Report):
                 )
                 rows += [row | {"me_inside": inside.get(n)} for n, row in enumerate(data_rows(answer))]
             for check in study.defaults:
-                rows.append({"query": str(study.query), "under": "me", **_check_record(check)})
-        return data_table((*DATA_COLUMNS, "me_inside", "default", "met", "gap"), rows)
+                rows.append(
+                    {"query": str(study.query), "under": "me", "label": study.query.label}
+                    | _check_record(check)
+                )
+        return data_columns((*DATA_COLUMNS, "me_inside", "default", "met", "gap", "label"), rows)
 
     def _draw(self, figure: Figure) -> None:
         from plg.reports.plots import draw_comparison

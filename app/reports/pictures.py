@@ -64,9 +64,13 @@ class Drawable(ABC):
             self._draw(drawn := Figure(layout="constrained"))
             return drawn
 
+    def picture(self, kind: str) -> bytes:
+        """Return the figure as the content of a `png`, `svg` or `pdf` file."""
+        with _style():
+            self.figure().savefig(content := io.BytesIO(), format=kind, dpi=150)
+        return content.getvalue()
+
     def plot(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write the figure as PNG, SVG or PDF, as the suffix says."""
         require_picture(path := Path(path), replace=replace)
-        with _style():
-            self.figure().savefig(content := io.BytesIO(), format=path.suffix.lower()[1:], dpi=150)
-        write_file(path, content.getvalue(), replace=replace)
+        write_file(path, self.picture(path.suffix.lower()[1:]), replace=replace)

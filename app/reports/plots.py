@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plg.reports.bars import study_parts, study_scale
+from plg.reports.measures import Kind, Score, allowed
 from plg.reports.pictures import label
 from plg.reports.plain import query_text, value_text
-from plg.reports.results import Results
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.expressions import Expression
@@ -80,12 +80,12 @@ def _draw_study(axes: Axes, study: Study) -> None:
 def draw_sweep(
     figure: Figure,
     parameter: str,
-    points: Sequence[tuple[Fraction, Results | None]],
+    points: Sequence[tuple[Fraction, Sequence[Answer] | None]],
     series: Sequence[tuple[str, dict[str, int]]],
 ) -> None:
     """Draw a panel for each query: a band for hard bounds, a bar for each MCI extension, a line for ME."""
     points = sorted(points, key=lambda point: point[0])
-    sample = next((results for _, results in points if results), Results())
+    sample = next((results for _, results in points if results), ())
     series = [
         (title, at) for title, at in series if isinstance(sample[min(at.values())].query.target, Expression)
     ]
@@ -134,3 +134,25 @@ def _draw_series(axes: Axes, under: str, xs: list[float], answers: list[Answer |
         at = tuple(x for x, _ in unsettled)
         ends = [_number(a.lower) for _, a in unsettled] + [_number(a.upper) for _, a in unsettled]
         axes.plot(at + at, ends, "o", color="black", fillstyle="none", markersize=9, label="open")
+
+
+def draw_scores(figure: Figure, title: str, kinds: Sequence[Kind], scores: dict[str, Score]) -> None:
+    """Draw a panel for each semantics, with each kind's answer against its observed rate."""
+    figure.set_size_inches(0.5 + 3.1 * len(scores), 3.8)
+    panels = figure.subplots(1, len(scores), squeeze=False, sharey=True)[0]
+    largest = max(kind.size for kind in kinds)
+    for place, (axes, (under, score)) in enumerate(zip(panels, scores.items(), strict=True)):
+        bars = [(kind, *ends) for kind in kinds for ends in allowed(kind.results[place])]
+        rates, areas = (
+            [kind.rate for kind, _, _ in bars],
+            [6 + 150 * float(k.size / largest) for k, _, _ in bars],
+        )
+        lows, highs = [low for _, low, _ in bars], [high for _, _, high in bars]
+        axes.plot([0, 1], [0, 1], color="black", linewidth=0.6)
+        axes.vlines(rates, lows, highs, color=_COLOURS[under], linewidth=1.5, alpha=0.6)
+        middles = [(low + high) / 2 for _, low, high in bars]
+        axes.scatter(rates, middles, areas, color=_COLOURS[under], alpha=0.6, linewidths=0)
+        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), aspect="equal", xlabel="observed rate")
+        axes.set_title(f"{under}: error {score.error:.3f}, Brier {score.brier:.3f}", loc="left", fontsize=10)
+    panels[0].set_ylabel("answer")
+    figure.suptitle(label(f"{title}; a dot's area shows the number of cases", 100, lines=2))

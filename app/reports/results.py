@@ -1,18 +1,20 @@
 """Results are answers that show themselves, at a prompt and in a notebook."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from plg.reports.plain import answers_text, details, headline, query_text
+from plg.reports.plain import answers_text, brief_text
 from plg.reports.records import Record, answer_record
-from plg.reports.tables import TextTable, html
-from plg.semantics.evidence.answers import Answer
+from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.statements import Query
+from plg.semantics.limits import tight_gap
 
 if TYPE_CHECKING:
     from plg.prover import engine
+    from plg.reports import answers
 
 type SymbolicBounds = engine.SymbolicBounds  # `inspect.signature` can show an alias without loading it
+type AnswerReport = answers.AnswerReport
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +42,15 @@ class Result(Answer):
             raise TypeError(f"{self.query} has no settled yes or no; read `lower`, `upper` or `holds`")
         return self.holds
 
+    def __float__(self) -> float:
+        """Return the value of an answer that is one point, to the accuracy of a tight answer."""
+        lower, upper = self.lower, self.upper
+        if lower is not None and upper is not None and self.status is Status.TIGHT:
+            room = 0 if self.exact else 2 * tight_gap(upper)
+            if upper - lower <= room:
+                return float((lower + upper) / 2)
+        raise TypeError(f"{self.query} is not one number, but {brief_text(self)}; read `lower` and `upper`")
+
     def __repr__(self) -> str:
         return answers_text([self])
 
@@ -56,9 +67,20 @@ class Results(tuple[Result, ...]):
     def __repr__(self) -> str:
         return answers_text(self)
 
+    @property
+    def report(self) -> AnswerReport:
+        from plg.reports import answers
+
+        return answers.AnswerReport(tuple(self))
+
+    def format(self, name: str = "text") -> str:
+        return self.report.format(name)
+
+    def rows(self) -> list[Record]:
+        return self.report.rows()
+
+    def to_frame(self, library: str | None = None) -> Any:
+        return self.report.to_frame(library)
+
     def _repr_html_(self) -> str:
-        rows = []
-        for result in self:
-            rows.append([query_text(result.query), result.under, headline(result)])
-            rows += [["", "", line] for line in details(result, result.notes)]
-        return html(TextTable(["query", "under", "answer"], rows))
+        return self.format("html")

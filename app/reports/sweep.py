@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from plg.reports.numbers import as_float, exact_text
 from plg.reports.pictures import Figure
 from plg.reports.plain import printable, query_text
 from plg.reports.records import Record
-from plg.reports.report import DATA_COLUMNS, Report, data_rows, data_table
+from plg.reports.report import DATA_COLUMNS, Report, data_columns, data_rows
 from plg.reports.results import Results
 from plg.reports.tables import TextTable, answer_cell, table_text
 
@@ -18,6 +19,10 @@ class Sweep(Report):
 
     parameter: str
     points: tuple[tuple[Fraction, Results | None], ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.points
 
     def as_dict(self) -> Record:
         points = [
@@ -58,13 +63,13 @@ class Sweep(Report):
         )
         return printable("\n".join(["\n\n".join(parts), *notes]))
 
-    def _data(self) -> TextTable:
+    def columns(self) -> dict[str, list[Any]]:
         rows: list[Record] = []
         for value, results in self.points:
             found = [row for result in results or () for row in data_rows(result)]
             point = {"parameter": self.parameter, "value": as_float(value)}
             rows += [point | row for row in found or [{"status": "inconsistent"}]]
-        return data_table(("parameter", "value", *DATA_COLUMNS), rows)
+        return data_columns(("parameter", "value", *DATA_COLUMNS, "label"), rows)
 
     def _draw(self, figure: Figure) -> None:
         from plg.reports.plots import draw_sweep

@@ -20,11 +20,15 @@ class Math(str):
 class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    caption: str = ""
 
-    def escaped(self, escape: Callable[[str], str]) -> list[list[str]]:
+    def escaped(self, escape: Callable[[str], str], line_break: str = " ") -> list[list[str]]:
         """Return the header and then the rows."""
         lines = (self.header, *self.rows)
-        return [[escape(printable(cell).replace("\n", " ")) for cell in line] for line in lines]
+        return [
+            [escape(printable(cell.replace("\r\n", "\n")).replace("\n", line_break)) for cell in line]
+            for line in lines
+        ]
 
 
 def answer_cell(answer: Answer) -> str:
@@ -53,17 +57,27 @@ def table_text(table: TextTable, indent: int = 0) -> str:
     return "\n".join((" " * indent + "".join(part.text for part in line)).rstrip() for line in lines)
 
 
-def markdown(table: TextTable) -> str:
+def _markdown_text(text: str) -> str:
     # Besides the markup letters, what would begin a link: `](`, `][`, `://`, `www.` and `@`.
     special = r"[\\`*_<>|&~$@]|\](?=[(\[])|:(?=//)|(?<=www)\."
-    header, *rows = table.escaped(lambda cell: re.sub(special, r"\\\g<0>", cell))
-    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
+    return re.sub(special, r"\\\g<0>", text)
+
+
+def _caption(table: TextTable, escape: Callable[[str], str], frame: str) -> str:
+    return frame % escape(printable(table.caption).replace("\n", " ")) if table.caption else ""
+
+
+def markdown(table: TextTable) -> str:
+    header, *rows = table.escaped(_markdown_text)
+    lines = [f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows)]
+    return _caption(table, _markdown_text, "**%s**\n\n") + "\n".join(lines)
 
 
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "{}$&#_%"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}", "~": r"$\sim$"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+    | {"×": r"$\times$", "κ": r"$\kappa$", "ε": r"$\varepsilon$"}
 )
 
 
@@ -75,12 +89,13 @@ def latex(table: TextTable) -> str:
         ]
     header, *rows = (" & ".join(line) + r" \\" for line in lines)
     opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
+    opening = _caption(table, lambda text: text.translate(_LATEX), "\\textbf{%s}\n\n") + opening
     return "\n".join([opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"])
 
 
 def _inert(cell: str) -> str:
     """A spreadsheet runs a cell that opens like a formula, unless a quote comes first."""
-    is_number = re.fullmatch(r"-\d+(\.\d+)?(e[-+]?\d+)?", cell)
+    is_number = re.fullmatch(r"-|-\d+([.,]\d+)?([eE][-+]?\d+)?%?", cell)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not is_number else cell
 
 
@@ -88,7 +103,7 @@ def comma_separated(table: TextTable) -> str:
     import csv
 
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(table.escaped(_inert))
+    csv.writer(text, lineterminator="\n").writerows(table.escaped(_inert, "\n"))
     return text.getvalue().removesuffix("\n")
 
 
@@ -103,7 +118,21 @@ def html(table: TextTable) -> str:
     body = "".join(line("td", row) for row in rows)
     # The classes keep a notebook's MathJax from reading `$` in a name.
     classes = "tex2jax_ignore mathjax_ignore"
-    return f'<table class="{classes}"><thead>{line("th", header)}</thead><tbody>{body}</tbody></table>'
+    head = _caption(table, escape, "<caption>%s</caption>") + f"<thead>{line('th', header)}</thead>"
+    return f'<table class="{classes}">{head}<tbody>{body}</tbody></table>'
+
+
+def passage(text: str, markup: str) -> str:
+    """Write lines so that they keep their layout, and stay text."""
+    lines = printable(text).split("\n")
+    if markup == "markdown":
+        return "\n".join(f"    {line}".rstrip() for line in lines)
+    if markup == "latex":
+        typed = [line.translate(_LATEX).replace(" ", "~") or "~" for line in lines]
+        return "\n".join([r"\begin{flushleft}\ttfamily\small", " \\\\\n".join(typed), r"\end{flushleft}"])
+    from html import escape
+
+    return f"<pre>{escape('\n'.join(lines))}</pre>"
 
 
 MARKUPS = {"markdown": markdown, "latex": latex, "html": html}
