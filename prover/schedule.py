@@ -35,6 +35,7 @@ METHODS: tuple[Method[Any], ...] = (
     BranchAndPrune(),
     me.Factors(),
     ColumnGeneration(),
+    mci.Likelihoods(),
     mci.DefaultNetwork(),
     mci.Inherited(),
     mci.OddsProduct(),

@@ -7,7 +7,7 @@ from functools import partial
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
-from plg.prover.core.questions import LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
+from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
 from plg.prover.core.turns import side_by_side
 from plg.prover.methods.defaults.candidates import is_narrow_part
 from plg.prover.methods.defaults.evidence import meaning_of, plain_conjuncts
@@ -22,6 +22,7 @@ from plg.prover.methods.defaults.questions import (
 from plg.prover.methods.defaults.weakening import weakened
 from plg.prover.methods.networks.method import pieces
 from plg.semantics.language.expressions import Expression, Probability, probabilities, substitute
+from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual, TooManyProducts
 from plg.semantics.language.statements import Claim
 from plg.semantics.limits import NARROW_VALUES
@@ -68,7 +69,7 @@ class ByCases(_OfDefaults[ExtensionQuestion]):
 
     def steps(self, question: ExtensionQuestion, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         def fails(case: Mutual) -> bool:
-            narrower = replace(question, assumptions=lambda: [*question.meaning(), case])
+            narrower = replace(question, assumptions=lambda: [*question.meaning(), case], naive=None)
             return answered(ask, narrower, budget).exists is False
 
         if any(cases and all(map(fails, cases)) for cases in question.cases):
@@ -124,6 +125,25 @@ class OddsProduct(_OfDefaults[DeclaredQuestion]):
         assert isinstance(question.target, Probability)
         if split := plain_conjuncts(question.target, question.defaults, question.part):
             yield posterior(*split, lambda term: question.declared.range(term, budget.optional(), ask))
+
+
+class Likelihoods(_OfDefaults[ExtensionQuestion]):
+    """In a naive Bayes model, what a query inherits is a set of equations among likelihood ratios."""
+
+    def applies(self, question: Question) -> bool:
+        if not isinstance(question, ExtensionQuestion) or not question.naive:
+            return False
+        term = question.naive.term
+        return question.target in (None, term) and {*question.assumed} <= {*has_value(term)}
+
+    def prospect(self, question: ExtensionQuestion, budget: Budget) -> float:
+        return FIRST
+
+    def steps(self, question: ExtensionQuestion, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        from plg.prover.methods.defaults.posteriors import posterior_range
+
+        assert question.naive
+        yield posterior_range(question.naive, budget, question.target is not None)
 
 
 class Inherited(_OfDefaults[ExtensionQuestion]):

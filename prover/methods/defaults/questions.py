@@ -10,6 +10,7 @@ from plg.prover.core.parts import Part
 from plg.prover.core.questions import Ask, Question, answered
 from plg.prover.methods.defaults.candidates import Candidate, is_narrow_part, merged
 from plg.prover.methods.defaults.evidence import meaning_of
+from plg.prover.methods.defaults.naive_bayes import NaiveBayes
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Comparison, Statement, expressions_in
@@ -101,6 +102,7 @@ class ExtensionQuestion(OpenMindedQuestion):
     assumptions: Callable[[], list[Mutual]]
     compared: Callable[[Budget], Compared]
     cases: Sequence[Sequence[Mutual]] = ()  # Every model meets one case of each list.
+    naive: NaiveBayes | None = None  # This is the extension, where it is a naive Bayes model.
 
     def meaning(self) -> list[Mutual]:
         return self.assumptions()

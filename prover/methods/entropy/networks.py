@@ -3,7 +3,8 @@
 The entropy is the sum, over rows, of the probability of the row's state times the row's own entropy. Let
 every state of the diagram have a row of its own, and backward induction maximises it; with a multiplier for
 each side statement, the problem is convex. If the states that share a row then agree, that model is the
-global maximum. If not, the rows are tied again and climbed from there, to a local maximum.
+global maximum. If not, the rows are tied again and climbed from there, to a local maximum, which
+`contraction` may prove to be the highest. With side statements it is the Lagrangian that is so maximised.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from plg.prover.budget import Budget
 from plg.prover.core.cells import cells_read, uncancelled
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.estimates import estimate, nearly_meets
+from plg.prover.methods.entropy.contraction import highest_peak
 from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.diagram import Array, Layer
@@ -82,13 +84,14 @@ def _entropy_model(solver: Solver, tick: Tick) -> _Model | None:
     for tied in (False, True):
         entries, settled = climb.solve(tied)
         if settled:
+            proved = not tied or climb.is_highest()
             rows = [tuple(map(Fraction, row)) for row in entries.tolist()]
             rows = [row[: len(points[0])] for row, points in zip(rows, climb.diagram.polytopes, strict=True)]
             changes = climb.problem.changes([tuple([entry / sum(row) for entry in row]) for row in rows])
             tables = Tables(credal.dag, changed(credal.inside.rows, changes))
             certain = conjoin(*credal.reading.loose)
             stray = tables.probability(negate(certain), tick) if credal.reading.loose else 0
-            model = _Model(tables, not tied, certain, max(stray / NUMERICAL_EQUALITY, Fraction(climb.rarest)))
+            model = _Model(tables, proved, certain, max(stray / NUMERICAL_EQUALITY, Fraction(climb.rarest)))
             measure = model.measure(tick)
             if all(nearly_meets(statement.claim, measure, strictly=False) for statement in statements):
                 return model
@@ -142,6 +145,14 @@ class _Climb:
         sizes = (abs(constraints) @ terms)[~certain][forces > 0]
         self.rarest = FACTOR_RAREST * sizes.max() if forces.sum() > -np.log(FACTOR_RAREST) else 0.0
         return self._entries, max(disagreement, worst) <= ENTROPY_ERROR
+
+    def is_highest(self) -> bool:
+        """Whether the tied rows are the global maximum. With no side statement, they are moved to it."""
+        weights = self._multipliers @ self.problem.constraints
+        peak = highest_peak(self.diagram, weights, self._best_rows, self._tied(weights)[0], self._tick)
+        if peak is not None and not len(self._multipliers):
+            self._entries[:] = peak
+        return peak is not None and _distance(peak, self._entries) <= ENTROPY_ERROR
 
     def _free(self, weights: Array) -> tuple[float, Array, float]:
         """Give each state its own row. Return the value, the terms, and how far a row's states disagree."""

@@ -1,15 +1,18 @@
 """This module maximises entropy under independence and other non-linear statements.
 
 The maximum over a linear relaxation is the global one if it happens to meet the statements, as it often
-does, since entropy favours independence. If not, the relaxation is split into boxes, and the one of greatest
-entropy is split again until its maximum does meet them. Failing that, each statement is replaced by its
-tangent at the last model, again and again. That ends at a local maximum, which may not be the only one.
+does, since entropy favours independence. If not, each statement is replaced by its tangent at the last
+model, again and again. That ends at a peak, which `curvature` may prove to be the highest. Failing that, the
+relaxation is split into boxes, and the one of greatest entropy is split until its maximum meets them all.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
+from itertools import chain, count, product
+
+import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.cells import cells_read, tables
@@ -19,6 +22,7 @@ from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.tangents import tangent
 from plg.prover.methods.entropy import tuning
+from plg.prover.methods.entropy.curvature import share
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.problem import Problem
@@ -28,7 +32,7 @@ from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.linear import Constraint, Feature, indicator
 from plg.semantics.encoding.regions import Region
 from plg.semantics.evidence.proofs import Auxiliary
-from plg.semantics.language.affine import ONE
+from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Expression, Negation, Probability, Product, Sum
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.statements import Claim, Comparison, Relation
@@ -54,15 +58,28 @@ def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[l
 
     if is_model(model):
         return [model], True
+    local = []
+    for start, room in _starts(part, model, budget):
+        with suppress(Unsettled, ZeroDivisionError):
+            found, forces = _climb(model.cone, [list(_links(c, start)) for c in claims], start, room, budget)
+            if is_model(found):
+                shares = [
+                    share(claim, each, found.probability, part.background)
+                    for claim, each in zip(claims, forces, strict=True)
+                ]
+                # The multipliers say nothing of a world that only the tangents rule out.
+                whole = np.array_equal(found.cone.possible_cells, model.cone.possible_cells)
+                if whole and sum(shares) < tuning.MOST_SHARES:
+                    return [found], True
+                local = [found]
+                if room:
+                    break
     if len(real) == len(formulas):
         with suppress(Unsettled):
             return _peaks(node, is_model, budget), True
-    for start in _starts(part, model, budget):
-        with suppress(Unsettled, ZeroDivisionError):
-            links = [link for claim in claims for link in _links(claim, start)]
-            if is_model(found := _climb(model.cone, links, start, budget)):
-                return [found], False
-    raise Unsettled
+    if not local:
+        raise Unsettled
+    return local, False
 
 
 def _relaxed_maximum(node: Node, budget: Budget) -> MaximumEntropy | None:
@@ -127,23 +144,36 @@ def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relatio
                 yield Sum((Product((a, b)), Negation(Product((c, d))))), Relation.EQUAL
 
 
-def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[Measure]:
-    """Yield the relaxed maximum, and then a true model, since symmetry can stall the first at a saddle."""
-    yield relaxed.probability
+def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[tuple[Measure, Fraction]]:
+    """Yield the relaxed maximum, and then a true model, since symmetry can stall the first at a saddle.
+
+    Each comes with the room that its equations get. Exact ones are quicker, unless they repeat each other.
+    """
+    yield relaxed.probability, ZERO
+    yield relaxed.probability, Fraction(tuning.TANGENT_ROOM)
     problem = Problem(part, (), None, budget)
     if problem.outcome(budget).exists:
-        yield problem.measure
+        yield problem.measure, Fraction(tuning.TANGENT_ROOM)
 
 
 def _climb(
-    cone: Cone, links: Sequence[tuple[Expression, Relation]], measure: Measure, budget: Budget
-) -> MaximumEntropy:
-    """Tangents know nothing of curvature, so a step that overshoots makes the later ones shorter."""
-    read = dict.fromkeys(formula for difference, _ in links for formula in cells_read(difference))
+    cone: Cone,
+    links: Sequence[Sequence[tuple[Expression, Relation]]],
+    measure: Measure,
+    room: Fraction,
+    budget: Budget,
+) -> tuple[MaximumEntropy, list[dict[Formula, float]]]:
+    """Return a peak, and what each claim's links add to the logarithm of each cell there.
+
+    Tangents know nothing of curvature, so a step that overshoots makes the later ones shorter.
+    """
+    read = dict.fromkeys(f for own in links for difference, _ in own for f in cells_read(difference))
     point, pace, before = {formula: measure(formula) for formula in read}, ONE, None
     for _ in range(tuning.TANGENT_ROUNDS):
-        rows = [row for link in links for row in _tangent_rows(*link, point.__getitem__)]
-        if not (tangents := cone.restricted(rows, budget)).consistent:
+        rows = [
+            [row for link in own for row in _tangent_rows(*link, point.__getitem__, room)] for own in links
+        ]
+        if not (tangents := cone.restricted(chain(*rows), budget)).consistent:
             raise Unsettled
         model = MaximumEntropy(tangents, budget)
         step = {formula: model.probability(formula) - value for formula, value in point.items()}
@@ -152,14 +182,24 @@ def _climb(
         if before and 2 * _inner(step, before) < -_inner(before, before):
             pace /= 2
         point, before = {f: Fraction(float(value + pace * step[f])) for f, value in point.items()}, step
-    return model
+    else:
+        raise Unsettled
+    multipliers = dict(zip(tangents.system.stated, model.multipliers.tolist(), strict=False))
+    places, forces = count(len(cone.system.constraints)), [defaultdict[Formula, float](float) for _ in rows]
+    for own, force in zip(rows, forces, strict=True):
+        for row, place in zip(own, places, strict=False):
+            for formula, weight in row.feature.terms:
+                force[formula] += multipliers.get(place, 0.0) * float(weight)
+    return model, [dict(force) for force in forces]
 
 
 def _inner(one: Mapping[Formula, Fraction], other: Mapping[Formula, Fraction]) -> float:
     return sum(float(value * other[formula]) for formula, value in one.items())
 
 
-def _tangent_rows(difference: Expression, relation: Relation, measure: Measure) -> list[Constraint]:
+def _tangent_rows(
+    difference: Expression, relation: Relation, measure: Measure, room: Fraction
+) -> list[Constraint]:
     try:
         found = tangent(difference, measure)
     except ZeroDivisionError:
@@ -167,11 +207,12 @@ def _tangent_rows(difference: Expression, relation: Relation, measure: Measure) 
     # The slope of a ratio has expectation 0 at its own point, so the tangent is value + E[slope].
     feature = Feature.sum((ONE, found.slope), (found.value, indicator(TRUE)))
     feature = Feature(tuple((formula, Fraction(float(weight))) for formula, weight in feature.terms))
+    if relation is Relation.EQUAL and not room:
+        return [Constraint(feature, relation)]
     if relation is Relation.EQUAL:
         size = Feature(tuple((formula, abs(weight)) for formula, weight in feature.terms))
         return [
-            Constraint(Feature.sum((sign, feature), (Fraction(tuning.TANGENT_ROOM), size)), Relation.AT_LEAST)
-            for sign in (ONE, -ONE)
+            Constraint(Feature.sum((sign, feature), (room, size)), Relation.AT_LEAST) for sign in (ONE, -ONE)
         ]
     signed = feature if relation in (Relation.AT_LEAST, Relation.GREATER) else -feature
     return [Constraint(signed, Relation.AT_LEAST)]

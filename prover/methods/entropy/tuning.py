@@ -17,6 +17,8 @@ ROUGHLY = 0.3  # A log-weight must be this near its target before the next stage
 # Non-linear statements
 ENTROPY_BOXES = 15  # So many boxes are searched for the highest peak,
 ENTROPY_QUANTITIES = 12  # as long as no more than so many quantities are left to split.
+ROW_BOXES = 2000  # On a network, so many boxes of rows are narrowed.
+MOST_SHARES = 0.99  # Below 1 the peak is the highest, and the rest is room for rounding.
 TANGENT_ROUNDS = 80
 TANGENT_ROOM = 2**-40  # Tangents that repeat each other differ by rounding, so equations get this room.
 

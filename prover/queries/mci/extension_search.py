@@ -19,6 +19,7 @@ from plg.prover.core.questions import LIKELY, UNLIKELY
 from plg.prover.core.turns import side_by_side
 from plg.prover.methods.defaults.candidates import Candidate, Undecided, is_narrow_part
 from plg.prover.methods.defaults.evidence import meaning_of
+from plg.prover.methods.defaults.naive_bayes import NaiveBayes, naive_bayes
 from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion
 from plg.prover.queries.mci.classes import Inheritance
 from plg.prover.queries.mci.declared import conflict_in
@@ -154,8 +155,13 @@ class ExtensionSearch:
             self._comparisons[key] = compared(declared, self.inheritances, brought, self._parts, budget)
         return self._comparisons[key]
 
+    def _naive(self, cluster: Cluster) -> NaiveBayes | None:
+        if not cluster.asked or len(self.inheritances) != 1:
+            return None
+        return naive_bayes(self.inheritances[0].term, cluster.defaults, cluster.part)
+
     def _without_idle(self, cluster: Cluster, budget: Budget) -> Cluster:
-        idle = () if cluster.narrow else self._comparison(cluster, budget).idle
+        idle = () if cluster.narrow or self._naive(cluster) else self._comparison(cluster, budget).idle
         return replace(cluster, defaults=tuple(d for d in cluster.defaults if d not in idle))
 
     def _whether_consistent(self, cluster: Cluster) -> ExtensionQuestion:
@@ -169,6 +175,7 @@ class ExtensionSearch:
             assumptions=partial(self._assumptions, cluster),
             compared=partial(self._comparison, cluster),
             cases=[each.alternatives(cluster.defaults) for each in self.inheritances if cluster.asked],
+            naive=self._naive(cluster),
         )
 
     def question(self, cluster: Cluster, budget: Budget) -> ExtensionQuestion:
@@ -233,12 +240,26 @@ class ExtensionSearch:
 
     def _conflicts_in(self, choice: Choice, budget: Budget) -> list[list[Candidate]]:
         for cluster in self.clusters([default for default in choice.adopted if not default.trivial]):
-            found = (
-                [self._searched(cluster, [], budget)] if cluster.narrow else self._in_wide(cluster, budget)
-            )
+            if self._naive(cluster):
+                found = [self._among_inherited(cluster, budget)]
+            elif cluster.narrow:
+                found = [self._searched(cluster, [], budget)]
+            else:
+                found = self._in_wide(cluster, budget)
             if any(found):
                 return found
         return []
+
+    def _among_inherited(self, cluster: Cluster, budget: Budget) -> list[Candidate]:
+        """Return a conflict that keeps the standing defaults, which are known to be consistent."""
+        if self._is_consistent(cluster, budget):
+            return []
+        kept = [default for default in cluster.defaults if default in self._standing]
+        others = [default for default in cluster.defaults if default not in self._standing]
+        return [
+            *kept,
+            *minimal_conflict(others, lambda some: self._refuted([*kept, *some], budget.optional())),
+        ]
 
     def _in_wide(self, cluster: Cluster, budget: Budget) -> list[list[Candidate]]:
         """A conflict with the query's defaults is put down to all the others, to spare a search for each."""

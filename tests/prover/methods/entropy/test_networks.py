@@ -40,7 +40,7 @@ def test_against_a_search_over_worlds():
     for seed in range(24):
         random = Random(seed)
         parents, least = random_parents(random, 4), random.choice([0, 0.6])
-        if seed % 2:  # two free roots that share a child, where the maximum is seldom proved
+        if seed % 2:  # two free roots that share a child, where the rows must be tied
             parents[1:3] = [], [0, 1]
         lines, intervals = row_lines(random, parents, missing=0.5, width=50)
         theory = parse("\n".join([network_line(parents), *lines, f"P(x2) >= {least}"]))
@@ -52,4 +52,4 @@ def test_against_a_search_over_worlds():
         if masses is not None and found.attained:
             assert float(found.attained[0]) == pytest.approx(masses @ (WORLDS[:, 0] & WORLDS[:, 3]), abs=1e-4)
             proved, local = proved + found.tight, local + (not found.tight)
-    assert proved >= 8 and local >= 2
+    assert proved >= 16 and local <= 2

@@ -1,0 +1,62 @@
+"""Extensions with interval likelihoods and reports, against a search over the worlds."""
+
+from fractions import Fraction as F
+from random import Random
+
+import pytest
+from many_starts import ManyStarts
+from ordinary_theories import evidence
+from random_theories import ask
+
+from plg.grammar import parse, parse_query
+from plg.semantics.language.statements import Default
+
+TWO = """default evidential h from a, b
+P(h) in [0.2, 0.4]
+P(a | h) in [0.7, 0.8]; P(a | not h) in [0.2, 0.3]
+P(b | h) in [0.5, 0.7]; P(b | not h) in [0.3, 0.55]
+"""
+
+
+def agrees_with_many_starts(text, query, starts=2):
+    answer, theory = ask(text, query, "mci"), parse(text)
+    assert answer.status == "tight"
+    hard = [s.claim for s in theory.statements if not isinstance(s.claim, Default)]
+    term = parse_query(query, theory).target
+    for extension in answer.extensions:
+        claims = [*hard, *(default.claim for default in extension.adopted if not default.trivial)]
+        found = ManyStarts(claims, term, starts).range()
+        assert found == pytest.approx([float(extension.lower), float(extension.upper)], abs=1e-4)
+        for default in (each for each in extension.blocked if "passed over" not in each.reason):
+            assert ManyStarts([*claims, default.claim], term, starts).least(lambda x: (0, 0 * x)) is None
+
+
+@pytest.mark.parametrize(
+    ("more", "query"),
+    [
+        ("", "P(h | a, b)"),
+        ("P(a | r) in [0.6, 0.7]", "P(h | b, r)"),
+        ("P(a | r) in [0.4, 0.45]", "P(not h | not b, r)"),
+        ("P(a | r) in [0.6, 0.7]; P(b | r) in [0.1, 0.2]", "P(h | r)"),
+    ],
+)
+def test_small_theories(more, query):
+    agrees_with_many_starts(TWO + more, query)
+
+
+def test_a_report_that_could_be_no_news_narrows_the_prior():
+    """P(a) = 0.2 + 0.6 P(h) must lie in the reported interval."""
+    text = "default evidential h from a, b\nP(a | h) = 0.8; P(a | not h) = 0.2; P(h) in [0.1, 0.9]\n"
+    answer = ask(text + "P(a | r) in [0.5, 0.56]", "P(h | r)", "mci")
+    assert (answer.lower, answer.upper, answer.exact) == (F(1, 2), F(3, 5), True)
+
+
+def test_posteriors_in_place_of_likelihoods():
+    text = "default evidential h from a, b\nP(h) = 0.2\nP(h | a) in [0.5, 0.6]; P(h | not a) in [0.1, 0.15]\n"
+    agrees_with_many_starts(text + "P(h | b) in [0.3, 0.4]\nP(a | r) in [0.7, 0.8]", "P(h | b, r)")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_many_pieces_are_settled(seed):
+    text, query = evidence(Random(seed), 12, seed % 2)
+    assert ask(text, query, "mci").status == "tight"
