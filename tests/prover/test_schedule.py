@@ -48,6 +48,7 @@ PROBLEMS = [
     ("mci", CHAIN + "default " + LINKS, "P(x2 | x0, y)", ("0.7", "0.7")),
     ("mci", REPORT, "P(h | r)", ("0.65", "0.65")),
     ("mci", FIVE, "P(h | a, b, c, d, e)", ("243/244", "243/244")),
+    ("mci", FIVE + "\nP(a) = 0.5", "P(h | a, b, c, d, e)", ("243/244", "243/244")),
     ("mci", CHAIN + "P(x2 | x1, x0) = 0.9\ndefault " + LINKS, "P(x1 | x0)", ("0.8", "0.8")),
     ("mci", CHAIN + "P(x0, x2) = 0.45\ndefault " + LINKS, "P(x1 | x0)", ("0.8", "0.8")),
     ("me", "P(a) = 0.8\nP(b | a) = 0.25", "P(b)", ("0.3", "0.3")),

@@ -1,9 +1,11 @@
 """Local search from many starts, over the weights of all the worlds. It shares no method with the prover."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.linalg import qr
+from scipy.optimize import least_squares, minimize
 
 from plg.semantics.language.affine import stated_interval
+from plg.semantics.language.formulas import TRUE
 from plg.semantics.language.independence import mutuals
 from plg.semantics.language.statements import mentioned
 from plg.semantics.language.worlds import truth_values
@@ -13,62 +15,80 @@ class ManyStarts:
     """The claims are intervals and independences, and every world must be possible."""
 
     def __init__(self, claims, term, starts=6):
-        self._scope = tuple(dict.fromkeys(v for each in (*claims, term) for v in mentioned(each)))
-        self._starts, self.term = starts, self._ratio(term.event, term.condition)
-        self._constraints = []
+        self.scope = tuple(dict.fromkeys(v for each in (*claims, term) for v in mentioned(each)))
+        self._starts, self._term = starts, (term.event, term.condition)
+        sure, rows = (
+            (TRUE, TRUE),
+            [],
+        )  # Each row says that one term is at least, or just, a multiple of another.
         for claim in claims:
             if stated := stated_interval(claim):
-                value, ends = self._ratio(stated.term.event, stated.term.condition), stated[1:3]
-                if ends[0] == ends[1]:
-                    self._add("eq", [(1, value)], ends[0])
-                else:
-                    self._add("ineq", [(1, value)], ends[0])
-                    self._add("ineq", [(-1, value)], -ends[1])
-        self._equations = [
-            (self._ratio(x, within), self._ratio(x, z))
-            for claim in claims
-            for mutual in mutuals(claim)
-            for x, _, z, within, _ in mutual.triples()
-        ]
-        # SLSQP needs equations that do not repeat each other, so each is a thin band.
-        for one, other in self._equations:
-            for sign in (1, -1):
-                self._add("ineq", [(sign, one), (-sign, other)], -1e-8)
+                own, low, high = (stated.term.event, stated.term.condition), *map(float, stated[1:3])
+                rows += [(own, sure, 1, low, low == high)] + [(own, sure, -1, -high, False)] * (low < high)
+            for x, _, z, within, _ in (triple for each in mutuals(claim) for triple in each.triples()):
+                rows.append(((x, within), (x, z), 1, 1, True))
+        lefts, rights, *columns = zip(*rows, strict=True)
+        self._signs, self._times, self._equal = map(np.array, columns)
+        self._masks = {key: self._masks_of(terms) for key, terms in enumerate((lefts, rights, [self._term]))}
 
-    def _ratio(self, event, condition):
-        top, bottom = (np.array(list(truth_values(f, self._scope))) for f in (event & condition, condition))
-        self._size = len(top)
+    def _masks_of(self, terms):
+        return np.array([[list(truth_values(f, self.scope)) for f in term] for term in terms], dtype=float)
 
-        def value(logs):
-            weights = np.exp(logs) * bottom
-            weights /= weights.sum()
-            share = weights @ top
-            return share, weights * (top - share)
+    def _ratios(self, key, logs):
+        events, weights = self._masks[key][:, 0], self._masks[key][:, 1] * np.exp(logs)
+        weights /= weights.sum(axis=1, keepdims=True)
+        values = (weights * events).sum(axis=1)
+        return values, weights * (events - values[:, None])
 
-        return value
+    def term(self, logs):
+        return tuple(part[0] for part in self._ratios(2, logs))
 
-    def _add(self, kind, parts, mark):
-        def total(logs, place):
-            return sum(sign * value(logs)[place] for sign, value in parts)
+    def _rooms(self, logs):
+        (left, up), (right, down) = self._ratios(0, logs), self._ratios(1, logs)
+        return self._signs * left - self._times * right, self._signs[:, None] * up - self._times[
+            :, None
+        ] * down
 
-        self._constraints.append(
-            {"type": kind, "fun": lambda x: total(x, 0) - float(mark), "jac": lambda x: total(x, 1)}
-        )
+    def _misses(self, logs):
+        rooms, slopes = self._rooms(logs)
+        counts = self._equal | (rooms < 0)
+        return rooms * counts, slopes * counts[:, None]
+
+    def models(self):
+        random = np.random.default_rng(0)
+        for _ in range(self._starts):
+            logs = least_squares(
+                lambda x: self._misses(x)[0],
+                random.normal(size=self._masks[2].shape[2]),
+                lambda x: self._misses(x)[1],
+                bounds=(-9, 9),
+                gtol=1e-15,
+                max_nfev=200,
+            ).x
+            if abs(self._misses(logs)[0]).max() < 1e-7:
+                yield logs
 
     def least(self, objective):
-        """Return the best log-weights that were found, or None if no start reached a model."""
-        random, found = np.random.default_rng(0), []
-        for _ in range(self._starts):
+        found = []
+        for start in self.models():
+            # SLSQP needs equations that do not repeat each other.
+            equations = np.flatnonzero(self._equal)
+            _, triangle, order = qr(self._rooms(start)[1][equations].T, pivoting=True)
+            kept = equations[order[: (abs(triangle.diagonal()) > 1e-6).sum()]]
+            constraints = [
+                {
+                    "type": kind,
+                    "fun": lambda x, r=r: self._rooms(x)[0][r],
+                    "jac": lambda x, r=r: self._rooms(x)[1][r],
+                }
+                for kind, r in (("eq", kept), ("ineq", ~self._equal))
+            ]
+            options = {"ftol": 1e-12, "maxiter": 300}
+            bounds = [(-9, 9)] * len(start)
             end = minimize(
-                objective,
-                random.normal(size=self._size),
-                jac=True,
-                bounds=[(-9, 9)] * self._size,
-                constraints=self._constraints,
-                options={"ftol": 1e-12, "maxiter": 150},
+                objective, start, jac=True, bounds=bounds, constraints=constraints, options=options
             )
-            misses = [abs(c["fun"](end.x)) if c["type"] == "eq" else -c["fun"](end.x) for c in self._constraints]
-            found += [end] if max(misses) < 1e-7 else []
+            found += [end] if abs(self._misses(end.x)[0]).max() < 1e-7 else []
         return min(found, key=lambda each: each.fun).x if found else None
 
     def range(self):

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 from plg.prover.core.parts import Part
 from plg.prover.methods.defaults.candidates import Candidate
-from plg.prover.methods.defaults.mixtures import Piece
+from plg.prover.methods.defaults.jeffrey import EvidencePiece
 from plg.semantics.encoding.background import Conjuncts, conjunct_set
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.program import Interval
@@ -28,7 +28,7 @@ class NaiveBayes:
     term: Probability
     prior: Interval
     ratios: dict[Formula, Interval]  # for each piece that the condition settles
-    uncertain: list[Piece]
+    uncertain: list[EvidencePiece]
     margins: list[Interval]  # the probability of each uncertain piece, given the condition
     is_settled: bool  # The term equals its value given the settled pieces alone.
     is_mixed: bool  # It inherits from every way to settle the uncertain ones.
@@ -122,12 +122,12 @@ def _reports(
     return reports if can_be_rare and is_plain and high > 0 and low < 1 else None
 
 
-def _piece(value: Formula, hypothesis: Formula, part: Part, is_uncertain: bool) -> Piece | None:
+def _piece(value: Formula, hypothesis: Formula, part: Part, is_uncertain: bool) -> EvidencePiece | None:
     """Return the numbers of a piece, if they are free of each other and keep every world possible."""
     stated = part.background.interval
     rates = stated(value, hypothesis), stated(value, negate(hypothesis))
     if all(low > 0 and high < 1 for low, high in rates):
-        return Piece(*rates)
+        return EvidencePiece(*rates)
     prior, seen, unseen = (
         stated(hypothesis, TRUE)[0],
         stated(hypothesis, value),
@@ -141,11 +141,13 @@ def _piece(value: Formula, hypothesis: Formula, part: Part, is_uncertain: bool) 
     if not (seen[0] > 0 and seen[1] < 1):
         return None
     if unseen == (ZERO, ONE) and not is_uncertain:
-        return Piece(ratios(seen), (ONE, ONE), True)
+        return EvidencePiece(ratios(seen), (ONE, ONE), True)
     # The prior is a mixture of the two posteriors.
     is_between = seen[1] < prior < unseen[0] or unseen[1] < prior < seen[0]
     return (
-        Piece(ratios(seen), ratios(unseen), True) if is_between and unseen[0] > 0 and unseen[1] < 1 else None
+        EvidencePiece(ratios(seen), ratios(unseen), True)
+        if is_between and unseen[0] > 0 and unseen[1] < 1
+        else None
     )
 
 

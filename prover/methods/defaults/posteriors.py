@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.methods.defaults.mixtures import Mixture
+from plg.prover.methods.defaults.jeffrey import JeffreyRule
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.semantics.errors import GaveUp
@@ -46,13 +46,13 @@ def posterior_range(model: NaiveBayes, budget: Budget, wanted: bool) -> Enclosur
     if not model.is_settled and not (wanted and model.uncertain and model.is_mixed):
         return Enclosure(exists=True)
     if model.uncertain and not (model.is_settled and all(piece.may_be_idle for piece in model.uncertain)):
-        mixture = Mixture(model.uncertain, model.margins, budget)
+        rule = JeffreyRule(model.uncertain, model.margins, budget)
         if not model.is_settled:
-            low, high = _shifted(mixture, low.outer, -1, budget), _shifted(mixture, high.outer, 1, budget)
-        elif not (_reaches(mixture, low, 1, budget) and _reaches(mixture, high, -1, budget)):
+            low, high = _shifted(rule, low.outer, -1, budget), _shifted(rule, high.outer, 1, budget)
+        elif not (_reaches(rule, low, 1, budget) and _reaches(rule, high, -1, budget)):
             return Enclosure(exists=False)
         elif wanted:
-            low, high = _unshifted(mixture, high, low, -1, budget), _unshifted(mixture, low, high, 1, budget)
+            low, high = _unshifted(rule, high, low, -1, budget), _unshifted(rule, low, high, 1, budget)
     if not wanted:
         return Enclosure(exists=True)
     attained = min(low.inner, high.inner), max(low.inner, high.inner)
@@ -94,9 +94,9 @@ def _last(room: Callable[[Fraction], Fraction], inner: Fraction, outer: Fraction
     return _End(outer, inner)
 
 
-def _greatest_shift(mixture: Mixture, start: Fraction, sign: int, budget: Budget) -> Fraction:
+def _greatest_shift(rule: JeffreyRule, start: Fraction, sign: int, budget: Budget) -> Fraction:
     """Return a number with the sign of the greatest signed shift."""
-    for least, most in mixture.shifts(start, sign, budget):
+    for least, most in rule.shifts(start, sign, budget):
         if least > 0 or most < 0 or least == most:
             return least
         if most - least < _FAINTEST_SHIFT:
@@ -104,28 +104,28 @@ def _greatest_shift(mixture: Mixture, start: Fraction, sign: int, budget: Budget
     raise _Touching
 
 
-def _reaches(mixture: Mixture, end: _End, sign: int, budget: Budget) -> bool:
+def _reaches(rule: JeffreyRule, end: _End, sign: int, budget: Budget) -> bool:
     """Whether the signed shift can be 0 or more, at the end where it is greatest."""
-    if (shift := _greatest_shift(mixture, end.inner, sign, budget)) > 0:
+    if (shift := _greatest_shift(rule, end.inner, sign, budget)) > 0:
         return True
-    if _greatest_shift(mixture, end.outer, sign, budget) < 0:
+    if _greatest_shift(rule, end.outer, sign, budget) < 0:
         return False
     # With more pieces, the weights that just reach 0 may make some world impossible.
-    if shift or len(mixture.pieces) > 1 or end.inner in (ZERO, ONE):
+    if shift or len(rule.pieces) > 1 or end.inner in (ZERO, ONE):
         raise _Touching
     return True
 
 
-def _unshifted(mixture: Mixture, start: _End, end: _End, sign: int, budget: Budget) -> _End:
+def _unshifted(rule: JeffreyRule, start: _End, end: _End, sign: int, budget: Budget) -> _End:
     """Move an end in, until the signed shift there can be 0 or more."""
-    if _greatest_shift(mixture, end.outer, sign, budget) >= 0:
+    if _greatest_shift(rule, end.outer, sign, budget) >= 0:
         return end
-    found = _last(lambda w: _greatest_shift(mixture, w, sign, budget), start.inner, end.outer, budget)
+    found = _last(lambda w: _greatest_shift(rule, w, sign, budget), start.inner, end.outer, budget)
     return _End(found.outer, min(found.inner, end.inner) if sign > 0 else max(found.inner, end.inner))
 
 
-def _shifted(mixture: Mixture, start: Fraction, sign: int, budget: Budget) -> _End:
-    for shifts in mixture.shifts(start, sign, budget):
+def _shifted(rule: JeffreyRule, start: Fraction, sign: int, budget: Budget) -> _End:
+    for shifts in rule.shifts(start, sign, budget):
         inner, outer = (start + sign * start * (1 - start) * shift for shift in shifts)
         if 0 <= outer <= 1 and abs(outer - inner) <= search_gap(outer) / 100:
             break

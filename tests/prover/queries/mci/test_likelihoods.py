@@ -28,7 +28,7 @@ def agrees_with_many_starts(text, query, starts=2):
         found = ManyStarts(claims, term, starts).range()
         assert found == pytest.approx([float(extension.lower), float(extension.upper)], abs=1e-4)
         for default in (each for each in extension.blocked if "passed over" not in each.reason):
-            assert ManyStarts([*claims, default.claim], term, starts).least(lambda x: (0, 0 * x)) is None
+            assert not list(ManyStarts([*claims, default.claim], term, starts).models())
 
 
 @pytest.mark.parametrize(

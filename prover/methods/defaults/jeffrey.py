@@ -24,7 +24,7 @@ _MOST_VERTICES = 20_000
 type Weights = list[tuple[Fraction, tuple[bool, ...]]]  # of each way to settle the pieces
 
 
-class Piece(NamedTuple):
+class EvidencePiece(NamedTuple):
     """A piece of evidence has two free numbers: its two likelihoods, or else its two likelihood ratios."""
 
     first: Interval
@@ -46,13 +46,13 @@ class Piece(NamedTuple):
         least, most = (1 / high, 1 / low) if seen else (-1 / (1 - high), -1 / (1 - low))
         return (-most, -least) if side else (least, most)
 
-    def within(self, side: int, ends: Interval) -> Piece:
+    def within(self, side: int, ends: Interval) -> EvidencePiece:
         return self._replace(second=ends) if side else self._replace(first=ends)
 
     @property
-    def middle(self) -> Piece:
+    def middle(self) -> EvidencePiece:
         first, second = (sum(ends, ZERO) / 2 for ends in (self.first, self.second))
-        return Piece((first, first), (second, second), self.are_ratios)
+        return EvidencePiece((first, first), (second, second), self.are_ratios)
 
     @property
     def may_be_idle(self) -> bool:
@@ -60,8 +60,8 @@ class Piece(NamedTuple):
         return all(low <= 1 <= high for low, high in map(self.ratio, (False, True)))
 
 
-class Mixture:
-    def __init__(self, pieces: Sequence[Piece], margins: Sequence[Interval], budget: Budget) -> None:
+class JeffreyRule:
+    def __init__(self, pieces: Sequence[EvidencePiece], margins: Sequence[Interval], budget: Budget) -> None:
         self.pieces = tuple(pieces)
         ways = list(product((False, True), repeat=len(pieces)))
         cone = PolyhedralCone([], [unit(len(ways), place) for place in range(len(ways))], _MOST_VERTICES)
@@ -77,7 +77,7 @@ class Mixture:
     def shifts(self, start: Fraction, sign: int, budget: Budget) -> Iterator[Interval]:
         """Yield ever closer bounds on the greatest signed shift. The lower one is always attained."""
         order, best = count(), None
-        queue: list[tuple[Fraction, int, Weights, list[tuple[Piece, ...]]]] = []
+        queue: list[tuple[Fraction, int, Weights, list[tuple[EvidencePiece, ...]]]] = []
         fresh = [(weights, self.pieces) for weights in self._vertices]
         while True:
             for weights, box in fresh:
@@ -95,15 +95,15 @@ class Mixture:
 
 def _bounded(
     weights: Weights,
-    box: tuple[Piece, ...],
+    box: tuple[EvidencePiece, ...],
     start: Fraction,
     sign: int,
     best: Fraction | None,
     budget: Budget,
-) -> tuple[Fraction, Fraction, list[tuple[Piece, ...]]]:
+) -> tuple[Fraction, Fraction, list[tuple[EvidencePiece, ...]]]:
     """Return an attained value, a bound for the box, and the halves that are left to search."""
 
-    def ratios(pieces: Sequence[Piece]) -> list[list[Fraction]]:
+    def ratios(pieces: Sequence[EvidencePiece]) -> list[list[Fraction]]:
         budget.check(30 * len(weights) * len(pieces))
         each = [(piece.ratio(False), piece.ratio(True)) for piece in pieces]
         ways = [[own[seen] for own, seen in zip(each, way, strict=True)] for _, way in weights]
@@ -144,5 +144,7 @@ def _bounded(
     return value, min(ceiling, value + sum([error for error, *_ in errors])), halves
 
 
-def _narrowed(box: tuple[Piece, ...], place: int, side: int, ends: Interval) -> tuple[Piece, ...]:
+def _narrowed(
+    box: tuple[EvidencePiece, ...], place: int, side: int, ends: Interval
+) -> tuple[EvidencePiece, ...]:
     return (*box[:place], box[place].within(side, ends), *box[place + 1 :])
