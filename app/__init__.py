@@ -9,6 +9,7 @@ _NAMES = {
     "terms": "atoms P fact indep default rule Event Term",
     "batches": "Interrupted",
     "library": "examples",
+    "magic": "load_ipython_extension",
     "reports.results": "Result Results",
     "reports.comparison": "Comparison",
     "reports.sweep": "Sweep",

@@ -4,6 +4,7 @@ from plg.api import parse as parse
 from plg.api import rates as rates
 from plg.batches import Interrupted as Interrupted
 from plg.library import examples as examples
+from plg.magic import load_ipython_extension as load_ipython_extension
 from plg.reports.case_answers import CaseAnswers as CaseAnswers
 from plg.reports.clashes import Diagnosis as Diagnosis
 from plg.reports.comparison import Comparison as Comparison

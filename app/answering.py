@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Deadline
+from plg.semantics.errors import PlgError
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.statements import Query
 from plg.semantics.language.theory import Theory
@@ -15,6 +16,10 @@ from plg.spelling import unmentioned_notes
 
 if TYPE_CHECKING:
     from plg.prover.engine import Prover
+
+
+class WorkerLost(PlgError):
+    """Every worker that took up one piece of work was killed."""
 
 
 class Reasoner:

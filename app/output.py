@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Protocol
 
+from plg.answering import WorkerLost
 from plg.batches import Interrupted
 from plg.reports.clashes import Diagnosis
 from plg.reports.plain import printable
@@ -104,6 +105,8 @@ class Output:
             sys.stdout.flush()  # raises again if the output itself failed, which ends the whole command
             message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
             self.fail(InputError(message), Exit.BAD_INPUT, about)
+        except WorkerLost as error:
+            self.fail(error, Exit.INTERNAL_ERROR, about)
         except MemoryError:
             self.fail(PlgError("out of memory"), Exit.INTERNAL_ERROR, about)
         except Exception as error:

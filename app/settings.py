@@ -31,7 +31,17 @@ PLOTTED_QUERIES = 40
 PLOTTED_SIZE = 1e100
 DRAWN_NODES = 300
 JOBS = 61 if sys.platform == "win32" else 256  # Windows allows a pool no more
+WORKER_ATTEMPTS = 3  # at one piece of work, whose workers are killed
 UNDO_STEPS = 200
+
+EDITOR_SECONDS = 2.0  # for each answer in an editor, unless told
+EDITOR_PAUSE_SECONDS = 0.25  # without an edit, before solving starts
+EDITOR_REFRESH_SECONDS = 0.1  # between two showings of new answers
+EDITOR_WAIT_SECONDS = 8.0  # for the answers, where an editor asks only once
+EDITOR_SOLVERS = 4  # files that are solved at once
+EDITOR_INSTANCES = 12  # of a `forall` query that are answered, and of an atom's statements that are quoted
+EDITOR_MARKS = 200  # errors and notes on one file, and lines of one clash
+EDITOR_NEIGHBOURS = 500  # files of a folder that a rename searches for importers
 
 WORLDS_SHOWN = 5  # most normal worlds that `ranks` lists, unless told
 SHORTFALLS_SHOWN = 6  # statements of a clash, with how far each is out

@@ -93,12 +93,22 @@ def tree(line: LogicalLine, start: str) -> Phrase | int:
     return root
 
 
-def _fault(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:
-    """Diagnose a line. It is parsed again, as the failed step may have ruled out some ways to go on."""
+def expected(line: LogicalLine, index: int, start: str = "statement") -> set[str]:
+    """Return the terminals that may stand at this index of a line that `tree` has tried.
+
+    The line is parsed again, as a failed step may have ruled out some ways to go on.
+    """
     parser = _LARK.parse_interactive(start=start)
-    for token in line.tokens[:index]:
-        parser.feed_token(token)
-    return diagnose(source, line, index, start, {_KINDS.get(name, name) for name in parser.accepts()})
+    try:
+        for token in line.tokens[:index]:
+            parser.feed_token(token)
+    except UnexpectedToken:
+        return set()
+    return {_KINDS.get(name, name) for name in parser.accepts()}
+
+
+def _fault(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:
+    return diagnose(source, line, index, start, expected(line, index, start))
 
 
 def statements(source: Source) -> Iterator[tuple[LogicalLine, Phrase | InputError]]:

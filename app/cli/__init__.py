@@ -29,10 +29,11 @@ COMMANDS = {
     "examples": ("files", "list the standard library's theories, or print one"),
     "fmt": ("files", "lay out .plg files, keeping their comments"),
     "convert": ("files", "write a theory in another format"),
+    "lsp": ("editing", "serve an editor: errors, inline answers, completion and more"),
 }
 
 
-class _Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(message, remedy=f"`{self.prog} --help` lists the options")
 
@@ -69,7 +70,7 @@ def _dispatch(arguments: Sequence[str], output: Output) -> None:
     elif name in COMMANDS:
         module, summary = COMMANDS[name]
         command = getattr(import_module(f"plg.cli.{module}"), name)
-        parser = _Parser(prog=f"plg {name}", description=summary, allow_abbrev=False)
+        parser = CommandParser(prog=f"plg {name}", description=summary, allow_abbrev=False)
         for add in command.options:
             add(parser)
         command.run(parser.parse_intermixed_args(_queries_joined(rest)), output)

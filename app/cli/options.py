@@ -53,9 +53,9 @@ def _engine(parser: ArgumentParser) -> None:
     )
 
 
-def time_limit(each: str) -> Option:
+def time_limit(each: str, seconds: float = TIME_LIMIT_SECONDS) -> Option:
     meaning = f"for each {each} (default: %(default)g)"
-    return option("--time-limit", type=float, default=TIME_LIMIT_SECONDS, metavar="SECONDS", help=meaning)
+    return option("--time-limit", type=float, default=seconds, metavar="SECONDS", help=meaning)
 
 
 _repeated = partial(option, action="append", default=[])
