@@ -6,7 +6,10 @@ __init__.pyi gives type checkers the same names.
 
 _NAMES = {
     "api": "load parse rates KnowledgeBase",
-    "terms": "atoms P fact indep default rule Event Term",
+    "terms": "atoms P exp Event Term",
+    "building": "E all_of any_of atleast atmost atom ci default domain epsilon evidential exactly fact "
+    "iff import_ indep labelled let network optional param prefer prove query rule variable",
+    "reports.distribution": "Distribution",
     "batches": "Interrupted",
     "library": "examples",
     "magic": "load_ipython_extension",
@@ -15,6 +18,7 @@ _NAMES = {
     "reports.sweep": "Sweep",
     "reports.case_answers": "CaseAnswers",
     "reports.scores": "Scores",
+    "reports.sweep_map": "SweepMap",
     "reports.graphs": "Graph",
     "reports.clashes": "Diagnosis",
     "reports.explanation": "Explanation",

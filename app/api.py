@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import plg
 from plg import grammar, questions
@@ -33,18 +33,20 @@ from plg.reports.results import Result, Results
 from plg.retraction import retracted
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
-from plg.semantics.language.expressions import Number
+from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.formulas import conjoin
 from plg.semantics.language.parameters import require_values
 from plg.semantics.language.statements import Claim, Query
 from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TIME_LIMIT_SECONDS
-from plg.settings import PAGE_ARGUMENTS, REFUSAL_SECONDS, SWEEP_POINTS, UNDO_STEPS, WORLDS_SHOWN
+from plg.settings import LISTED_WORLDS, PAGE_ARGUMENTS, REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
 from plg.terms import Value, fraction
 
 if TYPE_CHECKING:
     from concurrent import futures
 
-    from plg import frames
+    from plg import building, frames, sweeping
     from plg.data import asking
     from plg.prover.engine import Prover
 
@@ -52,8 +54,9 @@ if TYPE_CHECKING:
 type Executor = futures.Executor
 type Question = str | plg.Term | Claim | Query
 type Under = str | Iterable[str]
+type Declared = building.VariableTerm | plg.Term
 type Data = frames.Data
-type Given = Mapping[str, object] | None
+type Given = Mapping[Any, object] | None
 
 
 def load(
@@ -152,9 +155,11 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self.file}: {counted(len(self.theory.statements), 'statement')}>"
 
-    def tell(self, *statements: str | Claim, check: bool = True) -> None:
+    def tell(self, *statements: str | Claim | Declared, check: bool = True) -> None:
         """Add statements. If one is faulty or they would make the theory inconsistent, none is added."""
-        document = self._document.extended("\n".join(map(str, statements)))
+        document = self._document.extended(
+            "\n".join([str(getattr(each, "declaration", "") or each) for each in statements])
+        )
         added = len(document.theory.statements) > len(self.theory.statements)
         if check and added:
             self._refuse_clash(document.theory)
@@ -357,26 +362,50 @@ class KnowledgeBase:
         values: Iterable[Value],
         *asked: Question,
         under: Under = (),
+        locate: bool = True,
         executor: Executor | None = None,
     ) -> plg.Sweep:
-        """Answer as `compare` does, with a `param` set to each of the values in turn."""
-        from plg.study import answer_point
+        """Answer as `compare` does, with a `param` set to each of the values in turn.
 
-        points, names = (
-            list(map(fraction, islice(values, SWEEP_POINTS + 1))),
-            questions.semantics_named(under),
+        `locate` searches between the values for those at which the MCI extensions change.
+        """
+        return self._sweeper(asked, under, executor).over_one(parameter, values, locate)
+
+    def sweep_map(
+        self,
+        values: Mapping[str, Iterable[Value]],
+        *asked: Question,
+        under: Under = (),
+        executor: Executor | None = None,
+    ) -> plg.SweepMap:
+        """Answer as `sweep` does, at each pair of the values of two params."""
+        return self._sweeper(asked, under, executor).over_two(values)
+
+    def _sweeper(
+        self, asked: Sequence[Question], under: Under, executor: Executor | None
+    ) -> sweeping.Sweeper:
+        from plg.sweeping import Sweeper
+
+        names = questions.semantics_named(under)
+
+        def posed(values: Mapping[str, Fraction]) -> tuple[Theory, list[Query]]:
+            base = KnowledgeBase(self._document.with_values(values), self.engine, self.time_limit)
+            return base.theory, base._some_queries(asked, names)
+
+        return Sweeper(posed, self.engine, self.time_limit, executor)
+
+    def distribution(self, *names: object, given: Given = None) -> plg.Distribution:
+        """Return the ME distribution over these atoms and variables, or with none over them all."""
+        from plg.data.cases import scope_named
+
+        scope = scope_named(names, self.theory)
+        if cell_count(scope) > LISTED_WORLDS:
+            message = f"the distribution has more than the limit of {LISTED_WORLDS:,} joint values"
+            raise InputError(message, remedy="name fewer atoms and variables")
+        events = (conjoin(*outcomes) for outcomes in product(*[variable.outcomes for variable in scope]))
+        return plg.Distribution(
+            scope, self.run(*[Query(Probability(x), ("me",)) for x in events], given=given)
         )
-        if not 0 < len(points) <= SWEEP_POINTS:
-            raise InputError(f"a sweep takes from 1 to {SWEEP_POINTS:,} values")
-
-        def point(value: Fraction) -> tuple[Theory, list[partial[tuple[Answer, ...] | None]]]:
-            document = self._document.with_values({parameter: value})
-            queries = KnowledgeBase(document, self.engine, self.time_limit)._some_queries(asked, names)
-            return document.theory, [partial(answer_point, queries=queries, seconds=self.time_limit)]
-
-        found = carry_out(map(point, points), len(points), Reasoner(self.engine), executor)
-        results = (None if each is None else Results(Result.of(a, a.query) for a in each) for each in found)
-        return gathered(zip(points, results, strict=True), partial(plg.Sweep, parameter))
 
     def graph(self, question: Question | None = None) -> plg.Graph:
         """Graph the theory's networks, or a query's MCI defaults by priority, with how each fared."""

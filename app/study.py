@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from plg.answering import Reasoner
 from plg.prover.budget import Deadline
-from plg.prover.explain.comparison import DefaultCheck, contains, default_checks
+from plg.prover.explain.comparison import DefaultCheck, apart, contains, default_checks
 from plg.questions import answered_under, compared_under
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, InconsistentTheory, Status
@@ -32,6 +33,26 @@ class Study:
         """This says whether this is a `prove` that fails under the semantics that it was claimed for."""
         proved = {answer.under for answer in self.answers if answer.holds}
         return self.query.prove and not proved.issuperset(answered_under(self.query))
+
+
+def is_point(answer: Answer) -> bool:
+    return answer.lower is not None and answer.upper is not None and not apart(answer.lower, answer.upper)
+
+
+def gap_between(mci: Answer, me: Answer) -> Fraction | None:
+    """Return how far the ME value lies from the nearest MCI extension, or None if that is not known."""
+    if (
+        me.lower is None
+        or not is_point(me)
+        or not (inside := [contains(each, me) for each in mci.extensions])
+    ):
+        return None
+    if any(inside):
+        return Fraction(0)
+    if mci.status is not Status.TIGHT or None in inside:
+        return None
+    ends = [end for each in mci.extensions for end in (each.lower, each.upper) if end is not None]
+    return min([abs(end - me.lower) for end in ends], default=None)
 
 
 def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> Study:

@@ -16,7 +16,7 @@ from plg.semantics.language.formulas import Formula, Variable
 from plg.semantics.language.notation import RESERVED
 from plg.semantics.language.statements import Comparison, Relation, Statement
 
-_AMOUNTS = ("NUMBER", "SYMBOL", "probability", "expectation", "minus", "sum", "product", "power")
+_AMOUNTS = ("NUMBER", "SYMBOL", "probability", "expectation", "minus", "sum", "product", "power", "exp")
 
 
 def _enter[T](table: dict[str, T], name: str, meaning: T, token: Syntax, grounder: Grounder) -> None:

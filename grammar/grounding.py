@@ -18,7 +18,7 @@ from plg.grammar.tables import TRUTHS, folded, truth_in, value_in
 from plg.grammar.tokens import Field
 from plg.semantics import limits
 from plg.semantics.language import formulas as f
-from plg.semantics.language.expressions import Expression, Number, Probability, Product, Sum
+from plg.semantics.language.expressions import Expression, expectation
 from plg.semantics.language.notation import name_text, value_text
 from plg.semantics.language.theory import Theory
 
@@ -161,10 +161,7 @@ class Grounder(Binder):
     def expectation(self, node: Syntax, depth: int) -> Expression:
         token, *given = node.children
         numbers = self._numbers(self._variable(token, "0..5"), token)
-        condition = self.formula(given[0], depth) if given else f.TRUE
-        weighty = {outcome: number for outcome, number in numbers.items() if number} or numbers
-        terms = [Product((Number(number), Probability(x, condition))) for x, number in weighty.items()]
-        return Sum(tuple(terms)) if terms[1:] else terms[0]
+        return expectation(numbers, self.formula(given[0], depth) if given else f.TRUE)
 
     def _outcome(self, variable: f.Variable, token: Syntax, value: str) -> f.Formula:
         if variable.name not in self._equalities:

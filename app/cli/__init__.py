@@ -22,7 +22,7 @@ COMMANDS = {
     "verify": ("asking", "check a proof that `plg run --proof` wrote"),
     "ranks": ("asking", "show how a theory's rules rank, and the most normal worlds of a formula"),
     "repl": ("asking", "build and question a theory at a prompt"),
-    "sweep": ("reporting", "vary a param, and tabulate or plot the answers"),
+    "sweep": ("sweep", "vary a param or two, and tabulate or plot the answers"),
     "rates": ("data", "print the theory of a table's subgroups, with their sizes and rates"),
     "score": ("data", "set each semantics against the rates that a table shows"),
     "graph": ("reporting", "draw a theory's network, or the priority order of a query's defaults"),

@@ -74,6 +74,7 @@ PARALLEL = option("-j", "--jobs", type=_job_count, default=1, metavar="N", help=
 FORCE = option("--force", action="store_true", help="replace the file that is written, if it exists")
 FORMAT = option("--format", type=str.lower, choices=FORMATS, default="text", help="`html` is a whole page")
 PLOT = option("--plot", type=Path, metavar="PICTURE", help="draw it to a .png, .svg or .pdf file"), FORCE
+REPORT = *QUERIES, *THEORY, PARALLEL, JSON, FORMAT, *PLOT
 
 
 def asked(options: Namespace, base: api.KnowledgeBase) -> list[api.Question]:

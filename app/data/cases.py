@@ -3,13 +3,24 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from plg.grammar.spelling import closest, did_you_mean, listing, quote
 from plg.grammar.tables import Row, Table, cell_text, folded, is_unknown, matching, truth_in, value_in
 from plg.semantics.errors import InputError, Note
 from plg.semantics.language import statements as s
 from plg.semantics.language.expressions import Expression, Leaf, Probability, substitute
-from plg.semantics.language.formulas import TRUE, Atom, Equals, Formula, Variable, conjoin, negate
+from plg.semantics.language.formulas import (
+    TRUE,
+    Atom,
+    Equals,
+    Formula,
+    RandomVariable,
+    Scope,
+    Variable,
+    conjoin,
+    negate,
+)
 from plg.semantics.language.theory import Theory
 
 type Subject = Variable | Formula  # what a column is about: a variable, an atom or a `let` formula
@@ -87,15 +98,28 @@ class CaseReader:
         return found
 
 
-def given_case(given: Mapping[str, object], known: Mapping[str, Subject]) -> Case:
+def _named(key: object, known: Mapping[str, Subject]) -> Subject:
+    names = list(known)
+    if len(places := matching(str(key).replace("`", ""), names)) != 1:
+        remedy = did_you_mean(str(key), names) or f"it has {listing(names)}"
+        raise InputError(f"the theory has no atom or variable {quote(str(key))}", remedy=remedy)
+    return known[names[places[0]]]
+
+
+def given_case(given: Mapping[Any, object], known: Mapping[str, Subject]) -> Case:
     """Read `{"age": "old", "smoker": True}` as a row is read. Each key must be one of the theory's names."""
-    names, found = list(known), []
-    for key, value in given.items():
-        if len(places := matching(str(key).replace("`", ""), names)) != 1:
-            remedy = did_you_mean(str(key), names) or f"it has {listing(names)}"
-            raise InputError(f"the theory has no atom or variable {quote(str(key))}", remedy=remedy)
-        found.append(outcome(known[names[places[0]]], cell_text(value)))
-    return tuple(filter(None, found))
+    if not isinstance(given, Mapping):
+        raise TypeError(f'`given` is a dict such as {{"smoker": True}}, not {given!r}')
+    return tuple(
+        filter(None, [outcome(_named(key, known), cell_text(value)) for key, value in given.items()])
+    )
+
+
+def scope_named(names: Iterable[object], theory: Theory) -> Scope:
+    """Return the atoms and variables of these names, or with none all that the theory has."""
+    known = {name: each for name, each in subjects(theory).items() if isinstance(each, RandomVariable)}
+    found = [_named(name, known) for name in names] or [*theory.variables, *theory.vocabulary]
+    return tuple(dict.fromkeys(each for each in found if isinstance(each, RandomVariable)))
 
 
 def conditioned(query: s.Query, case: Case) -> s.Query:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import ceil, nan
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from plg.reports.bars import study_parts, study_scale
 from plg.reports.measures import Kind, Score, allowed
+from plg.reports.numbers import rounded_text
 from plg.reports.pictures import label
 from plg.reports.plain import query_text, value_text
 from plg.semantics.errors import InputError
@@ -20,6 +24,12 @@ from plg.study import Study
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = {"hard": "#999999", "mci": "#0072B2", "me": "#D55E00"}
+_REGIONS = {
+    "=": ("MCI and ME agree", "#0072B2"),
+    "in": ("ME lies inside an extension", "#A6D4F2"),
+    "x": ("inconsistent", "#BBBBBB"),
+    "?": ("undefined, or not settled", "#555555"),
+}
 
 
 def _require_plottable(count: int, answers: Iterable[Answer], values: Iterable[Fraction] = ()) -> None:
@@ -82,6 +92,7 @@ def draw_sweep(
     parameter: str,
     points: Sequence[tuple[Fraction, Sequence[Answer] | None]],
     series: Sequence[tuple[str, dict[str, int]]],
+    changes: Sequence[tuple[str, Fraction]],
 ) -> None:
     """Draw a panel for each query: a band for hard bounds, a bar for each MCI extension, a line for ME."""
     points = sorted(points, key=lambda point: point[0])
@@ -102,6 +113,9 @@ def draw_sweep(
         if clashes := [x for x, (_, results) in zip(xs, points, strict=True) if results is None]:
             floor = axes.get_xaxis_transform()
             axes.plot(clashes, [0.03] * len(clashes), "kx", transform=floor, label="inconsistent")
+        for value in [value for query, value in changes if query == title]:
+            axes.axvline(float(value), color="black", linewidth=0.7, linestyle=":", label="extensions change")
+        axes.set_xscale(_scale(xs))
         axes.set_title(label(title, 55, lines=2), loc="left", fontsize=10)
         axes.set_xlabel(label(parameter, 50, lines=1))
         handles, names = axes.get_legend_handles_labels()
@@ -109,6 +123,48 @@ def draw_sweep(
     figure.legend(
         list(legend.values()), list(legend), loc="outside lower center", ncols=len(legend), frameon=False
     )
+
+
+def _scale(values: Sequence[float]) -> str:
+    """Values that rise by equal ratios go on a logarithmic axis."""
+    ratios = [high / low for low, high in pairwise(values)] if min(values) > 0 else []
+    return "log" if ratios[1:] and min(ratios) > 1.05 and max(ratios) < 1.01 * min(ratios) else "linear"
+
+
+def draw_map(
+    figure: Figure,
+    parameters: Sequence[str],
+    maps: Sequence[tuple[str, dict[tuple[Fraction, ...], Fraction | str]]],
+) -> None:
+    """Draw a panel for each query, with a cell for each pair of values. Its shade is the gap."""
+    _require_plottable(
+        len(maps), (), [gap for _, m in maps for gap in m.values() if not isinstance(gap, str)]
+    )
+    columns = min(len(maps), 2)
+    rows = ceil(len(maps) / columns)
+    figure.set_size_inches(5.6 * columns, 0.5 + 4.4 * rows)
+    legend: dict[str, Artist] = {}
+    for number, (title, marks) in enumerate(maps, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        downs, acrosses = (sorted(set(values)) for values in zip(*marks, strict=True))
+        grid = [[marks.get((x, y), "?") for y in acrosses] for x in downs]
+        gaps = [[float(m) if not isinstance(m, str) else nan for m in line] for line in grid]
+        most = max([gap for line in gaps for gap in line if gap > 0], default=1)
+        image = axes.imshow(gaps, "Oranges", vmin=0, vmax=most, origin="lower", aspect="auto")
+        figure.colorbar(image, label="from ME to the nearest MCI extension")
+        for sign, (name, colour) in _REGIONS.items():
+            if any(sign in line for line in grid):
+                region = [[0 if mark == sign else nan for mark in line] for line in grid]
+                axes.imshow(region, ListedColormap([colour]), origin="lower", aspect="auto")
+                legend[name] = Patch(color=colour)
+        for axis, values, name in zip((axes.yaxis, axes.xaxis), (downs, acrosses), parameters, strict=True):
+            ticks = range(0, len(values), ceil(len(values) / 11))
+            axis.set_ticks(ticks, [rounded_text(values[at]) for at in ticks])
+            axis.set_label_text(label(name, 50, lines=1))
+        axes.tick_params(axis="x", labelrotation=45)
+        axes.set_title(label(title, 55, lines=2), loc="left", fontsize=10)
+    if legend:
+        figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=2, frameon=False)
 
 
 def _number(value: Fraction | None) -> float:

@@ -1,6 +1,6 @@
 """This module defines arithmetic over probabilities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -67,6 +67,15 @@ class Quotient(Expression):
 
 
 Leaf = Number | Parameter | Probability
+
+
+def expectation(numbers: Mapping[Formula, Fraction], condition: Formula) -> Expression:
+    """Return the sum of each outcome's number times its probability."""
+    weighty = {outcome: number for outcome, number in numbers.items() if number} or numbers
+    terms = [
+        Product((Number(number), Probability(outcome, condition))) for outcome, number in weighty.items()
+    ]
+    return Sum(tuple(terms)) if terms[1:] else terms[0]
 
 
 def operands(expression: Expression) -> tuple[Expression, ...]:
