@@ -39,14 +39,14 @@ def test_changes_are_found_at_their_exact_values():
 
 
 def test_log_steps_and_the_gap(cli):
-    ran = cli("sweep", "t.plg", "--log", "--from", "1e-4", "--to", "0.1", "--steps", "3", "--format", "csv")
+    steps = "--log", "--from", "1e-4", "--to", "0.1", "--steps", "3"
+    ran = cli("sweep", "t.plg", *steps, "--set", "q=0.9", "--format", "csv")
     rows = list(csv.DictReader(io.StringIO(ran.out)))
     points = [row for row in rows if row["under"] == "me"]
     assert [float(row["value"]) for row in points] == [1e-4, 1e-3, 1e-2, 0.1]
     for row in points:
         value, top = float(row["lower"]), float(row["value"]) + 0.1
-        assert float(row["gap"]) == pytest.approx(max(0, min(value - top, abs(1 / 3 - value))))
-    assert float(points[-1]["gap"]) > 0
+        assert top < value < 0.9 and float(row["gap"]) == pytest.approx(min(value - top, 0.9 - value))
 
 
 def test_a_map_has_the_gaps_of_the_sweeps_along_its_rows(cli):
