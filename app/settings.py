@@ -41,6 +41,7 @@ UNDO_STEPS = 200
 EDITOR_SECONDS = 2.0  # for each answer in an editor, unless told
 EDITOR_PAUSE_SECONDS = 0.25  # without an edit, before solving starts
 EDITOR_REFRESH_SECONDS = 0.1  # between two showings of new answers
+EDITOR_POLL_SECONDS = 0.5  # between two looks at the files that a theory reads
 EDITOR_WAIT_SECONDS = 8.0  # for the answers, where an editor asks only once
 EDITOR_SOLVERS = 4  # files that are solved at once
 EDITOR_INSTANCES = 12  # of a `forall` query that are answered, and of an atom's statements that are quoted

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from os.path import isfile
 from pathlib import Path
 
 from lsprotocol.types import Location, Position, Range, TextEdit
@@ -77,9 +78,9 @@ class Buffer:
         return Buffer(path.resolve().as_uri(), text, self.codec)
 
     def imported(self, kind: str, name: str) -> Path | None:
-        """Return the file that an `import` of this library name or quoted path reads."""
+        """Return the file that this library name or quoted path stands for."""
         path = resolve(name) if kind == "NAME" else Path(self.file).parent / name
-        return path.resolve() if path and path.is_file() else None
+        return path.resolve() if path and isfile(path) else None
 
     def imports(self) -> list[Buffer]:
         """Return the files that this one imports, directly or not, nearest first."""
@@ -90,6 +91,15 @@ class Buffer:
                     found[path] = self.saved(path)
                     waiting.append(found[path])
         return waiting[1:]
+
+    def sources(self) -> list[Path]:
+        """Return the paths that this file and its imports name, even those at which there is no file yet."""
+        return [
+            Path(buffer.file).parent / target.text
+            for buffer in (self, *self.imports())
+            for target in (*buffer.outline.imports, *buffer.outline.tables)
+            if target.kind == "STRING"
+        ]
 
 
 def _starts(lines: list[str]) -> list[int]:

@@ -28,7 +28,7 @@ _ROLES = {"NAME": Role.EVENT, "SYMBOL": Role.PARAM, "VALUE": Role.VALUE}
 
 
 def completions(buffer: Buffer, offset: int, theory: Theory) -> list[types.CompletionItem]:
-    """`theory` is the last that could be read. It adds the names that imports bring."""
+    """`theory` is the last that could be read. It adds the names that imports and tables bring."""
     before = buffer.text[buffer.text.rfind("\n", 0, offset) + 1 : offset]
     unquoted = re.sub(r"`[^`]*`", "", before)
     word = before[before.rindex("`") :] if "`" in unquoted else re.split(r"\W", before)[-1]
@@ -65,7 +65,7 @@ def _words(tokens: list[Lexeme], terminals: set[str], names: list[Symbol]) -> It
         roles = {role for terminal, role in _ROLES.items() if terminal in terminals}
         if kinds[-2:] in (["NAME", "="], ["NAME", "!="]) and tokens[-2].text not in bound:
             owner = tokens[-2].text
-        if roles - {Role.PARAM}:
+        if roles:
             yield from ((name_text(name), Kind.TypeParameter) for name in bound)
     for name in names:
         if name.role in roles and (name.role is not Role.VALUE or name.owner == owner):
@@ -87,7 +87,8 @@ def _bound(tokens: list[Lexeme]) -> Iterator[str]:
 def _names(buffer: Buffer, start: int, theory: Theory) -> list[Symbol]:
     names = [mention.symbol for mention in buffer.outline.mentions if mention.start != start]
     names += [Symbol(Role.VALUE, value, v.name) for v in theory.variables for value in v.values]
-    if buffer.outline.imports:
+    names += [Symbol(Role.PARAM, name) for name, _ in theory.quantities]
+    if buffer.outline.imports or buffer.outline.tables:
         events = [v.name for v in (*theory.vocabulary, *theory.variables)] + list(dict(theory.definitions))
         params = [parameter.name for parameter in theory.parameters] + list(dict(theory.values))
         labels = [statement.label for statement in theory.statements if statement.label]

@@ -6,7 +6,8 @@ in the typing it is solved in another process. No finding outlives the text that
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -17,7 +18,7 @@ from plg.lsp.findings import Reply, faults, noted
 from plg.lsp.marks import Marks
 from plg.semantics.errors import InputError
 from plg.semantics.language.theory import Theory
-from plg.settings import EDITOR_PAUSE_SECONDS, EDITOR_REFRESH_SECONDS, EDITOR_SOLVERS
+from plg.settings import EDITOR_PAUSE_SECONDS, EDITOR_POLL_SECONDS, EDITOR_REFRESH_SECONDS, EDITOR_SOLVERS
 
 
 class Draft:
@@ -25,6 +26,15 @@ class Draft:
         self.buffer, self.version, self.marks = buffer, version, Marks(buffer)
         self.theory = theory  # the last one that could be read
         self.read, self.finished = asyncio.Event(), asyncio.Event()
+
+
+def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for path in paths:
+        with suppress(OSError, ValueError):
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size
+    return stamps
 
 
 class Drafts:
@@ -61,15 +71,28 @@ class Drafts:
 
     async def _study(self, draft: Draft) -> None:
         try:
-            if await self._read(draft):
-                await asyncio.sleep(EDITOR_PAUSE_SECONDS)
-                await self._solve(draft)
+            is_sound = await self._read(draft)
+            await asyncio.sleep(EDITOR_PAUSE_SECONDS)
+            sources = await asyncio.to_thread(draft.buffer.sources)
+            stamps = _stamps(sources)
+            async with asyncio.TaskGroup() as work:
+                if sources:
+                    work.create_task(self._follow(draft, sources, stamps))
+                if is_sound:
+                    await self._solve(draft)
+                draft.finished.set()
         except Exception as error:
             message = f"a fault in plg itself: {error!r}"
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
         finally:
             draft.read.set()
             draft.finished.set()
+
+    async def _follow(self, draft: Draft, sources: list[Path], stamps: object) -> None:
+        """Start again when an import or a table changes. Many editors report no change made outside them."""
+        while _stamps(sources) == stamps:
+            await asyncio.sleep(EDITOR_POLL_SECONDS)
+        self.update(draft.buffer.uri)
 
     async def _read(self, draft: Draft) -> bool:
         try:

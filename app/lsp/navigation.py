@@ -14,8 +14,8 @@ from plg.settings import EDITOR_INSTANCES
 
 
 def definition(buffer: Buffer, offset: int) -> Location | None:
-    """Return a name's declaration, or the first use of one that has none, or the file that is imported."""
-    for target in buffer.outline.imports:
+    """Return a name's declaration, or the first use of one that has none, or the file that is named."""
+    for target in (*buffer.outline.imports, *buffer.outline.tables):
         if target.start <= offset <= target.end and (path := buffer.imported(target.kind, target.text)):
             return buffer.saved(path).location(0, 0)
     if (here := buffer.outline.mention_at(offset)) is None:
@@ -66,5 +66,10 @@ def _mentions(buffer: Buffer, here: Mention) -> Iterator[tuple[Buffer, Mention]]
         wanted = {Symbol(role, name, str(owner).removeprefix(prefix)) for prefix in prefixes}
     else:
         wanted = {Symbol(each, name.removeprefix(prefix)) for each in roles for prefix in prefixes}
+    # Only its declaration shows that a name stands for a `let` in arithmetic, or for a variable in a range.
+    rule = {Role.PARAM: "let", Role.DOMAIN: "variable"}.get(role)
     for other in buffer.imports():
-        yield from ((other, mention) for mention in other.outline.mentions if mention.symbol in wanted)
+        for mention in other.outline.mentions:
+            symbol = mention.symbol._replace(role=role) if mention.declared_by == rule else mention.symbol
+            if symbol in wanted:
+                yield other, mention

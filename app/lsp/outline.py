@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from plg.grammar.parser import Syntax, statements
 from plg.grammar.source import Source, TooLarge
-from plg.grammar.tokens import Lexeme
+from plg.grammar.tokens import Field, Lexeme
 from plg.semantics.errors import InputError
 
 
@@ -47,7 +47,8 @@ class Extent(NamedTuple):
 
 _DECLARES = {"parameter": Role.PARAM, "domain": Role.DOMAIN, "let": Role.EVENT, "variable": Role.EVENT}
 _ROLES = {"NAME": Role.EVENT, "SYMBOL": Role.PARAM, "VALUE": Role.VALUE, "LABEL": Role.LABEL}
-_BINDERS = ("binder", "single_binder")
+
+type Bound = Mapping[str, Symbol]
 
 
 class Outline:
@@ -55,6 +56,7 @@ class Outline:
         self.statements: list[Extent] = []
         self.mentions: list[Mention] = []
         self.imports: list[Syntax] = []  # the name or path that each `import` gives
+        self.tables: list[Syntax] = []  # every other quoted text, which may name a file
         self.prefixes: list[str] = []  # that `as` puts before imported names
         self._declared: set[Symbol] = set()
         with suppress(TooLarge):
@@ -76,23 +78,31 @@ class Outline:
     def mentions_of(self, symbol: Symbol) -> list[Mention]:
         return [mention for mention in self.mentions if mention.symbol == symbol]
 
-    def _walk(self, node: Syntax, bound: Mapping[str, Symbol], owner: str = "") -> Iterator[Mention]:
+    def _walk(self, node: Syntax, bound: Bound, owner: str = "") -> Iterator[Mention]:
         kind, children = node.kind, list(node.children)
         if isinstance(node, Lexeme):
-            if kind in ("NAME", "VALUE") and node.text in bound:
-                yield Mention(bound[node.text], node.start, node.end)
-            elif kind in _ROLES:
-                yield _plain(node, owner)
+            yield from self._word(node, bound, owner)
             return
         if kind in _DECLARES:
             symbol = Symbol(_DECLARES[kind], children[0].text)
             self._declared.add(symbol)
             yield _mention(symbol, children.pop(0), kind)
             owner = symbol.name if kind == "variable" else ""
-        elif kind in ("equals", "differs"):
+        elif kind in ("equals", "differs", "among"):
             owner = "" if children[0].text in bound else children[0].text
-        elif kind == "members":
-            yield from (_mention(Symbol(Role.VALUE, token.text, owner), token, kind) for token in children)
+            if kind == "among" and children[1].kind == "NAME":
+                yield self._domain(children.pop())
+        elif kind in ("members", "span", "shifted", "test"):
+            for child in children:
+                for mention in self._walk(child, bound, owner):
+                    role, name, _ = mention.symbol
+                    is_param = role is Role.EVENT or Symbol(Role.PARAM, name) in self._declared
+                    if kind == "members":
+                        yield mention._replace(declared_by=kind * (role is Role.VALUE))
+                    elif role is not Role.BOUND and is_param:
+                        yield mention._replace(symbol=Symbol(Role.PARAM, name))
+                    else:
+                        yield mention
             return
         elif kind == "prefer":
             yield from (_mention(Symbol(Role.LABEL, token.text), token) for token in children)
@@ -107,23 +117,42 @@ class Outline:
             self.prefixes.append(children.pop().text + "_")
         elif kind == "under":
             return
-        elif children and children[0].kind in ("binders", *_BINDERS):
-            head = children.pop(0)
-            bound = dict(bound)
-            for binder in head.children if head.kind == "binders" else [head]:
-                if binder.kind not in _BINDERS:
-                    children.append(binder)
-                    continue
-                *names, members = binder.children
-                for name in names:
-                    bound[name.text] = Symbol(Role.BOUND, name.text, node.start)
-                    yield _mention(bound[name.text], name, binder.kind)
-                if members.kind == "NAME":
-                    yield self._first_declared(members, Role.DOMAIN, Role.EVENT, Role.DOMAIN)
-                else:
-                    children.append(members)
+        elif children and children[0].kind.endswith(("binder", "binders")):
+            yield from self._binders(children.pop(0), bound := dict(bound), node.start)
         for child in children:
             yield from self._walk(child, bound, owner)
+
+    def _binders(self, head: Syntax, bound: dict[str, Symbol], quantifier: int) -> Iterator[Mention]:
+        """Yield the mentions in a quantifier's head, and add the names that it binds to `bound`."""
+        parts = head.children if head.kind == "binders" else [head, *head.children]
+        for binder in [part for part in parts if part.kind.endswith("binder")]:
+            *names, members = [part for part in binder.children if part.kind != "test"]
+            yield from [self._domain(members)] if members.kind == "NAME" else self._walk(members, bound)
+            for name in names:
+                bound[name.text] = Symbol(Role.BOUND, name.text, quantifier)
+                yield _mention(bound[name.text], name, binder.kind)
+        for test in [part for part in parts if part.kind == "test"]:
+            yield from self._walk(test, bound)
+
+    def _word(self, token: Lexeme, bound: Bound, owner: str) -> Iterator[Mention]:
+        if isinstance(token, Field):
+            if token.row in bound:
+                yield Mention(bound[token.row], token.start, token.start + len(token.row))
+        elif token.kind == "STRING":
+            self.tables.append(token)
+        elif token.kind == "SYMBOL":  # a param, a bound number or the `let` of a number
+            if token.text in bound and Symbol(Role.PARAM, token.text) not in self._declared:
+                yield _mention(bound[token.text], token)
+            else:
+                yield self._first_declared(token, Role.PARAM, Role.EVENT, Role.PARAM)
+        elif token.kind in ("NAME", "VALUE") and token.text in bound:
+            yield _mention(bound[token.text], token)
+        elif token.kind in _ROLES:
+            yield _plain(token, owner)
+
+    def _domain(self, token: Syntax) -> Mention:
+        """A variable may stand for the domain of its values."""
+        return self._first_declared(token, Role.DOMAIN, Role.EVENT, Role.DOMAIN)
 
     def _first_declared(self, token: Syntax, *roles: Role) -> Mention:
         """Give a name the first of these roles in which it is declared, or else the last."""
@@ -143,7 +172,7 @@ def _plain(token: Syntax, owner: str = "") -> Mention:
 def _unparsed(tokens: list[Lexeme]) -> Iterator[Mention]:
     """Yield the names of a faulty statement, as far as the parser came."""
     for place, token in enumerate(tokens):
-        if token.kind in _ROLES:
+        if token.kind in _ROLES and not isinstance(token, Field):
             yield _plain(token, tokens[place - 2].text if tokens[place - 1].kind in ("=", "!=") else "")
 
 

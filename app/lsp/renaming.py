@@ -55,7 +55,11 @@ def renamed(buffer: Buffer, offset: int, typed: str, others: Iterable[Buffer] = 
             continue
         if _shape(after, old, new) == _shape(before, old, new):
             return [buffer.edit(mention.start, mention.end, _spelt(mention, new)) for mention in mentions]
-    remedy = "an imported file may use one of the two names" if outline.imports else "choose another name"
+    remedy = (
+        "an imported file or a table may use one of the names"
+        if outline.imports or outline.tables
+        else "choose another name"
+    )
     raise InputError(f"renaming {quote(old)} to {quote(new)} would change the meaning", remedy=remedy)
 
 

@@ -84,12 +84,6 @@ def _follow_changes(server: LanguageServer, drafts: Drafts) -> None:
     def changed(params: types.DidChangeTextDocumentParams) -> None:
         drafts.update(params.text_document.uri)
 
-    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    def saved(_: types.DidSaveTextDocumentParams) -> None:
-        for uri, draft in list(drafts.open.items()):
-            if draft.buffer.outline.imports:
-                drafts.update(uri)
-
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
         drafts.close(params.text_document.uri)

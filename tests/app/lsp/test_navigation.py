@@ -21,6 +21,9 @@ def place(location):
         ("variable v in {x, y}\nP(v = ‸y | ", ("main.plg", 0, 18)),
         ('import "ponens.plg" as m\nP(c) = ‸m_p', ("ponens.plg", 0, 6)),
         ('import "ponens.plg" with ‸p = 0.5', ("ponens.plg", 0, 6)),
+        ("let r = P(a) * 2\nquery ‸r", ("main.plg", 0, 4)),
+        ("variable v in {x, y}\ndomain d = {x}\nfact v in ‸d", ("main.plg", 1, 7)),
+        ("variable v in {x, y}\nfact v = ‸y", ("main.plg", 0, 18)),
         ("import ‸nixon", ("nixon.plg", 0, 0)),
     ],
 )

@@ -23,6 +23,14 @@ def rename(text, new, others=()):
             "lung cancer",
             "P(`lung cancer` | `lung cancer`, `😀`, `lung cancer`) = 0.1",
         ),
+        ("let r = P(a) * 2\nquery ‸r + 1", "s", "let s = P(a) * 2\nquery s + 1"),
+        (
+            "param ‸n = 2\nforall t in 0..n - 1 where t < n: P(n(t + n)) = t / n",
+            "m",
+            "param m = 2\nforall t in 0..m - 1 where t < m: P(n(t + m)) = t / m",
+        ),
+        ("forall ‸t in 0..1: P(u(t + 1)) = t", "s", "forall s in 0..1: P(u(s + 1)) = s"),
+        ("domain d = {‸x in 0..2 where x > 0: x + 1}", "y", "domain d = {y in 0..2 where y > 0: y + 1}"),
         ("P(‸a) = 0.1", "not", "P(`not`) = 0.1"),
         (
             "‸d: default indep(d, b)\ne: default indep(b, c)\nprefer d > e",
@@ -79,6 +87,14 @@ def test_a_name_that_an_importer_uses_stays():
     Path("sub").mkdir()
     with pytest.raises(plg.InputError, match=r"open\.plg imports"):
         rename("P(a | ‸b) = 0.1", "c", [buffer('import "../main.plg"\nfact b', "sub/open.plg")])
+
+
+def test_a_row_can_be_renamed_but_not_an_atom_that_a_table_names():
+    Path("t.csv").write_text("event,p\na,0.1\n")
+    text = 'forall ‸r in "t.csv" where r.p > 0: P(r.event) = r.p'
+    assert rename(text, "q") == 'forall q in "t.csv" where q.p > 0: P(q.event) = q.p'
+    with pytest.raises(plg.InputError, match="would change the meaning"):
+        rename(text.replace("‸", "") + "\nquery P(‸a)", "b")
 
 
 def test_every_name_of_the_library_can_be_renamed():

@@ -83,19 +83,23 @@ async def session(*arguments):
     assert editor.status == 0
 
 
-def test_answers_follow_a_saved_import_and_requests_are_served():
+def test_answers_follow_the_saved_files_and_requests_are_served():
     async def script():
         async with session("--stdio") as editor:
             main = editor.write("main.plg", text := 'import "igor.plg"\r\nquery P( drunk ) under hard')
             assert await editor.answers(main) == ["hard: 0.3"]
-            Path("igor.plg").write_text("P(drunk) = 0.4")
-            editor.text_document_did_save(types.DidSaveTextDocumentParams(editor.write("igor.plg", "")))
+            Path("igor.plg").write_text('forall row in "rates.csv": P(drunk) = row.rate')
+            await editor.told("rates.csv")
+            await editor.answers(main)
+            Path("rates.csv").write_text("name,rate\ndrunk,0.4\n")
+            while (await editor.published.get()).diagnostics:
+                pass
             assert await editor.answers(main) == ["hard: 0.4"]
 
             layout = types.DocumentFormattingParams(main, types.FormattingOptions(2, True))
             edits = await editor.text_document_formatting_async(layout)
             assert applied(text, edits) == 'import "igor.plg"\r\nquery P(drunk) under hard\r\n'
-            with pytest.raises(JsonRpcException, match="an imported file may use"):
+            with pytest.raises(JsonRpcException, match="would change the meaning"):
                 await editor.text_document_rename_async(types.RenameParams(main, types.Position(1, 10), "d"))
             editor.write("main.plg", "P(a")
             assert not await editor.text_document_formatting_async(layout)
