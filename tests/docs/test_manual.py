@@ -141,6 +141,7 @@ def broken_links(page):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "stdlib", tmp_path / "stdlib")
+    shutil.copytree(ROOT / "docs/data", tmp_path / "docs/data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
