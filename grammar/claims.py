@@ -140,7 +140,10 @@ def _structure(
     if node.kind == "network":
         return _network(node, grounder)
     if node.kind == "evidential":
-        hypothesis, *evidence = [grounder.formula(child) for child in grounder.each(node.children)]
+        hypothesis, *evidence = [
+            grounder.named(child) if child.kind == "NAME" else grounder.formula(child)
+            for child in grounder.each(node.children)
+        ]
         return s.Evidential(hypothesis, tuple(evidence))
     items = node.children[0].children
     after = node.children[1].children if len(node.children) > 1 else ()

@@ -19,7 +19,7 @@ from plg.semantics import limits
 from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.language.expressions import Number, Parameter
 from plg.semantics.language.formulas import Atom
-from plg.semantics.language.statements import Default, Preference, Query, Statement
+from plg.semantics.language.statements import Comparison, Default, Preference, Query, Statement
 from plg.semantics.language.tables import Block, statements_of
 from plg.semantics.language.theory import Theory
 
@@ -273,14 +273,30 @@ class Reader:
         if not any(isinstance(s.claim, Preference) for s in stated[len(self._base.outline) :]):
             return
         preferences = [(s, s.claim.labels) for s in stated if isinstance(s.claim, Preference)]
-        defaults = {s.label: None for s in stated if s.label and isinstance(s.claim, Default)}
-        known = {s.label for s in stated}
+        defaults = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Default)}
+        rates = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Comparison)}
+        known = {s.label for s in self._statements}
         for statement, labels in preferences:
-            for label in labels:
-                if label not in defaults and label not in self._spoiled and len(self._errors) < MOST_ERRORS:
-                    remedy = did_you_mean(label, defaults) or "label a default: `d1: default indep(a, b)`"
-                    message = "is not the label of a default" if label in known else "labels nothing"
-                    self._errors.append(InputError(f"{quote(label)} {message}", statement.span, remedy))
+            faults = [
+                (
+                    quote(label)
+                    + (" is not the label of a default or a rate" if label in known else " labels nothing"),
+                    did_you_mean(label, defaults | rates)
+                    or "label one: `d1: default indep(a, b)` or `r1: P(a | b) = 0.2`",
+                )
+                for label in labels
+                if label not in defaults and label not in rates and label not in self._spoiled
+            ]
+            faults += [
+                (
+                    f"the rate {quote(high)} cannot outrank the default {quote(low)}",
+                    "every declared default outranks inheritance; declare it as `default indep(h, s | c)`",
+                )
+                for high, low in pairwise(labels)
+                if high in rates and high not in defaults and low in defaults and low not in rates
+            ]
+            for message, remedy in faults[: max(0, MOST_ERRORS - len(self._errors))]:
+                self._errors.append(InputError(message, statement.span, remedy))
         edges = {edge: place for place, (_, labels) in enumerate(preferences) for edge in pairwise(labels)}
         try:
             claims.ordered((), edges)

@@ -92,11 +92,6 @@ class Part(Keeper):
     def background(self) -> Background:
         return Background(statement.claim for statement in self.statements)
 
-    @cached_property
-    def stated_formulas(self) -> list[Formula]:
-        """Each event and condition of a `P(...)` term."""
-        return list(dict.fromkeys(f for term in self.background.terms for f in (term.event, term.condition)))
-
     def cone(self, asked: Sequence[Formula], budget: Budget) -> tuple[Cone, Frame]:
         """The models of the linear statements, on a tree that holds the asked formulas."""
         for cone, frame in self._cones:

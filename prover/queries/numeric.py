@@ -71,7 +71,7 @@ class NumericProver:
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         self._not_inconsistent(budget)
         try:
-            above = self._mci.search(query.target, budget).above
+            above = self._mci.search(query.target, budget).ranking.above
         except GaveUp as stop:
             raise InputError(f"the priority order is not known: {stop}", query.span) from None
         return [(high.shown, low.shown) for low in above for high in above if high in above[low]]

@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.formulas import Formula, conjoin, negate
+from plg.semantics.language.formulas import Formula, Variable, conjoin, negate
 from plg.semantics.language.markov import parents_in
 from plg.semantics.language.statements import Claim, Independence, Network, SetIndependence
 from plg.semantics.language.worlds import cell_count
@@ -63,6 +63,10 @@ def _values(group: Group) -> list[Formula]:
 
 def event_group(event: Formula) -> Group:
     return ((negate(event), event),)
+
+
+def partition_of(piece: Formula | Variable) -> Partition:
+    return piece.outcomes if isinstance(piece, Variable) else (negate(piece), piece)
 
 
 def mutuals(claim: Claim) -> list[Mutual]:

@@ -110,8 +110,12 @@ class Network(Claim):
 class Evidential(Claim):
     """This is `evidential hypothesis from evidence`, which stands only inside a `Default`."""
 
-    hypothesis: Formula
-    evidence: tuple[Formula, ...]
+    hypothesis: Formula | f.Variable
+    evidence: tuple[Formula | f.Variable, ...]
+
+    @property
+    def is_of_events(self) -> bool:
+        return all(isinstance(piece, Formula) for piece in (self.hypothesis, *self.evidence))
 
 
 @dataclass(frozen=True)
@@ -225,7 +229,9 @@ def mentioned(target: Target) -> Scope:
                 formulas += term.event, term.condition
         case Fact(formula):
             return formula.variables
-        case Independence(events, other) | Evidential(other, events):
+        case Evidential(hypothesis, evidence):
+            formulas += [x if isinstance(x, Formula) else x.outcomes[0] for x in (*evidence, hypothesis)]
+        case Independence(events, other):
             formulas += *events, other
         case SetIndependence(groups, given, condition):
             return tuple(dict.fromkeys(v for group in (*groups, given, condition.variables) for v in group))
@@ -242,6 +248,10 @@ def mentioned(target: Target) -> Scope:
 
 def _braces(scope: Scope) -> str:
     return "{" + ", ".join(map(f.variable_text, scope)) + "}"
+
+
+def piece_text(piece: Formula | f.Variable, names: f.Names) -> str:
+    return f.formula_text(piece, names) if isinstance(piece, Formula) else f.variable_text(piece)
 
 
 def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
@@ -269,7 +279,8 @@ def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
             paths = [*edges, *((node,) for node in nodes if node not in linked)]
             return "network { " + ", ".join(" -> ".join(map(f.variable_text, path)) for path in paths) + " }"
         case Evidential(hypothesis, evidence):
-            return f"evidential {f.formula_text(hypothesis, names)} from {f.list_text(evidence, names)}"
+            events = [piece if isinstance(piece, Formula) else f.Atom(piece.name) for piece in evidence]
+            return f"evidential {piece_text(hypothesis, names)} from {f.list_text(events, names)}"
         case Default(presumed):
             return f"default {claim_text(presumed, names)}"
         case Preference(labels):

@@ -7,9 +7,10 @@ piece, their conjunction, whose likelihoods are a chain of products.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import Candidate, merged
+from plg.semantics.defaults.candidates import Candidate, merged
 from plg.semantics.encoding.background import Conjuncts, conjunct_set
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.language.expressions import Probability, probabilities
@@ -20,11 +21,27 @@ from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import SEARCHED_EVIDENCE
 
 
+class Events(NamedTuple):
+    """An evidential default whose hypothesis and pieces are all events."""
+
+    stated: Evidential
+    hypothesis: Formula
+    evidence: list[Formula]
+
+
+def _of_events(defaults: Sequence[Candidate]) -> list[Events]:
+    return [
+        Events(claim, claim.hypothesis, [piece for piece in claim.evidence if isinstance(piece, Formula)])
+        for claim in dict.fromkeys(default.evidential for default in defaults if default.evidential)
+        if claim.is_of_events and isinstance(claim.hypothesis, Formula)
+    ]
+
+
 def meaning_of(defaults: Sequence[Candidate], part: Part, read: Sequence[Formula]) -> list[Mutual]:
     """What the defaults say, as far as formulas built from those that are `read` can tell."""
-    sources = dict.fromkeys(default.evidential for default in defaults if default.evidential)
-    found = [mutual for default in merged(defaults) if not default.evidential for mutual in default.mutuals]
-    for claim in sources:
+    whole = [d for d in merged(defaults) if not (d.evidential and d.evidential.is_of_events)]
+    found = [mutual for default in whole for mutual in default.mutuals]
+    for claim in _of_events(defaults):
         found += _folded(claim, defaults, _plain(claim, defaults, part), read)
     return found
 
@@ -33,7 +50,7 @@ def plain_conjuncts(
     term: Probability, defaults: Sequence[Candidate], part: Part
 ) -> tuple[Probability, list[Formula]] | None:
     """The term without the evidence that just multiplies its odds, and that evidence."""
-    for claim in dict.fromkeys(default.evidential for default in defaults if default.evidential):
+    for claim in _of_events(defaults):
         sides = claim.hypothesis, negate(claim.hypothesis)
         given = conjunct_set(term.condition)
         values = {p: v for p in claim.evidence for v in (p, negate(p)) if conjunct_set(v) <= given}
@@ -46,20 +63,20 @@ def plain_conjuncts(
     return None
 
 
-def _independent(claim: Evidential, defaults: Sequence[Candidate], pieces: list[Formula]) -> list[Formula]:
+def _independent(claim: Events, defaults: Sequence[Candidate], pieces: list[Formula]) -> list[Formula]:
     """Those with both of their defaults."""
     adopted = _adopted(claim, defaults)
     sides = claim.hypothesis, negate(claim.hypothesis)
     return [piece for piece in pieces if all((event_group(piece), side) in adopted for side in sides)]
 
 
-def _adopted(claim: Evidential, defaults: Sequence[Candidate]) -> set[tuple[Group, Formula]]:
-    own = [mutual for default in defaults if default.evidential == claim for mutual in default.mutuals]
+def _adopted(claim: Events, defaults: Sequence[Candidate]) -> set[tuple[Group, Formula]]:
+    own = [mutual for default in defaults if default.evidential == claim.stated for mutual in default.mutuals]
     return {(group, mutual.condition) for mutual in own for group in mutual.groups if len(group) == 1}
 
 
 def _folded(
-    claim: Evidential, defaults: Sequence[Candidate], plain: list[Formula], read: Sequence[Formula]
+    claim: Events, defaults: Sequence[Candidate], plain: list[Formula], read: Sequence[Formula]
 ) -> Iterator[Mutual]:
     conditions = claim.hypothesis, negate(claim.hypothesis)
     adopted, independent = _adopted(claim, defaults), _independent(claim, defaults, plain)
@@ -91,8 +108,8 @@ def _folded(
             yield Mutual((rest[place], sum(rest[:place] + rest[place + 1 :], ())), condition)
 
 
-def _plain(claim: Evidential, defaults: Sequence[Candidate], part: Part) -> list[Formula]:
-    others = [default for default in defaults if default.evidential != claim]
+def _plain(claim: Events, defaults: Sequence[Candidate], part: Part) -> list[Formula]:
+    others = [default for default in defaults if default.evidential != claim.stated]
     taken = {*claim.hypothesis.variables, *(v for default in others for v in default.variables)}
     owners: dict[RandomVariable, Formula] = {}
     for piece in claim.evidence:

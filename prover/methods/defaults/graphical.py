@@ -14,12 +14,12 @@ from functools import partial
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import Candidate, merged
 from plg.prover.methods.defaults.supports import is_open_minded
 from plg.prover.methods.networks.credal import Clash
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.structure import implied_graph, independences, scopes, thinned
 from plg.semantics.checker.claims import meets
+from plg.semantics.defaults.candidates import Candidate, merged
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.separation import IndependenceClaim, shows
 from plg.semantics.errors import GaveUp
@@ -36,7 +36,6 @@ from plg.semantics.language.statements import (
     Statement,
     mentioned,
 )
-from plg.semantics.language.worlds import cell_count
 
 
 class Graphical:
@@ -154,7 +153,7 @@ class Graphical:
 
 
 def _claims(defaults: Sequence[Candidate]) -> list[Claim]:
-    """A network that is adopted whole stays one claim, and so does a default given `h` and given `not h`."""
+    """A network that is adopted whole stays one claim, and so does a default given each value of `h`."""
     found: dict[Claim, None] = {}
     shown = {default.shown.claim for default in defaults}
     counts = Counter(id(default.shown.source) for default in defaults)
@@ -165,12 +164,14 @@ def _claims(defaults: Sequence[Candidate]) -> list[Claim]:
             found[whole] = None
             del counts[key]
     for claim in (default.shown.claim for default in defaults if id(default.shown.source) in counts):
-        if (
-            isinstance(claim, SetIndependence)
-            and pinned(claim.condition)
-            and cell_count(claim.condition.variables) == 2
-            and replace(claim, condition=negate(claim.condition)) in shown
-        ):
+        if isinstance(claim, SetIndependence) and _holds_given_each_value(claim, shown):
             claim = SetIndependence(claim.groups, claim.given + claim.condition.variables)
         found[claim] = None
     return list(found)
+
+
+def _holds_given_each_value(claim: SetIndependence, shown: set[Claim]) -> bool:
+    if not (found := pinned(claim.condition)):
+        return False
+    ways = [found[0].outcomes, *[(negate(claim.condition),)] * (found[0].size == 2)]
+    return any(all(replace(claim, condition=other) in shown for other in way) for way in ways)

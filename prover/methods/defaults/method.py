@@ -9,7 +9,6 @@ from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
 from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
 from plg.prover.core.turns import side_by_side
-from plg.prover.methods.defaults.candidates import is_narrow_part
 from plg.prover.methods.defaults.evidence import meaning_of, plain_conjuncts
 from plg.prover.methods.defaults.odds import posterior
 from plg.prover.methods.defaults.questions import (
@@ -18,6 +17,7 @@ from plg.prover.methods.defaults.questions import (
     ExtensionQuestion,
     NetworkCase,
     OpenMindedQuestion,
+    is_narrow_part,
 )
 from plg.prover.methods.defaults.weakening import weakened
 from plg.prover.methods.networks.method import pieces

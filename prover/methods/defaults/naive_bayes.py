@@ -12,15 +12,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import Candidate
 from plg.prover.methods.defaults.jeffrey import EvidencePiece
+from plg.semantics.defaults.candidates import Candidate
 from plg.semantics.encoding.background import Conjuncts, conjunct_set
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.program import Interval
 from plg.semantics.language.affine import ONE, ZERO, stated_interval
 from plg.semantics.language.expressions import Probability
-from plg.semantics.language.formulas import TRUE, Formula, conjuncts, negate, variables_of
+from plg.semantics.language.formulas import TRUE, Formula, Variable, conjuncts, negate, variables_of
+from plg.semantics.language.independence import partition_of
 from plg.semantics.language.statements import Evidential, Independence
+
+type Values = dict[Formula, Formula | Variable]  # the piece of evidence that each event is a value of
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,13 @@ def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) ->
     count = len(claim.evidence)
     if len({d.meaning for d in defaults if d.evidential}) < 2 * (count if count > 2 else count - 1):
         return None
-    values = {v: piece for piece in claim.evidence for v in (piece, negate(piece))}
+    values: Values = {v: piece for piece in claim.evidence for v in partition_of(piece)}
     reports = _reports(term, claim, values, part)
     if reports is None:
         return None
     given = conjunct_set(term.condition)
     settled = [value for value in conjuncts(term.condition) if value in values]
     margins = {piece: (ZERO, ONE) for piece, report in reports if conjunct_set(report) <= given}
-    margins = {piece: ends for piece, ends in margins.items() if piece in claim.evidence}
     binding, classes = [each for each in reports if conjunct_set(each[1]) == given], list[Conjuncts]()
     for default in (default for default in defaults if not default.evidential):
         shown = default.shown.claim
@@ -67,7 +69,10 @@ def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) ->
         (a, b), (c, d) = margins[piece], part.background.interval(piece, report)
         margins[piece] = max(a, c), min(b, d)
     known = frozenset(settled)
-    pieces = {value: _piece(value, term.event, part, value in margins) for value in (*settled, *margins)}
+    pieces = {
+        value: _piece(value, values[value], term.event, part, value in margins)
+        for value in (*settled, *margins)
+    }
     if len({values[value] for value in pieces}) < len(settled) + len(margins) or None in pieces.values():
         return None
     ways = {c for c in classes if c > known and {values.get(v) for v in c - known} == margins.keys()}
@@ -93,25 +98,31 @@ def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) ->
 
 
 def _reports(
-    term: Probability, claim: Evidential, values: dict[Formula, Formula], part: Part
+    term: Probability, claim: Evidential, values: Values, part: Part
 ) -> list[tuple[Formula, Formula]] | None:
     """Return each piece that has a report, with that report. None means that the theory says other things."""
-    sides, events = (claim.hypothesis, negate(claim.hypothesis)), (claim.hypothesis, *claim.evidence)
+    sides = partition_of(claim.hypothesis)
+    events = [sides[0], *(partition_of(piece)[0] for piece in claim.evidence)]
     own = variables_of(events)
-    if term.event not in sides or not all(pinned(e) and e.variables[0].size == 2 for e in events):
+    if (
+        isinstance(claim.hypothesis, Variable)
+        or term.event not in sides
+        or not all(map(pinned, (*values, *sides)))
+    ):
         return None
     low, high = part.background.interval(term.event, TRUE)
-    reports, forms = [], defaultdict[Formula, set[bool]](set)
+    reports, forms = [], defaultdict[object, set[bool]](set)
     for statement in part.statements:
         if not (stated := stated_interval(statement.claim)) or stated.strict:
             return None
         event, condition = stated.term.event, stated.term.condition
-        if event in values and condition in sides:
-            forms[values[event]].add(False)
-        elif event in sides and condition in values and low == high:
+        piece = values.get(event)
+        if piece and condition in sides:
+            forms[piece].add(False)
+        elif event in sides and isinstance(values.get(condition), Formula) and low == high:
             forms[values[condition]].add(True)
-        elif event in values and condition != TRUE and stated.lower < 1 and stated.upper > 0:
-            reports.append((values[event], condition))
+        elif isinstance(piece, Formula) and condition != TRUE and stated.lower < 1 and stated.upper > 0:
+            reports.append((piece, condition))
         elif event not in sides or condition != TRUE:
             return None
     others = {each for _, report in reports for each in conjuncts(report)}
@@ -122,12 +133,14 @@ def _reports(
     return reports if can_be_rare and is_plain and high > 0 and low < 1 else None
 
 
-def _piece(value: Formula, hypothesis: Formula, part: Part, is_uncertain: bool) -> EvidencePiece | None:
+def _piece(
+    value: Formula, piece: Formula | Variable, hypothesis: Formula, part: Part, is_uncertain: bool
+) -> EvidencePiece | None:
     """Return the numbers of a piece, if they are free of each other and keep every world possible."""
     stated = part.background.interval
-    rates = stated(value, hypothesis), stated(value, negate(hypothesis))
-    if all(low > 0 and high < 1 for low, high in rates):
-        return EvidencePiece(*rates)
+    rates = [_likelihood(value, piece, side, part) for side in (hypothesis, negate(hypothesis))]
+    if rates[0] and rates[1]:
+        return EvidencePiece(rates[0], rates[1])
     prior, seen, unseen = (
         stated(hypothesis, TRUE)[0],
         stated(hypothesis, value),
@@ -149,6 +162,17 @@ def _piece(value: Formula, hypothesis: Formula, part: Part, is_uncertain: bool) 
         if is_between and unseen[0] > 0 and unseen[1] < 1
         else None
     )
+
+
+def _likelihood(value: Formula, piece: Formula | Variable, side: Formula, part: Part) -> Interval | None:
+    """Return the range that the piece's row leaves to one value, if open-minded models reach its ends."""
+    low, high = part.background.interval(value, side)
+    others = [part.background.interval(other, side) for other in partition_of(piece) if other != value]
+    least, most = (sum(ends, ZERO) for ends in zip(*others, strict=True))
+    if high + least >= 1 and not all(ends[0] for ends in others):
+        return None
+    low, high = max(low, 1 - most), min(high, 1 - least)
+    return (low, high) if low > 0 else None
 
 
 def _odds(probability: Fraction) -> Fraction:

@@ -8,9 +8,9 @@ from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
 from plg.prover.core.questions import Ask, Question, answered
-from plg.prover.methods.defaults.candidates import Candidate, is_narrow_part, merged
 from plg.prover.methods.defaults.evidence import meaning_of
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes
+from plg.semantics.defaults.candidates import Candidate, is_narrow, merged
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Comparison, Statement, expressions_in
@@ -18,6 +18,10 @@ from plg.semantics.language.statements import Claim, Comparison, Statement, expr
 if TYPE_CHECKING:
     from plg.prover.methods.defaults.graphical import Graphical
     from plg.prover.methods.nonlinear.problem import Problem
+
+
+def is_narrow_part(part: Part) -> bool:
+    return all(is_narrow(statement.claim) for statement in part.nonlinear)
 
 
 @dataclass(eq=False)

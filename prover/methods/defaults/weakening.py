@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import Candidate
+from plg.semantics.defaults.candidates import Candidate
 from plg.semantics.language.formulas import RandomVariable
 from plg.semantics.language.independence import Mutual, TooManyProducts, mutuals
 from plg.semantics.language.statements import Comparison, Fact, SetIndependence, mentioned

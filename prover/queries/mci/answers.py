@@ -10,12 +10,12 @@ from plg.prover.core.enclosure import Enclosure, span
 from plg.prover.core.parts import Parts
 from plg.prover.core.questions import LIKELY, POSSIBLE, SURE, Question, Trait
 from plg.prover.core.turns import side_by_side, take_turns
-from plg.prover.methods.defaults.candidates import declared_defaults
 from plg.prover.queries.answers import answer_of, why_open
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch, Memory
 from plg.prover.queries.mci.implication import Implications
 from plg.prover.queries.mci.wording import described
 from plg.prover.schedule import solve
+from plg.semantics.defaults.candidates import declared_defaults
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.evidence.graphoid import IndependenceProof

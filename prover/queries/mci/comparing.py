@@ -14,12 +14,12 @@ from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Parts
-from plg.prover.methods.defaults.candidates import Candidate
 from plg.prover.methods.defaults.graphical import Graphical
 from plg.prover.methods.defaults.questions import Compared, Declared, NetworkCase
-from plg.prover.queries.mci.classes import Inheritance
 from plg.prover.queries.mci.dependence import Pair, equal_if_independent
 from plg.prover.schedule import steps
+from plg.semantics.defaults.candidates import Candidate
+from plg.semantics.defaults.classes import Inheritance
 from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.language.expressions import (
     Probability,

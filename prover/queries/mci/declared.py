@@ -6,10 +6,10 @@ from dataclasses import replace
 from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.questions import Trait
-from plg.prover.methods.defaults.candidates import Candidate, Undecided
 from plg.prover.methods.defaults.questions import Declared
 from plg.prover.methods.defaults.weakening import weakened
 from plg.prover.schedule import solve
+from plg.semantics.defaults.candidates import Candidate, Undecided
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
 from plg.semantics.language.independence import TooManyProducts

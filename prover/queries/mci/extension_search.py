@@ -5,7 +5,7 @@ tested; one that is not consistent yields a new conflict. When all pass, every a
 them was right, so they are the true extensions.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -17,21 +17,21 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part, Parts
 from plg.prover.core.questions import LIKELY, UNLIKELY
 from plg.prover.core.turns import side_by_side
-from plg.prover.methods.defaults.candidates import Candidate, Undecided, is_narrow_part
 from plg.prover.methods.defaults.evidence import meaning_of
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes, naive_bayes
-from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion
-from plg.prover.queries.mci.classes import Inheritance
+from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion, is_narrow_part
 from plg.prover.queries.mci.declared import conflict_in
-from plg.prover.queries.mci.extensions import Choice, choices
-from plg.prover.queries.mci.priority import outranking
+from plg.prover.queries.mci.implication import Implications, inheritance_in
 from plg.prover.schedule import solve
 from plg.semantics.checker.claims import formulas_read
+from plg.semantics.defaults.candidates import Candidate, Undecided
+from plg.semantics.defaults.extensions import Choice, choices
+from plg.semantics.defaults.priority import Ranking, ranking
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
 from plg.semantics.language.expressions import Expression, probabilities
-from plg.semantics.language.formulas import RandomVariable, Scope
+from plg.semantics.language.formulas import Formula, RandomVariable, Scope, variables_of
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Target, expressions_in, mentioned
@@ -80,29 +80,25 @@ class ExtensionSearch:
         ] = {}  # Each is known to have a model, or not.
         near = self.clusters(declared)[0]
         terms = probabilities(*expressions_in(target))
-        self.inheritances = [Inheritance(term, theory, near.part, near.defaults, budget) for term in terms]
-        declared = [*declared, *(default for each in self.inheritances for default in each.declared)]
-        self._above = outranking(declared, theory, parts, budget)
-        for each in self.inheritances:
-            self._above.update({default: set(declared) for default in each.inherited})
-            for specific, general in each.more_general.items():
-                for default in general:
-                    self._above[default].add(specific)
+        self.inheritances = [inheritance_in(term, theory, near.part, near.defaults, budget) for term in terms]
 
-    @property
-    def above(self) -> Mapping[Candidate, set[Candidate]]:
-        """For each default, all that outrank it."""
-        return self._above
+        def logic_for(asked: Sequence[Formula], read: Sequence[Formula]) -> Implications:
+            return Implications(parts.touching(variables_of([*asked, *read])), asked, budget)
+
+        self.ranking = ranking(declared, self.inheritances, theory, logic_for, budget.check)
+        self.conflicts: list[list[Candidate]] = []
 
     def curtailed(self) -> ExtensionSearch | None:
         """Return the search without the inheritance defaults that can come late, if there are any.
 
         Each true extension goes on from one of those that it finds.
         """
-        inherited = [default for default in self._above if default.inherited]
-        late = {d for d in inherited if any(d not in self._above[o] for o in inherited if o is not d)}
+        above, narrower = self.ranking
+        inherited = [default for default in above if default.inherited]
+        late = {d for d in inherited if any(d not in above[o] for o in inherited if o is not d)}
         shorter = copy(self)
-        shorter._above = {default: above for default, above in self._above.items() if default not in late}
+        shorter.ranking = Ranking({d: higher for d, higher in above.items() if d not in late}, narrower)
+        shorter.conflicts = []
         return shorter if any(not default.trivial for default in late) else None
 
     def clusters(self, defaults: Sequence[Candidate]) -> list[Cluster]:
@@ -129,7 +125,7 @@ class ExtensionSearch:
         brought = [default for default in cluster.defaults if default not in self._standing]
         read = formulas_read(self._target) if cluster.asked else []
         for mutual in (mutual for default in brought for mutual in default.mutuals):
-            read += [mutual.condition, *(event for ((_, event),) in mutual.groups)]
+            read += [mutual.condition, *(event for (values,) in mutual.groups for event in values[1:])]
         standing = [default for default in cluster.defaults if default in self._standing]
         return [
             *meaning_of(standing, cluster.part, read),
@@ -223,18 +219,9 @@ class ExtensionSearch:
         settled[key] = found.exists
         return found.exists
 
-    def _with_more_specific(self, defaults: list[Candidate]) -> list[Candidate]:
-        """An inheritance default is never adopted without those that are more specific."""
-        needed = {other for default in defaults for other in self._above[default] if other.inherited}
-        return [
-            default
-            for default in self._above
-            if not default.trivial and (default in needed or default in defaults)
-        ]
-
     def _refuted(self, defaults: list[Candidate], budget: Budget) -> bool:
         with suppress(Undecided):
-            clusters = self.clusters(self._with_more_specific(defaults))
+            clusters = self.clusters(self.ranking.with_narrower(defaults))
             return not all(self._is_consistent(cluster, budget) for cluster in clusters)
         return False
 
@@ -299,12 +286,11 @@ class ExtensionSearch:
         return shrunk(lambda some: self._refuted(some, budget.at_most(SECOND)))
 
     def extensions(self, budget: Budget) -> list[Choice]:
-        conflicts: list[list[Candidate]] = []
         while True:
             found = []
-            for choice in choices(self._above, conflicts, budget):
+            for choice in choices(self.ranking, self.conflicts, budget.check):
                 if fresh := self._conflicts_in(choice, budget):
-                    conflicts += fresh
+                    self.conflicts += fresh
                     break
                 found.append(choice)
                 if len(found) > EXTENSIONS:

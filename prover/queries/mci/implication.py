@@ -1,6 +1,6 @@
 """What implies what under the hard theory: in every world that it leaves possible."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,18 +10,23 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Mask
 from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import is_narrow_part
+from plg.prover.methods.defaults.questions import is_narrow_part
 from plg.prover.methods.nonlinear.problem import most_possible
+from plg.semantics.defaults.candidates import Candidate
+from plg.semantics.defaults.classes import Inheritance
+from plg.semantics.defaults.logic import Logic
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.errors import GaveUp
+from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, RandomVariable, conjuncts, negate
+from plg.semantics.language.theory import Theory
 from plg.semantics.language.worlds import cell_values
 
 if TYPE_CHECKING:
     from plg.prover.core.sat import Sat
 
 
-class Implications:
+class Implications(Logic):
     """Answers for the given formulas and for the variables that they or the part mention.
 
     Conjunctions are taken apart, so a long condition needs no table of its own.
@@ -51,15 +56,12 @@ class Implications:
         worlds = self._given(premise)
         return not any(self._cone.allows(negate(each), among=worlds) for each in conjuncts(conclusion))
 
-    def equivalent(self, one: Formula, other: Formula) -> bool:
-        return one == other or (self.implies(one, other) and self.implies(other, one))
-
     def same_question(self, one: Formula, other: Formula) -> bool:
-        """Whether one formula is equivalent to the other or to its negation. Neither need have been given."""
+        """Neither formula need have been given."""
         if one in (other, negate(other)):
             return True
         if self._cone.covers(each for f in (one, other) for each in (*conjuncts(f), *conjuncts(negate(f)))):
-            return self.equivalent(one, other) or self.equivalent(one, negate(other))
+            return super().same_question(one, other)
         differ = self._sat.literal(one ^ other)
         return not (self._sat.satisfiable([differ]) and self._sat.satisfiable([-differ]))
 
@@ -78,3 +80,11 @@ class Implications:
 
     def settles(self, premise: Formula, variable: RandomVariable) -> bool:
         return self._cone.values_left(variable, self._given(premise)) <= 1
+
+
+def inheritance_in(
+    term: Probability, theory: Theory, part: Part, defaults: Sequence[Candidate], budget: Budget
+) -> Inheritance:
+    return Inheritance(
+        term, theory, part.statements, defaults, lambda asked, _: Implications(part, asked, budget)
+    )

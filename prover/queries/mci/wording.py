@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from plg.prover.methods.defaults.candidates import Candidate, names
-from plg.prover.queries.mci.classes import Inheritance
 from plg.prover.queries.mci.extension_search import Cluster
-from plg.prover.queries.mci.extensions import Block, Choice
+from plg.semantics.defaults.candidates import Candidate, names
+from plg.semantics.defaults.classes import Inheritance
+from plg.semantics.defaults.extensions import Block, Choice
 from plg.semantics.evidence.answers import Answer, Extension
 from plg.semantics.language.affine import ONE, ZERO
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from plg.prover.budget import Budget
 from plg.prover.core.parts import Part
-from plg.prover.queries.mci.classes import Inheritance
+from plg.prover.queries.mci.implication import inheritance_in
 from plg.prover.queries.symbolic.answer import SymbolicBounds
 from plg.prover.queries.symbolic.envelope import Piece
 from plg.prover.queries.symbolic.forms import Requirement
@@ -26,7 +26,14 @@ from plg.semantics.errors import InputError
 from plg.semantics.language.affine import ZERO, certainty
 from plg.semantics.language.expressions import Expression, Number, Probability, expression_text, probabilities
 from plg.semantics.language.formulas import TRUE, Formula, conjoin, event_text, negate
-from plg.semantics.language.statements import Comparison, Default, Relation, Statement, expressions_in
+from plg.semantics.language.statements import (
+    Comparison,
+    Default,
+    Preference,
+    Relation,
+    Statement,
+    expressions_in,
+)
 from plg.semantics.language.theory import Theory
 
 
@@ -36,6 +43,8 @@ def inherited(theory: Theory, problem: SymbolicProblem, budget: Budget) -> Symbo
         return hard  # every extension lies within the hard bounds
     if declared := next((s for s in theory.statements if isinstance(s.claim, Default)), None):
         raise _refusal("covers no declared defaults", declared)
+    if ranked := next((s for s in theory.statements if isinstance(s.claim, Preference)), None):
+        raise _refusal("covers no `prefer`", ranked)
     if not isinstance(term, Probability):
         raise _refusal("needs a query that is one `P(...)`")
     decisive, before = _classes(theory, problem, term, budget)
@@ -72,7 +81,7 @@ def _classes(
 ) -> tuple[dict[Formula, Piece], list[Formula]]:
     """Find the most specific decisive classes with their values, and the classes that can precede them."""
     part = Part(map(_without_numbers, problem.statements))
-    inheritance = Inheritance(term, theory, part, (), budget)
+    inheritance = inheritance_in(term, theory, part, (), budget)
     decisive, before, later = {}, [term.condition], set()
     for default in inheritance.inherited:
         reference = default.shown.reference_class

@@ -83,10 +83,7 @@ def test_uncertain_evidence_interpolates(count):
 
 def test_past_the_limit_the_answer_is_open_and_says_why():
     answer = ask(
-        likelihoods(12) + "P(e0 | report) = 0.7\nP(report) = 0.1",
-        f"P(h | report, {evidence(12, 1)})",
-        "mci",
-        2,
+        likelihoods(12) + "".join(f"P(e{i} | report) = 0.7\n" for i in range(9)), "P(h | report)", "mci"
     )
     assert (answer.status, answer.lower, answer.upper, answer.extensions) == (Status.OPEN, 0, 1, ())
     assert "too many joint values" in answer.notes[0]

@@ -4,11 +4,12 @@ A default that stands in no conflict that could still arise is simply adopted, s
 conflicts and not with the orders. For any other, either it is adopted now, or it waits to be blocked.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from plg.prover.budget import Budget
-from plg.prover.methods.defaults.candidates import Candidate
+from plg.semantics.defaults.candidates import Candidate
+from plg.semantics.defaults.priority import Ranking
+from plg.semantics.limits import Tick
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,8 @@ class Choice:
         return Choice(dict(self.adopted), dict(self.blocked), set(self.waiting))
 
 
-def choices(
-    above: Mapping[Candidate, set[Candidate]], conflicts: Sequence[Sequence[Candidate]], budget: Budget
-) -> Iterator[Choice]:
-    """`above` gives, for each default, all that outrank it."""
+def choices(ranking: Ranking, conflicts: Sequence[Sequence[Candidate]], tick: Tick) -> Iterator[Choice]:
+    above, narrower = ranking
     order = sorted(above, key=lambda default: len(above[default]))
     rivals: dict[Candidate, list[tuple[Candidate, ...]]] = {default: [] for default in order}
     outranked: dict[Candidate, set[Candidate]] = {default: set() for default in order}
@@ -48,7 +47,7 @@ def choices(
     def advance(choice: Choice) -> Candidate | None:
         """Make every forced move, and return a default that could go either way."""
         while True:
-            budget.check()
+            tick()
             decided, free = len(choice.adopted) + len(choice.blocked), None
             for default in order:
                 if default in choice.adopted or default in choice.blocked:
@@ -57,7 +56,7 @@ def choices(
                     other not in choice.adopted and other not in choice.blocked for other in above[default]
                 ):
                     continue
-                failed = [other for other in choice.blocked if other.inherited and other in above[default]]
+                failed = [other for other in choice.blocked if other in narrower.get(default, ())]
                 live = [others for others in rivals[default] if choice.blocked.keys().isdisjoint(others)]
                 met = [others for others in live if all(other in choice.adopted for other in others)]
                 if failed or met:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from plg.prover.core.parts import Part
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.errors import GaveUp
@@ -15,12 +14,11 @@ from plg.semantics.language.formulas import (
     Formula,
     Not,
     Scope,
+    Variable,
     conjoin,
     event_text,
-    formula_text,
-    negate,
 )
-from plg.semantics.language.independence import Mutual, event_group, mutuals
+from plg.semantics.language.independence import Mutual, mutuals, partition_of
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import (
     Claim,
@@ -32,6 +30,7 @@ from plg.semantics.language.statements import (
     Statement,
     claim_text,
     mentioned,
+    piece_text,
 )
 from plg.semantics.language.theory import Theory
 from plg.semantics.language.worlds import cell_count
@@ -91,17 +90,13 @@ class Candidate:
     @cached_property
     def narrow(self) -> bool:
         if self.members:
-            return _is_narrow(_stated(self))
-        if self.meaning is None:
-            return _is_narrow(self.shown.claim)
+            return is_narrow(_stated(self))
+        if self.meaning is None or (self.evidential and not self.evidential.is_of_events):
+            return is_narrow(self.shown.claim)
         return not self.evidential or len(self.evidential.evidence) < 3
 
 
-def is_narrow_part(part: Part) -> bool:
-    return all(_is_narrow(statement.claim) for statement in part.nonlinear)
-
-
-def _is_narrow(claim: Claim) -> bool:
+def is_narrow(claim: Claim) -> bool:
     """Whether an independence has so few joint values that branch and prune takes it with ease."""
     if isinstance(claim, Independence):
         return bool(2 ** len(claim.events) <= NARROW_VALUES)
@@ -152,11 +147,13 @@ def declared(
 
 
 def _evidential(claim: Evidential, statement: Statement, theory: Theory) -> Iterator[Candidate]:
-    count, groups = len(claim.evidence), [event_group(event)[0] for event in claim.evidence]
+    count, groups = len(claim.evidence), [partition_of(piece) for piece in claim.evidence]
     for place in range(count if count > 2 else count - 1):  # of two, each says what the other does
-        for condition in (claim.hypothesis, negate(claim.hypothesis)):
-            whole = Independence(claim.evidence, condition)
-            apart = _apart(whole, [[place], _without(range(count), place)], statement, theory)
+        for condition in partition_of(claim.hypothesis)[
+            :: 1 if isinstance(claim.hypothesis, Variable) else -1
+        ]:
+            blocks = [[place], _without(range(count), place)]
+            apart = _pieces_apart(claim.evidence, condition, blocks, statement, theory)
             meaning = Mutual(((groups[place],), _without(groups, place)), condition)
             yield Candidate(apart.shown, (meaning,), claim)
 
@@ -220,26 +217,32 @@ def _members(claim: IndependenceClaim) -> Sequence[Formula | Scope]:
 def _apart(
     whole: IndependenceClaim, blocks: Sequence[Sequence[int]], statement: Statement, theory: Theory
 ) -> Candidate:
-    """Return the default that some blocks of an independence's members are independent of each other.
-
-    Braces take only atoms, so for other events the claim is one joint value, and the name says all.
-    """
+    """Return the default that some blocks of an independence's members are independent of each other."""
     if isinstance(whole, Independence):
-        atoms = [event.operand if isinstance(event, Not) else event for event in whole.events]
-        scopes: list[Scope] = [(atom,) for atom in atoms if isinstance(atom, Atom)]
-        if len(scopes) < len(atoms):
-            events = [[whole.events[place] for place in block] for block in blocks]
-            braces = [", ".join(formula_text(event, theory.names) for event in block) for block in events]
-            given = f" | {event_text(whole.condition, theory.names)}" * (whole.condition != TRUE)
-            text = f"indep({', '.join(f'{{{each}}}' for each in braces)}{given})"
-            claim = Independence(tuple(conjoin(*block) for block in events), whole.condition)
-            groups = tuple(tuple(event_group(event)[0] for event in block) for block in events)
-            return Candidate(
-                declared(claim, statement, theory, True, text), (Mutual(groups, whole.condition),)
-            )
-        whole = SetIndependence(tuple(scopes), (), whole.condition)
+        return _pieces_apart(whole.events, whole.condition, blocks, statement, theory)
     joined = tuple(tuple([v for place in block for v in whole.groups[place]]) for block in blocks)
     return Candidate(declared(replace(whole, groups=joined), statement, theory, True))
+
+
+def _pieces_apart(
+    pieces: Sequence[Formula | Variable],
+    condition: Formula,
+    blocks: Sequence[Sequence[int]],
+    statement: Statement,
+    theory: Theory,
+) -> Candidate:
+    """Braces take only variables, so for other events the claim is one joint value, and the name says all."""
+    bare = [piece.operand if isinstance(piece, Not) else piece for piece in pieces]
+    scopes: list[Scope] = [(piece,) for piece in bare if isinstance(piece, Atom | Variable)]
+    if len(scopes) == len(pieces):
+        return _apart(SetIndependence(tuple(scopes), (), condition), blocks, statement, theory)
+    members = [[pieces[place] for place in block] for block in blocks]
+    braces = [", ".join(piece_text(piece, theory.names) for piece in block) for block in members]
+    given = f" | {event_text(condition, theory.names)}" * (condition != TRUE)
+    text = f"indep({', '.join(f'{{{each}}}' for each in braces)}{given})"
+    groups = tuple(tuple(map(partition_of, block)) for block in members)
+    claim = Independence(tuple(conjoin(*(each[-1] for each in group)) for group in groups), condition)
+    return Candidate(declared(claim, statement, theory, True, text), (Mutual(groups, condition),))
 
 
 def _without[T](items: Sequence[T], place: int) -> tuple[T, ...]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
+from math import prod
 
-from plg.prover.budget import Budget
-from plg.prover.core.parts import Part
-from plg.prover.methods.defaults.candidates import Candidate, declared
-from plg.prover.queries.mci.implicates import about, essential_variables
-from plg.prover.queries.mci.implication import Implications
+from plg.semantics.defaults.candidates import Candidate, declared
+from plg.semantics.defaults.implicates import about, essential_variables
+from plg.semantics.defaults.logic import Logic, LogicFor
 from plg.semantics.evidence.answers import DefaultStatus
 from plg.semantics.language.expressions import Probability, probabilities
 from plg.semantics.language.formulas import (
@@ -15,11 +14,14 @@ from plg.semantics.language.formulas import (
     Formula,
     RandomVariable,
     Scope,
+    Variable,
     conjoin,
+    disjoin,
     event_text,
+    formula_text,
     negate,
 )
-from plg.semantics.language.independence import Mutual, TooManyProducts, event_group
+from plg.semantics.language.independence import Mutual, TooManyProducts, event_group, partition_of
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import (
     Claim,
@@ -28,10 +30,12 @@ from plg.semantics.language.statements import (
     Fact,
     Independence,
     Network,
+    Preference,
     SetIndependence,
     Statement,
     expressions_in,
     mentioned,
+    piece_text,
 )
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import UNCERTAIN_EVIDENCE
@@ -41,36 +45,45 @@ class Inheritance:
     """The defaults that one term of a query brings with it. The term's condition must be possible."""
 
     def __init__(
-        self, term: Probability, theory: Theory, part: Part, defaults: Sequence[Candidate], budget: Budget
+        self,
+        term: Probability,
+        theory: Theory,
+        hard: Sequence[Statement],
+        defaults: Sequence[Candidate],
+        logic_for: LogicFor,
     ) -> None:
-        self.term, self._theory, self._part = term, theory, part
+        self.term, self._theory = term, theory
+        self._stated = probabilities(*(side for each in hard for side in expressions_in(each.claim)))
         situation = term.condition
         self.declared: list[Candidate] = []  # for uncertain evidence
         self._uncertain: list[tuple[Formula, Formula]] = []  # what is settled, and the one piece that is not
-        near = {*term.event.variables, *(v for s in part.statements for v in mentioned(s.claim))}
+        near = {*term.event.variables, *(v for s in hard for v in mentioned(s.claim))}
         evidential = [
             (statement, claim)
             for statement in theory.statements
             if isinstance(statement.claim, Default)
             and isinstance(claim := statement.claim.claim, Evidential)
-            and not near.isdisjoint(claim.hypothesis.variables)
+            and not near.isdisjoint(partition_of(claim.hypothesis)[0].variables)
         ]
-        read = [*part.stated_formulas, *(event for _, claim in evidential for event in claim.evidence)]
-        known = Implications(part, [situation, *read, *map(negate, read)], budget)
-        bearing = _bearing(
-            term, [*(s.claim for s in part.statements), *(d.shown.claim for d in defaults)], known
-        )
+        read = [formula for stated in self._stated for formula in (stated.event, stated.condition)]
+        read += [
+            value for _, claim in evidential for piece in claim.evidence for value in partition_of(piece)
+        ]
+        known = logic_for([situation, *dict.fromkeys([*read, *map(negate, read)])], ())
+        bearing = _bearing(term, [*(s.claim for s in hard), *(d.shown.claim for d in defaults)], known)
         terms = probabilities(*(side for claim, _ in bearing for side in expressions_in(claim)))
-        found = [TRUE]
-        for stated in terms:
-            found += [
+        given = {
+            stated: [
                 c
                 for c in (stated.condition, stated.event, negate(stated.event))
                 if known.implies(situation, c)
             ]
+            for stated in terms
+        }
+        found = [TRUE, *(c for each in given.values() for c in each)]
         found.append(about(situation, {variable for _, variables in bearing for variable in variables}))
         for statement, claim in evidential:
-            if known.same_question(claim.hypothesis, term.event):
+            if _is_about(term.event, claim.hypothesis, known):
                 found += self._evidence_classes(statement, claim, known)
         rated = [
             stated.condition
@@ -79,7 +92,7 @@ class Inheritance:
         ]
         # An overall rate that nobody gave must not rewrite a rate that was given.
         without_overall = rated and not any(known.implies(TRUE, condition) for condition in rated)
-        known = Implications(part, [situation, *found], budget)
+        known = logic_for([situation, *found], ())
         classes: list[Formula] = []
         for formula in dict.fromkeys(found):
             if known.possible(formula) and not any(known.equivalent(formula, other) for other in classes):
@@ -92,6 +105,14 @@ class Inheritance:
         classes.sort(key=lambda c: -len(wider[c]))
         candidates = {c: self._candidate(c, known) for c in classes}
         self.inherited = list(candidates.values())  # the more specific first
+        self.labels: dict[Candidate, list[str]] = {default: [] for default in self.inherited}
+        for label, stated in _labelled_terms(hard, theory):
+            # The rate of some other event says nothing of the overall class.
+            for formula in (
+                c for c in given.get(stated, ()) if c != TRUE or known.same_question(stated.event, term.event)
+            ):
+                for c in (c for c in classes if known.equivalent(c, formula)):
+                    self.labels[candidates[c]].append(label)
         self._mixtures = [
             (
                 [
@@ -106,7 +127,7 @@ class Inheritance:
         ]
         self.more_general = {candidates[c]: [candidates[other] for other in wider[c]] for c in classes}
 
-    def _candidate(self, reference: Formula, known: Implications) -> Candidate:
+    def _candidate(self, reference: Formula, known: Logic) -> Candidate:
         events = self.term.event, self.term.condition
         trivial = known.implies(reference, self.term.condition)
         name = event_text(reference, self._theory.names)
@@ -115,40 +136,50 @@ class Inheritance:
             shown, () if trivial else (_mutual(*events, reference, known.implies(events[1], reference)),)
         )
 
-    def _evidence_classes(
-        self, statement: Statement, claim: Evidential, known: Implications
-    ) -> list[Formula]:
+    def _evidence_classes(self, statement: Statement, claim: Evidential, known: Logic) -> list[Formula]:
         situation = self.term.condition
-        own = {v for event in (claim.hypothesis, *claim.evidence) for v in essential_variables(event)}
+        own = {
+            v
+            for piece in (claim.hypothesis, *claim.evidence)
+            for v in essential_variables(partition_of(piece)[0])
+        }
         reported = [
             stated
-            for stated in self._part.background.terms
+            for stated in self._stated
             if not own.issuperset(essential_variables(stated.condition))
             and known.implies(situation, stated.condition)
         ]
         settled, uncertain = [], []
-        for event in claim.evidence:
-            if implied := [value for value in (event, negate(event)) if known.implies(situation, value)]:
-                settled += implied
-                continue
+        for piece in claim.evidence:
+            values = partition_of(piece)[::-1]
+            left = [value for value in values if not known.implies(situation, negate(value))]
+            settled += [disjoin(*left)] if len(left) < len(values) else []
             reports: list[Formula] = []
-            for stated in reported:
-                if known.same_question(stated.event, event) and not any(
+            for stated in reported if len(left) > 1 else ():
+                if _is_about(stated.event, piece, known) and not any(
                     known.equivalent(stated.condition, other) for other in reports
                 ):
                     reports.append(stated.condition)
-            uncertain += [(event, negate(event))] if reports else []
-            for report in reports:
-                shown = declared(Independence((event, situation), report), statement, self._theory, True)
-                meaning = (
-                    () if known.implies(report, situation) else (_mutual(event, situation, report, True),)
-                )
-                self.declared.append(Candidate(shown, meaning))
-        if len(uncertain) > UNCERTAIN_EVIDENCE:
+            uncertain += [left] if reports else []
+            self.declared += [self._report(piece, report, statement, known) for report in reports]
+        if prod(map(len, uncertain)) > 2**UNCERTAIN_EVIDENCE:
             raise TooManyProducts
-        if len(uncertain) == 1:
+        if list(map(len, uncertain)) == [2] and uncertain[0][1] == negate(uncertain[0][0]):
             self._uncertain.append((conjoin(*settled), uncertain[0][0]))
         return [conjoin(*settled), *(conjoin(*settled, *values) for values in product(*uncertain))]
+
+    def _report(
+        self, piece: Formula | Variable, report: Formula, statement: Statement, known: Logic
+    ) -> Candidate:
+        """Return the default that nothing else in the situation changes what a report says of a piece."""
+        situation, values, names = self.term.condition, partition_of(piece), self._theory.names
+        claim, text = Independence((values[-1], situation), report), ""
+        if isinstance(piece, Variable):
+            rest = f"{formula_text(situation, names)} | {event_text(report, names)}"
+            text = f"indep({{{piece_text(piece, names)}}}, {rest})"
+        meaning = Mutual(((values,), event_group(situation)), report, True)
+        shown = declared(claim, statement, self._theory, True, text)
+        return Candidate(shown, () if known.implies(report, situation) else (meaning,))
 
     def alternatives(self, adopted: Collection[Candidate]) -> list[Mutual]:
         """Independences of which one must hold; none, if no such list is known.
@@ -180,6 +211,25 @@ class Inheritance:
         return found
 
 
+def _is_about(event: Formula, subject: Formula | Variable, known: Logic) -> bool:
+    if isinstance(subject, Formula):
+        return known.same_question(subject, event)
+    return essential_variables(event) == (subject,) or any(
+        known.same_question(v, event) for v in subject.outcomes
+    )
+
+
+def _labelled_terms(hard: Sequence[Statement], theory: Theory) -> list[tuple[str, Probability]]:
+    """Return the terms of each statement that a `prefer` names."""
+    named = {label for s in theory.statements if isinstance(s.claim, Preference) for label in s.claim.labels}
+    return [
+        (each.label, term)
+        for each in hard
+        if each.label and each.label in named
+        for term in probabilities(*expressions_in(each.claim))
+    ]
+
+
 def _mutual(event: Formula, situation: Formula, reference: Formula, nested: bool) -> Mutual:
     return Mutual((event_group(event), event_group(situation)), reference, nested)
 
@@ -198,7 +248,7 @@ def _read_by(claim: Claim) -> Scope:
     return tuple(dict.fromkeys(v for formula in formulas for v in essential_variables(formula)))
 
 
-def _bearing(term: Probability, claims: list[Claim], known: Implications) -> list[tuple[Claim, Scope]]:
+def _bearing(term: Probability, claims: list[Claim], known: Logic) -> list[tuple[Claim, Scope]]:
     """The claims that reach an atom of the event, directly or by atoms that the condition leaves open."""
     pieces = [
         piece

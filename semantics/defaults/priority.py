@@ -1,0 +1,133 @@
+"""Which defaults outrank which: by `prefer`, and otherwise by the more specific condition."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from plg.semantics.defaults.candidates import Candidate
+from plg.semantics.defaults.classes import Inheritance
+from plg.semantics.defaults.logic import LogicFor
+from plg.semantics.errors import InputError
+from plg.semantics.language.formulas import Formula
+from plg.semantics.language.statements import Claim, Independence, Preference, SetIndependence
+from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import cell_count
+from plg.semantics.limits import Tick
+
+type Above = dict[Candidate, set[Candidate]]
+
+
+class Ranking(NamedTuple):
+    above: Above  # for each default, all that outrank it
+    narrower: Above  # An inheritance default is passed over once one of these has failed.
+
+    def with_narrower(self, defaults: Collection[Candidate]) -> list[Candidate]:
+        """Return the defaults that say something, with those that they are never adopted without."""
+        needed = {*defaults}.union(*[self.narrower.get(default, ()) for default in defaults])
+        return [default for default in self.above if not default.trivial and default in needed]
+
+
+def ranking(
+    standing: Sequence[Candidate],
+    inheritances: Sequence[Inheritance],
+    theory: Theory,
+    logic_for: LogicFor,
+    tick: Tick,
+) -> Ranking:
+    declared = [*standing, *(default for each in inheritances for default in each.declared)]
+    labels = {d: [d.shown.source.label] if d.shown.source else [] for d in declared}
+    found = Ranking(_outranking(labels, _more_specific(declared, logic_for, tick), theory), {})
+    for each in inheritances:
+        pairs = [(inner, outer) for inner, wider in each.more_general.items() for outer in wider]
+        for default, higher in _outranking(each.labels, pairs, theory).items():
+            found.above[default] = higher.union(declared)
+            found.narrower[default] = {other for other in higher if default in each.more_general[other]}
+    return found
+
+
+def _outranking(
+    labels: Mapping[Candidate, Iterable[str | None]],
+    specific: list[tuple[Candidate, Candidate]],
+    theory: Theory,
+) -> Above:
+    labelled: dict[str | None, list[object]] = {}
+    for default, own in labels.items():
+        for label in own:
+            labelled.setdefault(label, []).append(default)
+    # Labels are nodes too, so that a chain holds through one that declares nothing for this query.
+    preferred = [
+        (one, other)
+        for statement in theory.statements
+        if isinstance(statement.claim, Preference)
+        for higher, lower in pairwise(statement.claim.labels)
+        for one in labelled.get(higher, [higher])
+        for other in labelled.get(lower, [lower])
+        if one is not other
+    ]
+    above = _closure(labels, preferred)
+    unsaid = [(inner, outer) for inner, outer in specific if outer not in above[inner]]
+    return _closure(labels, [*preferred, *unsaid]) if unsaid else above
+
+
+def _closure(defaults: Collection[Candidate], edges: Sequence[tuple[object, object]]) -> Above:
+    parents: dict[object, list[object]] = {}
+    for higher, lower in edges:
+        parents.setdefault(lower, []).append(higher)
+    ancestors: dict[object, set[Candidate]] = {}
+    try:
+        for node in TopologicalSorter(parents).static_order():
+            own = parents.get(node, [])
+            ancestors[node] = {p for p in own if isinstance(p, Candidate)}.union(
+                *map(ancestors.__getitem__, own)
+            )
+    except CycleError as error:
+        cycle = [node.shown for node in error.args[1][1:] if isinstance(node, Candidate)]
+        raise InputError(
+            f"the priorities among defaults form a cycle: {' > '.join(s.name for s in cycle + cycle[:1])}",
+            next((shown.source.span for shown in cycle if shown.source), None),
+            "add or drop a `prefer`; without one, the default with the more specific condition ranks higher",
+        ) from None
+    return {default: ancestors.get(default, set()) for default in defaults}
+
+
+def _more_specific(
+    defaults: Sequence[Candidate], logic_for: LogicFor, tick: Tick
+) -> list[tuple[Candidate, Candidate]]:
+    """The pairs that are about the same things, and whose first condition strictly implies the second."""
+    shapes = {default: shape for default in defaults if (shape := _shape(default.shown.claim))}
+    if len({condition for _, condition in shapes.values()}) < 2:
+        return []
+    formulas = [
+        f for about, condition in shapes.values() for f in (*about, condition) if isinstance(f, Formula)
+    ]
+    known = logic_for([condition for _, condition in shapes.values()], formulas)
+
+    def same(one: object, other: object) -> bool:
+        if isinstance(one, Formula) and isinstance(other, Formula):
+            return known.same_question(one, other)
+        return one == other
+
+    def among(these: tuple[object, ...], those: tuple[object, ...]) -> bool:
+        return all(any(same(one, other) for other in those) for one in these)
+
+    found = []
+    for (one, (these, first)), (other, (those, second)) in combinations(shapes.items(), 2):
+        tick()
+        down = known.implies(first, second)
+        if down != known.implies(second, first) and among(these, those) and among(those, these):
+            found.append((one, other) if down else (other, one))
+    return found
+
+
+def _shape(claim: Claim) -> tuple[tuple[object, ...], Formula] | None:
+    """What a default is about, and its condition. A condition in braces is not compared."""
+    if isinstance(claim, Independence):
+        return claim.events, claim.condition
+    if isinstance(claim, SetIndependence) and not claim.given:
+        about = (
+            group[0].outcomes[1] if cell_count(group[:2]) == 2 == group[0].size else frozenset(group)
+            for group in claim.groups
+        )
+        return tuple(about), claim.condition
+    return None
