@@ -62,6 +62,7 @@ _EXAMPLES = {
     "domain": "domain person = {ann, bob}",
     "param": "param p = 0.3 in [0, 1]",
     "import": 'import birds` or `import "other.plg"',
+    "prior": 'prior "other.plg"',
     "default": "default indep(a, b | c)` or `default evidential h from e1, e2",
     "evidential": "default evidential h from e1, e2",
     "prefer": "prefer d1 > d2",

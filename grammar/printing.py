@@ -17,6 +17,8 @@ def theory_text(theory: Theory) -> str:
     head += [f"param {name_text(name)} = {Number(value)}" for name, value in theory.values]
     if theory.epsilon is not None:
         head.append(f"epsilon = {Number(theory.epsilon)}")
+    if theory.prior:
+        head.append(f"prior {theory.prior.name}")
     names: dict[Formula, str] = {}
     numbers = {*dict(theory.values), *(parameter.name for parameter in theory.parameters)}
     for name, formula in theory.definitions:

@@ -1,6 +1,7 @@
 """This module builds a theory from a text and the files that it imports, and gathers all their faults."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 from graphlib import CycleError
@@ -19,9 +20,10 @@ from plg.semantics import limits
 from plg.semantics.errors import InputError, Note, Span
 from plg.semantics.language.expressions import Number, Parameter
 from plg.semantics.language.formulas import Atom
+from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Comparison, Default, Preference, Query, Statement
 from plg.semantics.language.tables import Block, statements_of
-from plg.semantics.language.theory import Theory
+from plg.semantics.language.theory import Prior, Theory
 
 type Resolver = Callable[[str], Path | None]  # a standard-library name to its file
 
@@ -30,7 +32,15 @@ _EACH = ("each", "each_target")
 
 
 class Reader:
-    def __init__(self, base: Theory, resolve: Resolver | None, values: Mapping[str, Fraction]) -> None:
+    def __init__(
+        self,
+        base: Theory,
+        resolve: Resolver | None,
+        values: Mapping[str, Fraction],
+        updates: tuple[Path, ...] = (),
+    ) -> None:
+        """`updates` are the files that this one is the prior of, directly or not."""
+        self._updates, self._prior = updates, base.prior
         self._base, self._resolve, self._values = base, resolve, values
         self._declared = Declarations(base, keeps_notes=True)
         self._statements, self._queries = list(base.blocks), list(base.queries)
@@ -63,6 +73,7 @@ class Reader:
             declared.all_notes(self._queries),
             tuple(declared.quantities.items()),
             tuple(declared.tables.items()),
+            self._prior,
         )
 
     def queries(self, source: Source) -> list[Query]:
@@ -121,6 +132,8 @@ class Reader:
                 self._statements += filter(self._is_new, ranges)
             case "epsilon":
                 self._set_epsilon(node, grounder)
+            case "prior":
+                self._set_prior(node.children[0], grounder)
             case "import":
                 self._import(node, grounder)
             case _:
@@ -204,10 +217,7 @@ class Reader:
         if len(chain) > limits.IMPORT_DEPTH or self._import_count > MOST_IMPORTS:
             limit = f"{limits.IMPORT_DEPTH} levels or {MOST_IMPORTS:,} files"
             raise TooLarge(f"the imports pass the limit of {limit}", space.span(target), "join some files")
-        try:
-            text = read_text(path)
-        except InputError as error:
-            raise InputError(error.message, error.span or space.span(target), error.remedy) from None
+        text = self._text(path, target, space)
         if read_format := formats.reader(path):
             if clauses or space.renames:
                 remedy = "convert it with `plg convert` first"
@@ -226,6 +236,39 @@ class Reader:
             if name.text not in part.seen and len(self._errors) == faults:
                 remedy = did_you_mean(name.text, sorted(part.seen)) or f"it has {listing(sorted(part.seen))}"
                 raise space.error(name, f"{quote(target.text)} has no name {quote(name.text)}", remedy)
+
+    def _set_prior(self, target: Syntax, grounder: Grounder) -> None:
+        """Read another theory apart from this one, which gets only its names."""
+        space = grounder.space
+        path = self._locate(target, space)
+        updates = (*self._updates, *[Path(self._real_path(each.source.file)) for each in space.chain()])
+        if space.renames:
+            raise space.error(
+                target, "a file with a prior cannot be imported `with` or `as`", "import it plainly"
+            )
+        if path.resolve() in updates or len(updates) > limits.IMPORT_DEPTH:
+            raise space.error(target, "the priors form a cycle, or too long a chain", "remove one of them")
+        text, read_format = self._text(path, target, space), formats.reader(path)
+        if read_format:
+            theory = read_format(text, str(path))
+        else:
+            theory = Reader(Theory(), self._resolve, {}, updates).theory(Source(text, str(path)))
+        if theory.parameters:
+            message = f"the prior's param {quote(theory.parameters[0].name)} has no value"
+            raise space.error(target, message, "give it one in that file")
+        name = name_text(target.text) if target.kind == "NAME" else f'"{path.resolve().as_posix()}"'
+        prior = Prior(replace(theory, queries=()), name)
+        if self._prior and self._prior != prior:
+            raise space.error(target, "the theory already has another prior", "remove one of the two lines")
+        self._prior = prior
+        self._take_names(theory, target, grounder)
+
+    @staticmethod
+    def _text(path: Path, target: Syntax, space: Namespace) -> str:
+        try:
+            return read_text(path)
+        except InputError as error:
+            raise InputError(error.message, error.span or space.span(target), error.remedy) from None
 
     def _locate(self, target: Syntax, space: Namespace) -> Path:
         if target.kind == "NAME":
@@ -249,6 +292,11 @@ class Reader:
 
     def _take_over(self, theory: Theory, place: Syntax, grounder: Grounder) -> None:
         """Add a theory that was read from another tool's format."""
+        self._take_names(theory, place, grounder)
+        self._make_room(len(theory.blocks), grounder.space.span(place))
+        self._statements += filter(self._is_new, theory.blocks)
+
+    def _take_names(self, theory: Theory, place: Syntax, grounder: Grounder) -> None:
         declared = self._declared
         for variable in theory.variables:
             declarations.enter_variable(variable, place, grounder)
@@ -264,8 +312,6 @@ class Reader:
         for name, formula in theory.definitions:
             declarations.enter_definition(name, formula, place, grounder)
         declared.notes |= dict.fromkeys(theory.notes)
-        self._make_room(len(theory.blocks), grounder.space.span(place))
-        self._statements += filter(self._is_new, theory.blocks)
 
     def _check_preferences(self) -> None:
         """Check each `prefer`. This waits for the end, as one may come before the defaults it orders."""
@@ -273,9 +319,9 @@ class Reader:
         if not any(isinstance(s.claim, Preference) for s in stated[len(self._base.outline) :]):
             return
         preferences = [(s, s.claim.labels) for s in stated if isinstance(s.claim, Preference)]
-        defaults = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Default)}
-        rates = {s.label: None for s in self._statements if s.label and isinstance(s.claim, Comparison)}
-        known = {s.label for s in self._statements}
+        defaults = {s.label: None for s in stated if s.label and isinstance(s.claim, Default)}
+        rates = {s.label: None for s in stated if s.label and isinstance(s.claim, Comparison)}
+        known = {s.label for s in stated}
         for statement, labels in preferences:
             faults = [
                 (

@@ -12,7 +12,7 @@ from plg.semantics.language.notation import RESERVED
 from plg.semantics.language.statements import NUMERIC_SEMANTICS
 
 PREFIXES = frozenset({"query", "prove", "optional"})  # a whole claim follows these
-HEADINGS = PREFIXES | {"fact", "let", "variable", "domain", "param", "import", "default", "prefer"}
+HEADINGS = PREFIXES | {"fact", "let", "variable", "domain", "param", "import", "prior", "default", "prefer"}
 COUNTING = frozenset({"atleast", "atmost", "exactly"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 OPENERS = HEADINGS | {"indep", "network", "evidential", "epsilon"}

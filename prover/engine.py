@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
 from plg.prover.queries.symbolic.split import ParamSplit
-from plg.semantics.errors import InputError
+from plg.semantics.errors import GaveUp, InputError
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
 from plg.semantics.language.affine import certainty
+from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import assumption_of, hard_statements
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement
-from plg.semantics.language.theory import Theory
+from plg.semantics.language.theory import Prior, Theory
 from plg.semantics.limits import WRITTEN_ENTRIES
 
 if TYPE_CHECKING:
     from plg.prover.checking import AnswerCheck
+    from plg.prover.methods.entropy.priors import PriorModel
     from plg.prover.queries.numeric import NumericProver
     from plg.prover.queries.point_networks import PointProver
     from plg.prover.queries.rules.engine import RuleBase
@@ -42,12 +45,13 @@ class Prover:
     def _numeric(self) -> NumericProver:
         from plg.prover.queries.numeric import NumericProver
 
-        return NumericProver(self.numbers, self._engine == "rules")
+        prior = self.theory.prior
+        return NumericProver(self.numbers, self._engine == "rules", _model_of(prior) if prior else None)
 
     @cached_property
     def points(self) -> PointProver | None:
         """It answers for a large network with all its tables. A small one gets the fuller reports."""
-        if len(self.theory.statements) <= WRITTEN_ENTRIES or self._engine == "rules":
+        if len(self.theory.statements) <= WRITTEN_ENTRIES or self._engine == "rules" or self.theory.prior:
             return None
         if not any(isinstance(statement.claim, Network) for statement in self.theory.outline):
             return None
@@ -161,6 +165,10 @@ class Prover:
 
     def _answer_in_numbers(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):
+            if under == "me" and self.theory.prior:
+                raise InputError(
+                    "a rule under `me` reads no prior", query.span, "ask it under `z`, or drop `prior`"
+                )
             doubts = self._doubts(budget)
             found = self.rules.answer(query, under, budget.grace if doubts else budget)
             if doubts and found.holds is not None:
@@ -197,3 +205,20 @@ class Prover:
         if self.points and self.points.network.covers(query.target):
             return []
         return self._numeric.priorities(query, budget)
+
+
+def _model_of(prior: Prior) -> PriorModel:
+    from plg.prover.methods.entropy.priors import PriorModel
+
+    prover = Prover(prior.theory)
+
+    def value(term: Probability, budget: Budget) -> Fraction:
+        try:
+            found = prover.answer(Query(term), "me", budget)
+        except InconsistentTheory:
+            raise InputError("the prior is inconsistent", remedy=f"run `plg check {prior.name}`") from None
+        if found.status is Status.OPEN:
+            raise GaveUp("the prior's own model is not settled")
+        return found.lower or Fraction(0)
+
+    return PriorModel(prior.theory, value)

@@ -47,6 +47,7 @@ METHODS: tuple[Method[Any], ...] = (
     me.NetworkEntropy(),
     me.TableEntropy(),
     me.FactorEntropy(),
+    me.RelativeEntropy(),
     me.AllModels(),
     Failures(),
     Crossing(),

@@ -53,7 +53,7 @@ def _words(tokens: list[Lexeme], terminals: set[str], names: list[Symbol]) -> It
     kinds = [token.kind for token in tokens]
     bound = list(_bound(tokens))
     roles, owner = set[Role](), ""
-    if kinds[-1:] == ["import"]:
+    if kinds[-1:] in (["import"], ["prior"]):
         yield from ((name, Kind.Module) for name in library())
     elif "VALUE" in terminals and "under" in kinds:
         yield from ((name, Kind.Keyword) for name in (RULE_SEMANTICS if "~>" in kinds else NUMERIC_SEMANTICS))

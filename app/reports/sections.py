@@ -162,7 +162,9 @@ def _me_sections(answer: Answer, theory: Theory, cite: Citer, budget: Budget) ->
         lines = [*columns(rows), *(line for kind, line in _FACTORS if kind in kinds)]
         yield Section("Active statements, with their factors:", tuple(lines))
     yield from (Section(title, tuple(cite.listing(group))) for title, group in groups.items())
-    if not logs:
+    if theory.prior:
+        yield Section("Each world starts from its probability in the prior.")
+    elif not logs:
         yield Section("No statement bears on it, so all worlds are equally likely.")
     if table := world_table(model):
         worlds = [(f"{mass:.6g}", world) for mass, world in table[1]]

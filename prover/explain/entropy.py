@@ -29,7 +29,8 @@ def log_factors(
         if constraint.source:
             count = found[1] if (found := ticket(constraint)) else 1
             logs[constraint.source] = logs.get(constraint.source, 0) + multiplier * float(count)
-    statements = parts_in_force(theory, budget).touching(mentioned(target)).statements
+    parts = parts_in_force(theory, budget)
+    statements = (parts if theory.prior else parts.touching(mentioned(target))).statements
     return {each: None if certainty(each.claim) else logs.get(each) for each in statements}
 
 

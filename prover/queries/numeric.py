@@ -12,7 +12,7 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Parts
 from plg.prover.core.questions import POSSIBLE, SURE, Question, Trait
 from plg.prover.core.turns import take_turns
-from plg.prover.methods.entropy.method import EntropyQuestion
+from plg.prover.methods.entropy.method import EntropyQuestion, UpdateQuestion
 from plg.prover.queries.answers import answer_of
 from plg.prover.queries.applicability import in_force
 from plg.prover.schedule import solve, steps
@@ -25,11 +25,13 @@ from plg.semantics.language.statements import Query, Target, expressions_in, men
 from plg.semantics.language.theory import Theory
 
 if TYPE_CHECKING:
+    from plg.prover.methods.entropy.priors import PriorModel
     from plg.prover.queries.mci.answers import Mci
 
 
 class NumericProver:
-    def __init__(self, theory: Theory, rules_only: bool) -> None:
+    def __init__(self, theory: Theory, rules_only: bool, prior: PriorModel | None = None) -> None:
+        self._prior = prior
         self._theory, self._requires = theory, Trait.ELEMENTARY if rules_only else Trait.NONE
         self._statements = hard_statements(theory)
         for statement in self._statements if theory.parameters else ():
@@ -86,6 +88,11 @@ class NumericProver:
             return _in_doubt(answer_of(solve(question, budget), query, under, budget), checked)
         if under == "mci":
             found = self._mci.answer(query, budget)
+        elif under == "me" and self._prior:
+            # The prior may link what the statements do not, and any of them may be impossible.
+            whole = self._parts.touching(v for each in self._parts.statements for v in mentioned(each.claim))
+            update = UpdateQuestion(whole, query.target, prior=self._prior)
+            found = answer_of(solve(update, budget), query, under, budget)
         else:
             question = EntropyQuestion(part, query.target) if under == "me" else question
             found = answer_of(solve(question, budget), query, under, budget)

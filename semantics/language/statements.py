@@ -279,7 +279,7 @@ def claim_text(claim: Claim, names: f.Names = f.NO_NAMES) -> str:
             paths = [*edges, *((node,) for node in nodes if node not in linked)]
             return "network { " + ", ".join(" -> ".join(map(f.variable_text, path)) for path in paths) + " }"
         case Evidential(hypothesis, evidence):
-            events = [piece if isinstance(piece, Formula) else f.Atom(piece.name) for piece in evidence]
+            events = tuple(piece if isinstance(piece, Formula) else f.Atom(piece.name) for piece in evidence)
             return f"evidential {piece_text(hypothesis, names)} from {f.list_text(events, names)}"
         case Default(presumed):
             return f"default {claim_text(presumed, names)}"

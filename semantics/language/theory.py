@@ -25,6 +25,7 @@ class Theory:
     notes: tuple[Note, ...] = field(default=(), compare=False)  # what the reader found suspect, or changed
     quantities: tuple[tuple[str, Expression], ...] = ()  # each `let` of a number, expanded likewise
     tables: tuple[tuple[str, str], ...] = ()  # the domains that are tables, with their files
+    prior: Prior | None = None
 
     @property
     def blocks(self) -> Sequence[Block]:
@@ -45,3 +46,11 @@ class Theory:
     def names(self) -> Mapping[Formula, str]:
         """Return the user's `let` name for each compound formula that has one, for printing."""
         return {formula: name for name, formula in reversed(self.definitions) if formula.children}
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Under `me`, the model is the one nearest to that of this theory, and not to the uniform one."""
+
+    theory: Theory
+    name: str = field(compare=False)  # as it is written after the word `prior`

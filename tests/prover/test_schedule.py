@@ -52,6 +52,7 @@ PROBLEMS = [
     ("mci", CHAIN + "P(x2 | x1, x0) = 0.9\ndefault " + LINKS, "P(x1 | x0)", ("0.8", "0.8")),
     ("mci", CHAIN + "P(x0, x2) = 0.45\ndefault " + LINKS, "P(x1 | x0)", ("0.8", "0.8")),
     ("me", "P(a) = 0.8\nP(b | a) = 0.25", "P(b)", ("0.3", "0.3")),
+    ("me", "prior igor\nfact drunk", "P(fights)", ("0.6", "0.6")),
     ("me", "P(a) = 0.8", "P(not a)", ("0.2", "0.2")),
     ("me", CHAIN, "indep(x0, x2 | x1)", True),
     ("me", CHAIN, "indep({x0, x1}, {x3})", False),

@@ -28,8 +28,9 @@ from plg.semantics.language.formulas import TRUE, Formula
 class MaximumEntropy:
     """The search raises `Unsettled` when Newton's method does not converge."""
 
-    def __init__(self, cone: Cone, budget: Budget) -> None:
-        self.cone = cone
+    def __init__(self, cone: Cone, budget: Budget, prior: Floats | None = None) -> None:
+        """The entropy is relative to a `prior`, if that gives a logarithm for each cell."""
+        self.cone, self._prior = cone, np.zeros(0) if prior is None else prior[cone.possible_cells]
         self._probabilities: dict[Formula, Fraction] = {}
         matrix = cone.live_matrix.above(cone.live_row(TRUE))
         self._separators = _separator_sums(cone)
@@ -63,6 +64,7 @@ class MaximumEntropy:
         slack_rows = matrix.rows[matrix.entries_in_columns(slacks)]
         stiffness = np.where(np.arange(matrix.width) < width, 1.0, -1.0)
         logs, target = np.log(np.append(point, self._sums(point))), np.zeros(matrix.width)
+        target[: len(self._prior)] = self._prior
         floor = np.full(matrix.width, tuning.LOWEST_LOG)
         pressure, tolerance, least = np.zeros(len(slacks)), tuning.ROUGHLY, inf
         for stage in range(tuning.ENTROPY_STAGES):
@@ -135,7 +137,7 @@ class MaximumEntropy:
     def entropy(self) -> float:
         cells = self.point[: self.cone.system.cells][self.cone.possible_cells]
         sums = self._sums(self.point[self.cone.support.alive])
-        return float(sums @ np.log(sums) - cells @ np.log(cells))
+        return float(sums @ np.log(sums) - cells @ np.log(cells) + cells[: len(self._prior)] @ self._prior)
 
 
 def _drift(equations: Equations, point: Floats, width: int, slack_rows: Indices, binding: Mask) -> float:

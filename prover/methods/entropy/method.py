@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
@@ -27,6 +27,9 @@ from plg.semantics.evidence.proofs import Frame, Model
 from plg.semantics.language.hard import is_closed
 from plg.semantics.language.statements import SetIndependence
 
+if TYPE_CHECKING:
+    from plg.prover.methods.entropy.priors import PriorModel
+
 
 @dataclass(eq=False)
 class EntropyQuestion(Question):
@@ -40,6 +43,15 @@ class EntropyQuestion(Question):
             self.known = found
         elif not (found.attained and self.known.attained):
             self.known = self.known.meet(found)
+
+
+@dataclass(eq=False, kw_only=True)
+class UpdateQuestion(EntropyQuestion):
+    """Its model is the nearest to a prior. No method for the uniform prior may answer it."""
+
+    under: ClassVar[str] = "update"
+
+    prior: PriorModel
 
 
 class Factors(Method[Question]):
@@ -63,7 +75,7 @@ class Factors(Method[Question]):
 
 
 class _OfEntropy(Method[Question]):
-    under = ("me",)
+    under: tuple[str, ...] = ("me",)
 
     def applies(self, question: Question) -> bool:
         return True
@@ -152,6 +164,24 @@ class FactorEntropy(_OfEntropy):
         from plg.prover.methods.entropy.values import by_factors, value_in
 
         return value_in(by_factors, question, budget)
+
+
+class RelativeEntropy(_OfEntropy):
+    """Newton's method on the tables of a junction tree, each cell of which starts from its prior weight."""
+
+    under = "me", "update"
+
+    def applies(self, question: Question) -> bool:
+        return isinstance(question, UpdateQuestion)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return SURE
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        from plg.prover.methods.entropy.values import nearest_to
+
+        assert isinstance(question, UpdateQuestion)
+        return nearest_to(question.prior, question, budget)
 
 
 class AllModels(_OfEntropy):

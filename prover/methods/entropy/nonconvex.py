@@ -18,12 +18,14 @@ from plg.prover.budget import Budget
 from plg.prover.core.cells import cells_read, tables
 from plg.prover.core.cone import Cone
 from plg.prover.core.estimates import nearly_meets
+from plg.prover.core.matrix import Floats
 from plg.prover.core.parts import Part
 from plg.prover.core.support import Unsettled
 from plg.prover.core.tangents import tangent
 from plg.prover.methods.entropy import tuning
 from plg.prover.methods.entropy.curvature import share
 from plg.prover.methods.entropy.maximum import MaximumEntropy
+from plg.prover.methods.entropy.priors import PriorModel
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.methods.nonlinear.space import Space
@@ -38,18 +40,20 @@ from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.statements import Claim, Comparison, Relation
 
 
-def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[list[MaximumEntropy], bool]:
+def best_models(
+    part: Part, asked: Sequence[Formula], budget: Budget, prior: PriorModel | None = None
+) -> tuple[list[MaximumEntropy], bool]:
     """Return models, and whether every global maximum is among them."""
     claims = [statement.claim for statement in part.nonlinear]
     program, _ = program_of(part.nonlinear, part.background, (), None, budget.check)
     formulas = [*asked, *(formula for claim in claims for formula in cells_read(claim)), *program.formulas]
     # An auxiliary atom has no entropy of its own, so it must stay out of the tables.
     real = [formula for formula in formulas if not any(isinstance(v, Auxiliary) for v in formula.variables)]
-    base = Cone.of(part.constraints, real, budget)
+    base, logs = prior.based(part, real, budget) if prior else (Cone.of(part.constraints, real, budget), None)
     node = Node(Space(program, base), Region(program))
     if len(real) == len(formulas):
         node.settled(budget)
-    model = _relaxed_maximum(node, budget)
+    model = _relaxed_maximum(node, logs, budget)
     if model is None:
         raise Unsettled
 
@@ -61,7 +65,9 @@ def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[l
     local = []
     for start, room in _starts(part, model, budget):
         with suppress(Unsettled, ZeroDivisionError):
-            found, forces = _climb(model.cone, [list(_links(c, start)) for c in claims], start, room, budget)
+            found, forces = _climb(
+                model.cone, logs, [list(_links(c, start)) for c in claims], start, room, budget
+            )
             if is_model(found):
                 shares = [
                     share(claim, each, found.probability, part.background)
@@ -76,22 +82,24 @@ def best_models(part: Part, asked: Sequence[Formula], budget: Budget) -> tuple[l
                     break
     if len(real) == len(formulas):
         with suppress(Unsettled):
-            return _peaks(node, is_model, budget), True
+            return _peaks(node, logs, is_model, budget), True
     if not local:
         raise Unsettled
     return local, False
 
 
-def _relaxed_maximum(node: Node, budget: Budget) -> MaximumEntropy | None:
+def _relaxed_maximum(node: Node, logs: Floats | None, budget: Budget) -> MaximumEntropy | None:
     """Return the maximum over the node's relaxation, or None if that has no model."""
     rows = [
         row for row in node.region.rows() if not any(isinstance(v, Auxiliary) for v in row.feature.variables)
     ]
     cone = node.space.base.restricted(rows, budget)
-    return MaximumEntropy(cone, budget) if cone.consistent else None
+    return MaximumEntropy(cone, budget, logs) if cone.consistent else None
 
 
-def _peaks(root: Node, is_model: Callable[[MaximumEntropy], bool], budget: Budget) -> list[MaximumEntropy]:
+def _peaks(
+    root: Node, logs: Floats | None, is_model: Callable[[MaximumEntropy], bool], budget: Budget
+) -> list[MaximumEntropy]:
     """Branch and bound, best first. A box's relaxed maximum bounds the entropy of all its models."""
     fresh, boxes, peaks = [root], [], list[MaximumEntropy]()
     left = tuning.ENTROPY_BOXES
@@ -102,7 +110,7 @@ def _peaks(root: Node, is_model: Callable[[MaximumEntropy], bool], budget: Budge
                 raise Unsettled
             if node.relaxed(budget):
                 node.narrow([(number, upper) for number in loose for upper in (False, True)], budget)
-                if node.relaxed(budget) and (model := _relaxed_maximum(node, budget)):
+                if node.relaxed(budget) and (model := _relaxed_maximum(node, logs, budget)):
                     boxes.append((model.entropy, node, model))
         boxes.sort(key=lambda box: box[0])
         if not boxes or (peaks and boxes[-1][0] < peaks[0].entropy - tuning.ENTROPY_TIE):
@@ -158,6 +166,7 @@ def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[tup
 
 def _climb(
     cone: Cone,
+    logs: Floats | None,
     links: Sequence[Sequence[tuple[Expression, Relation]]],
     measure: Measure,
     room: Fraction,
@@ -175,7 +184,7 @@ def _climb(
         ]
         if not (tangents := cone.restricted(chain(*rows), budget)).consistent:
             raise Unsettled
-        model = MaximumEntropy(tangents, budget)
+        model = MaximumEntropy(tangents, budget, logs)
         step = {formula: model.probability(formula) - value for formula, value in point.items()}
         if all(abs(step[formula]) <= tuning.ENTROPY_ERROR * value for formula, value in point.items()):
             break

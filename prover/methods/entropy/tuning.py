@@ -29,3 +29,7 @@ FACTOR_SAMPLES = 12  # So many worlds are drawn for each factor that is free to 
 FACTOR_RELEASES = 4  # A step is solved so many times, without the factors that it would make negative.
 FACTOR_RAREST = 1e-5  # A fitted model cannot tell a smaller probability from 0.
 FACTOR_MARGIN = 1e-5  # A model that is to be rounded meets each inequality with this much to spare.
+
+# Priors
+PRIOR_CELLS = 200  # A prior whose factors have so few cells is read whole,
+PRIOR_JOINT_CELLS = 1 << 14  # and a larger one on just the variables in question, if they have so few.

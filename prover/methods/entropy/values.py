@@ -17,12 +17,13 @@ from plg.prover.core.support import Unsettled
 from plg.prover.core.tuning import JOINT_CELLS
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.nonconvex import best_models
+from plg.prover.methods.entropy.priors import PriorModel
 from plg.prover.methods.entropy.tuning import ENTROPY_NOISE, TOO_RARE
 from plg.semantics.checker.claims import Measure
 from plg.semantics.errors import GaveUp
 from plg.semantics.language.expressions import Expression, Probability
-from plg.semantics.language.formulas import Formula
-from plg.semantics.language.statements import Target, expressions_in
+from plg.semantics.language.formulas import Formula, RandomVariable
+from plg.semantics.language.statements import Target, expressions_in, mentioned
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import NUMERICAL_EQUALITY, tight_gap
 
@@ -91,8 +92,27 @@ def value_in(maximise: Maximise, question: Question, budget: Budget) -> Iterator
             known[maximise] = None  # More time would not help.
     if not (maxima := known[maximise]):
         raise GaveUp("the search for the maximum-entropy model did not converge")
+    yield from _values_at(maxima, question.target)
+
+
+def nearest_to(prior: PriorModel, question: Question, budget: Budget) -> Iterator[Enclosure]:
+    """A model is kept for each set of variables, since the tree holds only those that are in question."""
+    assert question.target is not None
+    scope, known = mentioned(question.target), question.part.kept(_updates)
+    maxima = next((found for held, found in known if held.issuperset(scope)), None)
+    if maxima is None:
+        maxima = best_models(question.part, [variable.outcomes[0] for variable in scope], budget, prior)
+        known.append(({v for bag in maxima[0][0].cone.system.tree.bags for v in bag}, maxima))
+    yield from _values_at(maxima, question.target)
+
+
+def _updates(part: Part) -> list[tuple[set[RandomVariable], tuple[list[MaximumEntropy], bool]]]:
+    return []
+
+
+def _values_at(maxima: Maxima, target: Target) -> Iterator[Enclosure]:
     models, is_global = maxima
-    first, *others = (_read(model.probability, question.target) for model in models)
+    first, *others = (_read(model.probability, target) for model in models)
     evidence = (models[0].evidence,)
     if is_global and all(_agree(first, other) for other in others):
         yield replace(first, evidence=evidence)
