@@ -1,6 +1,15 @@
 """These are the names of kinds in a proof file. A class may be renamed, but these never change."""
 
-from plg.semantics.evidence import cases, derivations, graphoid, mixtures, networks, proofs, sherali_adams
+from plg.semantics.evidence import (
+    cases,
+    derivations,
+    graphoid,
+    mixtures,
+    networks,
+    positivstellensatz,
+    proofs,
+    sherali_adams,
+)
 from plg.semantics.evidence.proof_file import Applicability
 from plg.semantics.language import expressions, formulas, statements
 
@@ -58,6 +67,10 @@ KINDS: dict[str, type] = {
     "NetworkBounds": networks.NetworkBounds,
     "NetworkCountermodel": networks.NetworkCountermodel,
     "OnlyModel": proofs.OnlyModel,
+    "PolynomialRefutation": positivstellensatz.PolynomialRefutation,
+    "Identity": positivstellensatz.Identity,
+    "Summand": positivstellensatz.Summand,
+    "SignSplit": positivstellensatz.SignSplit,
     "PairRefutation": sherali_adams.PairRefutation,
 }
 KIND_NAMES = {kind: name for name, kind in KINDS.items()}

@@ -15,6 +15,7 @@ from typing import Any, TypeAliasType, get_args, get_origin, get_type_hints
 
 from plg.grammar.proof_kinds import KIND_NAMES, KINDS
 from plg.semantics.errors import InvalidProof, require
+from plg.semantics.evidence.positivstellensatz import SignSplit
 from plg.semantics.evidence.proof_file import as_fact
 from plg.semantics.evidence.proofs import Branch, Split
 from plg.semantics.language import expressions as e
@@ -32,7 +33,7 @@ _DECIMAL_BITS = 2000  # Python can be set to refuse a decimal of more than 640 d
 _WHOLE = rf"(?:[0-9]{{1,640}}|0x[0-9a-f]{{1,{NUMBER_BITS // 4}}})"
 _NUMBER = re.compile(rf"(-?{_WHOLE})(?:/({_WHOLE}))?")
 # These are walked as trees, so one that was shared could stand for exponentially many.
-_UNSHARED = (e.Expression, Branch, Split)
+_UNSHARED = (e.Expression, Branch, Split, SignSplit)
 _PLAIN = {str: "a string", bool: "true or false", list: "a list"}
 
 

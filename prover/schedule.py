@@ -19,6 +19,7 @@ from plg.prover.methods.entropy import method as me
 from plg.prover.methods.intervals import QuickRules, ThoroughRules
 from plg.prover.methods.networks.method import Graphoid, Networks
 from plg.prover.methods.nonlinear.method import BranchAndPrune, Substitution
+from plg.prover.methods.polynomial.method import GuessedEnds, LocalModels, Positivstellensatz, QuickModels
 from plg.prover.methods.reductions import Complement, Crossing, Defined, Failures, QuickCrossing, Terms
 from plg.prover.methods.tilting.method import Tilting
 from plg.prover.methods.tilting.tuning import ENDLESS
@@ -30,9 +31,13 @@ METHODS: tuple[Method[Any], ...] = (
     QuickCrossing(),
     Tilting(),
     Substitution(),
+    QuickModels(),
+    Positivstellensatz(),
+    LocalModels(),
     Graphoid(),
     Networks(),
     BranchAndPrune(),
+    GuessedEnds(),
     me.Factors(),
     ColumnGeneration(),
     mci.Likelihoods(),

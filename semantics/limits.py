@@ -37,6 +37,9 @@ WRITTEN_ENTRIES = 256  # a point network of more statements is answered from who
 POLYTREE_PARENTS = 8  # of a node, for 2U, where k parents cost 4^k steps
 PAIR_WORLDS = 16  # a refutation by pairs of worlds takes atoms with so many joint values,
 PAIR_CLAIMS = 16  # and so many statements
+POLYNOMIAL_WORLDS = 1 << 16  # A polynomial proof links atoms with at most so many joint values,
+POLYNOMIAL_CELLS = 256  # tells so many classes of them apart,
+POLYNOMIAL_PRODUCTS = 500_000  # and multiplies so many pairs of terms in one step.
 
 # A bound is tight when a model comes this close to it.
 TIGHT_GAP = Fraction(1, 10**7)

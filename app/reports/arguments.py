@@ -15,7 +15,7 @@ from plg.reports.plain import exact_ends, value_text
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.networks import NetworkModel
-from plg.semantics.evidence.sherali_adams import PairRefutation
+from plg.semantics.evidence.positivstellensatz import PolynomialRefutation
 from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.statements import (
     Target,
@@ -98,8 +98,8 @@ def _basis(title: str, basis: Basis, cite: Citer) -> Section:
     if not basis.statements:
         return Section(f"{title}: that is so in every distribution, whatever the statements say.")
     lines = cite.listing(basis.statements)
-    if any(isinstance(each, PairRefutation) for each in basis.evidence):
-        lines.append("  Multiplied in pairs and added up, these and the contrary give a contradiction.")
+    if any(isinstance(each, PolynomialRefutation) for each in basis.evidence):
+        lines.append("  Multiplied together and added up, these and the contrary give a contradiction.")
     elif cases := basis.cases:
         search = f"The search takes {cases} cases; in each,"
         search = search if cases > 1 else "With each product bounded by the ranges of its factors,"

@@ -6,7 +6,7 @@ impossible, and `δ` shows it: `Aᵀδ <= 0` makes `δ·A x = 0` fail for any `x
 threshold on small weights could tell those from the merely rare, so each guess is checked exactly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +33,14 @@ class Support:
     multipliers: Exacts
 
 
-def find_support(matrix: Matrix, budget: Budget, start: Floats | None = None) -> Support:
+type Precisions = Sequence[Callable[[Matrix], Equations | None]]
+
+
+def find_support(
+    matrix: Matrix, budget: Budget, start: Floats | None = None, precisions: Precisions = ()
+) -> Support:
+    """Each of the `precisions` is tried in turn: by default doubles, and then long floats."""
+    precisions = precisions or (in_doubles, in_long_floats)
     alive = np.ones(matrix.width, bool)
     point = np.ones(matrix.width) if start is None else np.where(start > 0, start, start.max(initial=0) or 1)
     rounds: list[dict[int, int]] = []  # each excludes some of the columns that the earlier ones left
@@ -43,7 +50,8 @@ def find_support(matrix: Matrix, budget: Budget, start: Floats | None = None) ->
         if not alive.any():
             break
         rows = matrix.rows_meeting(alive)
-        point[alive], weights, multipliers, dead = _search(matrix.part(rows, alive), point[alive], budget)
+        live = matrix.part(rows, alive)
+        point[alive], weights, multipliers, dead = _search(live, point[alive], precisions, budget)
         if not dead.any():
             break
         rounds.append(
@@ -103,12 +111,14 @@ def _as_one(matrix: Matrix, rounds: list[dict[int, int]]) -> Exacts:
     return total
 
 
-def _search(matrix: Matrix, start: Floats, budget: Budget) -> tuple[Floats, Exacts, Exacts, Mask]:
+def _search(
+    matrix: Matrix, start: Floats, precisions: Precisions, budget: Budget
+) -> tuple[Floats, Exacts, Exacts, Mask]:
     """Return a positive point with its exact weights, or multipliers and the columns that they exclude."""
     nothing, costs = np.zeros(0, object), np.zeros(matrix.width, object)
     if not matrix.height:
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)
-    for make in (in_doubles, in_long_floats):
+    for make in precisions:
         budget.check(50 + len(matrix.rows) / 2)
         equations = make(matrix)
         for point, multipliers, falling in _guesses(equations, start, budget) if equations else ():

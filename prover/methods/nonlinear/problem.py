@@ -20,8 +20,8 @@ from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
 from plg.prover.methods.nonlinear.search import Extreme, models
-from plg.prover.methods.nonlinear.sherali_adams import refuted_in_pairs
 from plg.prover.methods.nonlinear.space import Space
+from plg.prover.methods.polynomial.refuting import refutation
 from plg.prover.methods.tilting.ranges import End, least
 from plg.semantics.checker.claims import meets, value_of
 from plg.semantics.checker.extensions.branches import ClaimedBound, check_branches
@@ -37,7 +37,7 @@ from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import has_value, is_possible
 from plg.semantics.language.independence import Mutual, TooManyProducts
 from plg.semantics.language.statements import Claim, Comparison, Independence, Relation
-from plg.semantics.limits import PAIR_CLAIMS, search_gap, tight_gap
+from plg.semantics.limits import search_gap, tight_gap
 
 
 class Problem:
@@ -88,10 +88,10 @@ class Problem:
                 self._found = found
                 if found:
                     break
-                # The search has not ended at once, so try what it is bad at.
-                with suppress(GaveUp):
-                    if paired := refuted_in_pairs(self._part, self._stated_plainly, budget.optional()):
-                        return Enclosure(evidence=(paired,), exists=False)
+                # The search has not ended at once. The scheduler tries algebra on all but defaults.
+                has_defaults = self.space.open_minded or len(self._claims) < len(self._assumed)
+                if has_defaults and (proof := self._refuted_by_algebra([], budget)):
+                    return Enclosure(evidence=(proof,), exists=False)
         except GaveUp as stop:
             return Enclosure(reasons=(str(stop),))
         if self._found:
@@ -102,8 +102,14 @@ class Problem:
             return Enclosure(evidence=() if nearly else (model,), numerical=nearly, exists=True)
         if self.space.open_minded:
             return Enclosure(exists=False)
-        proof = Refutation(self._frame, self._checked(root, None), self._claims)
-        return Enclosure(evidence=(proof,), exists=False)
+        tree = Refutation(self._frame, self._checked(root, None), self._claims)
+        return Enclosure(evidence=(tree,), exists=False)
+
+    def _refuted_by_algebra(self, more: Sequence[Claim], budget: Budget) -> Evidence | None:
+        with suppress(GaveUp):
+            claims = [*self._stated_plainly, *more]
+            return refutation(self._part, claims, budget.optional(), tuning.ALGEBRA_STEP_WORK)
+        return None
 
     @property
     def _stated_plainly(self) -> list[Claim]:
@@ -114,7 +120,7 @@ class Problem:
                 claims.append(Independence((x, y), z))
         if self.space.open_minded:
             terms = dict.fromkeys(quantity.ratio.condition for quantity in self.space.program.quantities)
-            room = max(0, PAIR_CLAIMS // 2 - len(claims))
+            room = max(0, tuning.ALGEBRA_CLAIMS - len(claims))
             claims += [
                 is_possible(term) for term in terms if term != TRUE and self.space.program.possible(term)
             ][:room]
@@ -180,9 +186,9 @@ class Problem:
         assert self._objective is not None and self._expression is not None
         nought = vanishing(self._part, [self._expression])
         search = Extreme(self.root.copy(), self._objective, upper, partial(self._accept, upper), nought)
-        for most in (tuning.NODES_BEFORE_PAIRS, inf):
+        for most in (tuning.NODES_BEFORE_ALGEBRA, inf):
             search.run(self._reached(upper), budget, most)
-            if not search.closed and (shown := self._bound_by_pairs(upper, budget.optional())):
+            if not search.closed and (shown := self._bound_by_algebra(upper, budget)):
                 return shown
             bound, reached = -search.bound if upper else search.bound, self._reached(upper)
             near = reached is not None and 0 < abs(reached - bound) <= search_gap(bound)
@@ -223,8 +229,8 @@ class Problem:
     def _reached(self, upper: bool) -> Fraction | None:
         return self._extremes[upper][0] if self._extremes else None
 
-    def _bound_by_pairs(self, upper: bool, budget: Budget) -> tuple[Fraction, tuple[Evidence]] | None:
-        """The simplest value beside the best one reached, if pairs of worlds show it to be a bound."""
+    def _bound_by_algebra(self, upper: bool, budget: Budget) -> tuple[Fraction, tuple[Evidence]] | None:
+        """The simplest value beside the best one reached, if a polynomial identity shows it to be a bound."""
         if (reached := self._reached(upper)) is None or self._expression is None:
             return None
         gap = tight_gap(reached) / 2
@@ -234,10 +240,8 @@ class Problem:
         beyond = Comparison(
             (self._expression, Number(bound)), (Relation.GREATER if upper else Relation.LESS,)
         )
-        with suppress(GaveUp):
-            if proof := refuted_in_pairs(self._part, [*self._stated_plainly, beyond], budget):
-                return bound, (proof,)
-        return None
+        proof = self._refuted_by_algebra([beyond], budget)
+        return (bound, (proof,)) if proof else None
 
     @property
     def attained(self) -> Enclosure:

@@ -1,0 +1,82 @@
+"""These methods use algebra to find a model, to show that there is none, or to bound an expression."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from plg.prover.budget import Budget
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, SURE, UNLIKELY, Ask, Method, Question, Trait
+from plg.prover.core.turns import side_by_side
+from plg.prover.methods.polynomial import tuning
+from plg.semantics.encoding.linear import linear_part
+from plg.semantics.errors import GaveUp
+from plg.semantics.language.statements import Statement
+
+
+class _Algebraic(Method[Question]):
+    def applies(self, question: Question) -> bool:
+        return question.target is None and (bool(question.part.nonlinear) or _assumes_products(question))
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        if question.part.is_small:
+            return SURE if question.assumed else LIKELY
+        return POSSIBLE if _assumes_products(question) else UNLIKELY
+
+
+class Positivstellensatz(_Algebraic):
+    traits = Trait.CERTIFIES | Trait.OUTER
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        from plg.prover.methods.polynomial.refuting import refutation
+
+        if not (proof := refutation(question.part, question.assumed, budget)):
+            raise GaveUp("no polynomial certificate of low degree was found")
+        yield Enclosure(evidence=(proof,), exists=False, clash=() if question.assumed else proof.statements)
+
+
+class LocalModels(_Algebraic):
+    traits = Trait.CERTIFIES
+    rounds = tuning.MODEL_ROUNDS
+
+    def applies(self, question: Question) -> bool:
+        return super().applies(question) and len(question.part.statements) <= tuning.MODEL_STATEMENTS
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        from plg.prover.methods.polynomial.models import model
+
+        if found := model(question.part.statements, question.assumed, self.rounds, budget):
+            yield Enclosure(evidence=(found,), exists=True)
+
+
+class QuickModels(LocalModels):
+    """Most claims that have a model have many, so one short round goes before every longer search."""
+
+    rounds = tuning.FIRST_ROUNDS
+
+    def applies(self, question: Question) -> bool:
+        return super().applies(question) and question.part.is_small
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return 2 * FIRST
+
+
+class GuessedEnds(Method[Question]):
+    traits = Trait.CERTIFIES
+
+    def applies(self, question: Question) -> bool:
+        is_polynomial = bool(question.part.nonlinear) or not question.ratio
+        return question.expression is not None and is_polynomial and question.part.is_small
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return LIKELY
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        from plg.prover.methods.polynomial.bounds import end_steps
+
+        assert question.expression
+        ends = [partial(end_steps, question, question.expression, upper) for upper in (False, True)]
+        yield from side_by_side(ends, budget)
+
+
+def _assumes_products(question: Question) -> bool:
+    return not all(linear_part(Statement(claim))[1] for claim in question.assumed)

@@ -1,0 +1,34 @@
+"""These constants of the polynomial search decide how soon a proof is found, never whether it is valid."""
+
+from fractions import Fraction
+
+FIRST_STEP_WORK = 600  # The first round tries the relaxations whose Newton steps cost no more than this,
+STEP_WORK_GROWTH = 6  # each later round allows so many times as much,
+MOST_STEP_WORK = 1_500_000  # and none allows more than this.
+MOST_MONOMIALS = 25_000
+HIGHEST_RISE = 8  # of the degree, above that of the claim
+DEEPEST_SPLIT = 12
+MOST_STATEMENTS = 64  # nearest the claim
+MOST_SUBSYSTEMS = 10
+SQUARE_ROUNDS = 6  # Squares are added to one relaxation so many times,
+SQUARES_PER_ROUND = 6
+ROOT_SIZES = 1, 2, 3, 4, 6, 12  # with the largest coefficient of a root scaled to each of these.
+
+# Models
+FIRST_ROUNDS = 1  # of search, before any certificate is sought,
+MODEL_ROUNDS = 40  # and beside that search
+MODEL_STATEMENTS = 200
+SAMPLES = 600
+SAMPLED_WEIGHTS = 1, 2, 3, 5  # A sample's weights go up to one of these.
+STARTS = 18
+MARGINS = 0.5, 0.05, 1e-3  # by which the logarithm of an inequality's greater side is to pass the other
+MODEL_STEPS = 30
+POINTS_ROUNDED = 3
+ROUNDINGS = 3, 6, 12, 40, 200, 10**4, 10**7, 10**12  # The heaviest cell is scaled to each of these.
+LINEAR_CHOICES = 12
+
+# Bounds
+GUESSES = 10  # at one end
+GUESS_ROUNDS = 3  # of the search for a model that passes a guess
+GUESS_STEP_WORK = 20_000
+LEAST_GAIN = Fraction(1, 8)  # A guess improves on the bound by at least this share of the gap.
