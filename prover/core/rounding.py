@@ -1,5 +1,7 @@
 """Doubles become exact points and multipliers by rounding, and then by an exact correction."""
 
+from fractions import Fraction
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -112,3 +114,16 @@ def _sample(matrix: Matrix, columns: Mask, weights: Floats, samples: int) -> Mas
         drawn = candidates[starts[:, None] + draws.astype(int)].reshape(-1, 8)
         chosen[drawn[np.arange(len(drawn)), weights[drawn].argmax(axis=1)]] = True
     return chosen
+
+
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """Return the fraction of least denominator in a closed interval, by continued fractions."""
+    if low == high:
+        return low
+    above, below, last_above, last_below = 1, 0, 0, 1
+    while (whole := floor(low)) != low and whole + 1 > high:
+        above, last_above = whole * above + last_above, above
+        below, last_below = whole * below + last_below, below
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    whole += whole != low
+    return Fraction(whole * above + last_above, whole * below + last_below)

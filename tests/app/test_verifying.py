@@ -42,7 +42,12 @@ def test_each_sample_verifies_and_claims_what_was_answered(name):
 def test_the_samples_use_every_kind_of_evidence():
     used = {each["kind"] for name in SAMPLES for each in json.loads(proof_of(name))["objects"]}
     evidence = {name for name, kind in KINDS.items() if issubclass(kind, Evidence)}
-    assert evidence - used <= {"Mixture", "CaseBound", "OnlyModel"}  # these have tests of their own
+    assert evidence - used <= {
+        "Mixture",
+        "CaseBound",
+        "OnlyModel",
+        "PairRefutation",
+    }  # these have tests of their own
     assert {"Applicability", "Tally", "Auxiliary", "Split"} <= used
 
 
@@ -144,7 +149,12 @@ def test_a_file_of_version_1_still_verifies(path):
 
 def test_the_files_of_version_1_pin_the_name_of_every_kind():
     used = {each["kind"] for path in VERSION_1 for each in json.loads(path.read_bytes())["objects"]}
-    assert used ^ set(KINDS) == {"Fact", "OnlyModel", "Subquery"}  # the first release wrote none of these
+    polynomial = {"PolynomialRefutation", "Identity", "Summand", "SignSplit"}
+    assert used ^ (set(KINDS) - polynomial) == {
+        "Fact",
+        "OnlyModel",
+        "Subquery",
+    }  # the first release wrote none of these
 
 
 def test_the_manual_names_every_kind_of_object():

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.rounding import simplest_between
 from plg.prover.methods.defaults.jeffrey import JeffreyRule
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes
-from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.semantics.errors import GaveUp
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.limits import search_gap

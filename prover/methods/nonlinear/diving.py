@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from math import floor
 
 from plg.prover.budget import Budget
 from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Floats
+from plg.prover.core.rounding import simplest_between
 from plg.prover.methods.nonlinear import tuning
 from plg.prover.methods.nonlinear.nodes import Node, constants
 from plg.prover.methods.nonlinear.space import Space
@@ -97,16 +97,3 @@ def _cover(space: Space, region: Region) -> list[int]:
             side = max(product.left, product.right, key=worth)
             chosen[space.kinds[side]] = side
     return list(chosen.values())
-
-
-def simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """Return the fraction of least denominator in a closed interval, by continued fractions."""
-    if low == high:
-        return low
-    above, below, last_above, last_below = 1, 0, 0, 1
-    while (whole := floor(low)) != low and whole + 1 > high:
-        above, last_above = whole * above + last_above, above
-        below, last_below = whole * below + last_below, below
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    whole += whole != low
-    return Fraction(whole * above + last_above, whole * below + last_below)

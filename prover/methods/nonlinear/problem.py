@@ -13,11 +13,11 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.estimates import nearly_meets
 from plg.prover.core.matrix import Exacts
 from plg.prover.core.parts import Part
+from plg.prover.core.rounding import simplest_between
 from plg.prover.core.support import Unsettled
 from plg.prover.core.turns import side_by_side
 from plg.prover.core.vanishing import vanishing
 from plg.prover.methods.nonlinear import tuning
-from plg.prover.methods.nonlinear.diving import simplest_between
 from plg.prover.methods.nonlinear.nodes import Node
 from plg.prover.methods.nonlinear.search import Extreme, models
 from plg.prover.methods.nonlinear.space import Space

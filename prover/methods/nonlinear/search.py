@@ -18,9 +18,10 @@ from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cone import Cone
 from plg.prover.core.enclosure import closes
 from plg.prover.core.matrix import Floats
+from plg.prover.core.rounding import simplest_between
 from plg.prover.core.support import Unsettled
 from plg.prover.methods.nonlinear import tuning
-from plg.prover.methods.nonlinear.diving import dive, simplest_between
+from plg.prover.methods.nonlinear.diving import dive
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.space import as_floats, pinched
 from plg.prover.methods.tilting.ranges import End, least

@@ -10,7 +10,7 @@ from fractions import Fraction
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.questions import Question
-from plg.prover.methods.nonlinear.diving import simplest_between
+from plg.prover.core.rounding import simplest_between
 from plg.prover.methods.polynomial import tuning
 from plg.prover.methods.polynomial.models import model
 from plg.prover.methods.polynomial.refuting import refutation

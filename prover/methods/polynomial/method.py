@@ -29,7 +29,9 @@ class Positivstellensatz(_Algebraic):
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         from plg.prover.methods.polynomial.refuting import refutation
 
-        if not (proof := refutation(question.part, question.assumed, budget)):
+        is_apt = question.part.is_small or _assumes_products(question)
+        ceiling = tuning.MOST_STEP_WORK if is_apt else tuning.BROAD_STEP_WORK
+        if not (proof := refutation(question.part, question.assumed, budget, ceiling)):
             raise GaveUp("no polynomial certificate of low degree was found")
         yield Enclosure(evidence=(proof,), exists=False, clash=() if question.assumed else proof.statements)
 

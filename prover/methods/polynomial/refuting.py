@@ -26,19 +26,19 @@ def refutation(
     searches: dict[tuple[Statement, ...], tuple[PolynomialSystem, CertificateSearch] | None] = dict.fromkeys(
         _neighbourhoods(part, assumed, budget)
     )
-    most = tuning.FIRST_STEP_WORK
-    while searches and most < ceiling * tuning.STEP_WORK_GROWTH:
+    for most in (work for work in tuning.STEP_WORK if work <= ceiling):
         for statements, known in list(searches.items()):
             try:
                 if known is None:
                     system = PolynomialSystem([*(s.claim for s in statements), *assumed], budget.check)
                     known = searches[statements] = system, CertificateSearch(system, len(statements))
-                if argument := known[1].refutation(min(most, ceiling), budget):
+                if argument := known[1].refutation(most, budget.at_most(tuning.ROUND_STEPS * most)):
                     check_argument(known[0].premises, argument, budget.grace.check)
                     return PolynomialRefutation(statements, tuple(assumed), argument)
             except TooManyCells, TooManyTerms, TooManyProducts:
                 del searches[statements]
-        most *= tuning.STEP_WORK_GROWTH
+            except OutOfBudget:
+                budget.check()
     return None
 
 

@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
-FIRST_STEP_WORK = 600  # The first round tries the relaxations whose Newton steps cost no more than this,
-STEP_WORK_GROWTH = 6  # each later round allows so many times as much,
-MOST_STEP_WORK = 1_500_000  # and none allows more than this.
+# Certificates
+MOST_STEP_WORK = 1_000_000
+STEP_WORK = 600, 4000, 25_000, 150_000, MOST_STEP_WORK  # Each round's Newton steps cost no more than this,
+ROUND_STEPS = 250  # and it does the work of at most so many of them.
+BROAD_STEP_WORK = 4000  # This is the last round where only a large theory's own products could help.
 MOST_MONOMIALS = 25_000
 HIGHEST_RISE = 8  # of the degree, above that of the claim
 DEEPEST_SPLIT = 12
@@ -30,5 +32,5 @@ LINEAR_CHOICES = 12
 # Bounds
 GUESSES = 10  # at one end
 GUESS_ROUNDS = 3  # of the search for a model that passes a guess
-GUESS_STEP_WORK = 20_000
+GUESS_STEP_WORK = 25_000
 LEAST_GAIN = Fraction(1, 8)  # A guess improves on the bound by at least this share of the gap.

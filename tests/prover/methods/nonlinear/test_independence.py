@@ -11,6 +11,7 @@ from random_theories import ask
 
 from plg.semantics.evidence.answers import InconsistentTheory, Status
 from plg.semantics.evidence.graphoid import IndependenceProof
+from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.evidence.proofs import Model
 
 RATIO = "P(h) = 0.1\nP(e | h) >= 8 * P(e | not h)"
@@ -113,7 +114,7 @@ def test_an_independence_can_follow_from_the_numbers():
 def test_an_independence_that_fails_has_a_countermodel(theory, claim):
     answer = ask(theory, claim)
     assert answer.holds is False
-    assert any(isinstance(piece, Model) for piece in answer.evidence)
+    assert any(isinstance(piece, Model | Mixture) for piece in answer.evidence)
 
 
 @pytest.mark.parametrize(
