@@ -19,6 +19,8 @@ SAMPLES = {
     "undefined": "P(a) = 0.6\nP(b) = 0.4\nP(a or b) = 1\nquery P(c | a, b)\n",
     "product": "P(a) in [0.2, 0.7]\nP(b) + P(a) = 0.9\nindep(a, b)\nquery P(a, b)\n",
     "pairs": "P(a | b) > P(a)\nprove P(b | a) > P(b)\n",
+    "arithmetic": "P(a) in [0.2, 0.5]\nP(a) + P(b) = 0.7\nquery P(a) * P(b) + P(a, b)\n",
+    "unequal": "P(a | b) != P(a)\nprove P(b | a) != P(b)\n",
     "graphoid": "indep({a}, {b, c} | {d})\nquery indep({a}, {b} | {c, d})\nquery indep(a, b)\n",
     "network": _CHAIN + "query P(a | e)\nquery indep({a}, {e} | {c})\nquery indep(a, e)\n"
     "prove P(e) <= 0.3\nprove P(e | a) >= 0.1\n",

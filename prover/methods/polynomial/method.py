@@ -38,7 +38,7 @@ class Positivstellensatz(_Algebraic):
 
 class LocalModels(_Algebraic):
     traits = Trait.CERTIFIES
-    rounds = tuning.MODEL_ROUNDS
+    rounds, work = tuning.MODEL_ROUNDS, tuning.MODEL_WORK
 
     def applies(self, question: Question) -> bool:
         return super().applies(question) and len(question.part.statements) <= tuning.MODEL_STATEMENTS
@@ -46,14 +46,14 @@ class LocalModels(_Algebraic):
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         from plg.prover.methods.polynomial.models import model
 
-        if found := model(question.part.statements, question.assumed, self.rounds, budget):
+        if found := model(question.part.statements, question.assumed, self.rounds, budget.at_most(self.work)):
             yield Enclosure(evidence=(found,), exists=True)
 
 
 class QuickModels(LocalModels):
     """Most claims that have a model have many, so one short round goes before every longer search."""
 
-    rounds = tuning.FIRST_ROUNDS
+    rounds, work = tuning.FIRST_ROUNDS, tuning.FIRST_WORK
 
     def applies(self, question: Question) -> bool:
         return super().applies(question) and question.part.is_small

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from plg.prover.budget import Budget
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.neighbourhoods import by_nearness
 from plg.prover.core.parts import Part
 from plg.prover.methods.polynomial import tuning

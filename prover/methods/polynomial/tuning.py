@@ -17,8 +17,8 @@ SQUARES_PER_ROUND = 6
 ROOT_SIZES = 1, 2, 3, 4, 6, 12  # with the largest coefficient of a root scaled to each of these.
 
 # Models
-FIRST_ROUNDS = 1  # of search, before any certificate is sought,
-MODEL_ROUNDS = 40  # and beside that search
+FIRST_ROUNDS, FIRST_WORK = 1, 100_000  # A model is sought for so long before any certificate is,
+MODEL_ROUNDS, MODEL_WORK = 60, 1_500_000  # and for so long beside that search.
 MODEL_STATEMENTS = 200
 SAMPLES = 600
 SAMPLED_WEIGHTS = 1, 2, 3, 5  # A sample's weights go up to one of these.
