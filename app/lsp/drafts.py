@@ -25,7 +25,7 @@ class Draft:
     def __init__(self, buffer: Buffer, version: int | None, theory: Theory) -> None:
         self.buffer, self.version, self.marks = buffer, version, Marks(buffer)
         self.theory = theory  # the last one that could be read
-        self.read, self.finished = asyncio.Event(), asyncio.Event()
+        self.paused, self.finished = asyncio.Event(), asyncio.Event()
 
 
 def _stamps(paths: list[Path]) -> dict[Path, tuple[int, int]]:
@@ -65,7 +65,7 @@ class Drafts:
     def _stop(self, uri: str) -> Draft | None:
         if draft := self.open.pop(uri, None):
             self._work.pop(uri).cancel()
-            draft.read.set()
+            draft.paused.set()
             draft.finished.set()
         return draft
 
@@ -73,6 +73,7 @@ class Drafts:
         try:
             is_sound = await self._read(draft)
             await asyncio.sleep(EDITOR_PAUSE_SECONDS)
+            draft.paused.set()
             sources = await asyncio.to_thread(draft.buffer.sources)
             stamps = _stamps(sources)
             async with asyncio.TaskGroup() as work:
@@ -85,7 +86,7 @@ class Drafts:
             message = f"a fault in plg itself: {error!r}"
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
         finally:
-            draft.read.set()
+            draft.paused.set()
             draft.finished.set()
 
     async def _follow(self, draft: Draft, sources: list[Path], stamps: object) -> None:
@@ -104,7 +105,6 @@ class Drafts:
             draft.marks.add(remark)
         self._publish(draft)
         self._refresh_soon()
-        draft.read.set()
         return is_sound
 
     async def _solve(self, draft: Draft) -> None:

@@ -28,8 +28,8 @@ class Marks:
         """Take in a finding, and say whether it changes what is shown."""
         match finding:
             case Remark():
-                is_full = len(self._remarks) >= EDITOR_MARKS and finding.severity is Severity.NOTE
-                if finding in self._remarks or is_full:
+                ahead = sum(remark.severity <= finding.severity for remark in self._remarks)
+                if finding in self._remarks or ahead >= EDITOR_MARKS:
                     return False
                 self._remarks[finding] = None
             case Reply():

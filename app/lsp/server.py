@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.metadata import version
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcContentModified, JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from plg import grammar
@@ -118,7 +118,10 @@ def _show_findings(server: LanguageServer, drafts: Drafts) -> None:
     @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)
     async def tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
         draft = _draft(drafts, params.text_document)
-        await draft.read.wait()  # errors come first
+        # Colouring takes as long as reading, so it waits for a pause and never holds up the errors.
+        await draft.paused.wait()
+        if draft not in drafts.open.values():
+            raise JsonRpcContentModified
         return await asyncio.to_thread(colours, draft.buffer)
 
 

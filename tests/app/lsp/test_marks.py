@@ -6,7 +6,7 @@ from lsprotocol.types import Position, Range, TextEdit
 
 import plg
 from plg.lsp.colours import LEGEND, colours
-from plg.lsp.findings import faults, solved
+from plg.lsp.findings import Remark, Severity, faults, solved
 from plg.lsp.marks import Marks
 
 EVERYWHERE = Range(Position(0, 0), Position(999, 0))
@@ -120,6 +120,13 @@ def test_the_quick_fix_mends_the_clash_and_keeps_the_rest(text):
     untouched = set(before.theory.statements) - {edit.statement for edit in before.check().repair.edits}
     assert {s.claim for s in untouched} <= {s.claim for s in plg.parse(mended).theory.statements}
     assert marks.repairs(Range(Position(9, 0), Position(9, 0))) == []
+
+
+def test_a_flood_of_notes_hides_no_error():
+    marks = Marks(buffer("fact a"))
+    taken = [marks.add(Remark(Severity.NOTE, str(number), None)) for number in range(300)]
+    assert sum(taken) == 200 and marks.add(Remark(Severity.ERROR, "wrong", None))
+    assert len(marks.diagnostics()) == 200 and marks.diagnostics()[0].message == "wrong"
 
 
 def test_no_quick_fix_edits_another_file():
