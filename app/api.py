@@ -7,8 +7,9 @@ Fraction(1, 10)
 """
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -30,13 +31,13 @@ from plg.reports.clashes import Diagnosis
 from plg.reports.plain import counted
 from plg.reports.report import Report
 from plg.reports.results import Result, Results
-from plg.retraction import retracted
+from plg.retraction import restated, retracted
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
 from plg.semantics.language.expressions import Number, Probability
 from plg.semantics.language.formulas import conjoin
 from plg.semantics.language.parameters import require_values
-from plg.semantics.language.statements import Claim, Query
+from plg.semantics.language.statements import Claim, Query, Statement
 from plg.semantics.language.theory import Theory
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TIME_LIMIT_SECONDS
@@ -165,6 +166,44 @@ class KnowledgeBase:
             self._refuse_clash(document.theory)
         self._change(document)
 
+    def tell_each(self, entries: Iterable[str]) -> int:
+        """Add entries as `tell` would one by one, but with one check, and return how many were added.
+
+        It stops before the first that is faulty, holds a query or makes the theory inconsistent.
+        """
+        steps = [self._document]
+        with suppress(InputError):
+            for entry in entries:
+                if (document := steps[-1].extended(entry)).theory.queries != self.theory.queries:
+                    break
+                steps.append(document)
+
+        def clashes(document: Document) -> bool:
+            with suppress(InputError), self._proving("checking consistency", document.theory) as prover:
+                return prover.numbers_consistency(Deadline(self.time_limit)).consistent is False
+            return True
+
+        if len(steps) > 1 and clashes(steps[-1]):
+            del steps[bisect_left(steps, True, 1, len(steps) - 1, key=clashes) :]
+        for document in steps[1:]:
+            self._change(document)
+        return len(steps) - 1
+
+    def rewrite(self, text: str) -> None:
+        """Put this text in place of the whole theory, unless it is faulty or inconsistent."""
+        document = Document.parse(text, self.file, self._document.values)
+        self._refuse_clash(document.theory)
+        self._change(document)
+
+    def restatement(self, statement: str) -> tuple[Statement, str] | None:
+        """If this gives a stated term a new number, return the old statement and a text for `rewrite`."""
+        found = restated(self._document, statement)
+        return found and (found[1], found[0].text)
+
+    def reloaded(self) -> KnowledgeBase:
+        """Return the theory as its file now has it, with the same settings and values of params."""
+        return load(self.file, values=self._document.values, engine=self.engine, time_limit=self.time_limit)
+
     def retract(self, which: int | str | Claim) -> str:
         """Take out a statement by its line in `text`, its label or what it says, and return its text."""
         document, taken = retracted(self._document, which if isinstance(which, int) else str(which))
@@ -178,7 +217,7 @@ class KnowledgeBase:
         self._change(document)
 
     def undo(self) -> bool:
-        """Take back the last `tell`, `retract` or `bind`. Return False if there is none."""
+        """Take back the last change. Return False if there is none."""
         if not self._earlier:
             return False
         self._document = self._earlier.pop()

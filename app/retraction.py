@@ -7,8 +7,13 @@ from typing import NamedTuple
 from plg.document import Document
 from plg.grammar.source import Source
 from plg.grammar.tokens import scan
+from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.errors import InputError
-from plg.semantics.language.statements import Statement
+from plg.semantics.language.affine import Stated, stated_interval
+from plg.semantics.language.expressions import Probability
+from plg.semantics.language.formulas import variables_of
+from plg.semantics.language.notation import name_text
+from plg.semantics.language.statements import Comparison, Statement
 from plg.spelling import hint
 
 
@@ -16,6 +21,7 @@ class _Written(NamedTuple):
     """This is one written statement, declaration or query."""
 
     start: int
+    stop: int  # This is the end of its last word, and `end` is past any comment and separator.
     end: int
     lines: range
     column: int
@@ -31,7 +37,9 @@ def _pieces(source: Source) -> Iterator[_Written]:
             source.span(tokens[-1].end - 1, tokens[-1].end),
         )
         words = tuple(token.text for token in tokens)
-        yield _Written(tokens[0].start, position, range(first.line, last.line + 1), first.column, words)
+        yield _Written(
+            tokens[0].start, tokens[-1].end, position, range(first.line, last.line + 1), first.column, words
+        )
 
 
 def retracted(document: Document, which: int | str) -> tuple[Document, str]:
@@ -55,6 +63,56 @@ def retracted(document: Document, which: int | str) -> tuple[Document, str]:
     except InputError as error:
         message = f"nothing was retracted, as the rest needs it: {error.message}"
         raise InputError(message, error.span, "retract what depends on it first") from None
+
+
+def restated(document: Document, addition: str) -> tuple[Document, Statement] | None:
+    """Return the document with a new number in place of the old one for the same term, and the old statement.
+
+    A statement that only narrows the old one, or bounds its other side, adds to it and replaces nothing.
+    """
+    document = document.as_plg()
+    statements = document.theory.statements
+    added = document.extended(addition).theory.statements[len(statements) :]
+    if len(added) != 1 or added[0].generated or not (new := _interval(added[0])):
+        return None
+    about = {new.term.event, new.term.condition}
+    rivals = [
+        each
+        for each in statements
+        if each.span and each.span.file == document.file and not each.generated
+        if isinstance(each.claim, Comparison) and set(each.variables) == set(variables_of(about))
+        if (old := _interval(each)) and _key(old.term) == _key(new.term)
+        if (
+            new.lower > old.upper
+            or new.upper < old.lower
+            or 0 < new.lower < old.lower
+            or old.upper < new.upper < 1
+        )
+    ]
+    if len(rivals) != 1:
+        return None
+    old, source = rivals[0], Source(document.text, document.file)
+    assert old.span
+    label = f"{name_text(old.label)}: " if old.label and not added[0].label else ""
+    for piece in _pieces(source):
+        if (piece.lines[0], piece.column) == (old.span.line, old.span.column):
+            ours = next(_pieces(Source(addition, document.file)))
+            text = (
+                source.text[: piece.start]
+                + label
+                + addition[ours.start : ours.stop]
+                + source.text[piece.stop :]
+            )
+            return Document.parse(text, document.file, document.values), old
+    return None
+
+
+def _interval(statement: Statement) -> Stated | None:
+    return stated_interval(statement.claim) if isinstance(statement.claim, Comparison) else None
+
+
+def _key(term: Probability) -> object:
+    return conjunct_set(term.event), conjunct_set(term.condition)
 
 
 def _cut(text: str, piece: _Written) -> str:

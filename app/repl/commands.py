@@ -13,32 +13,56 @@ from plg.grammar import formats
 from plg.library import library, listing
 from plg.output import keeping_finished
 from plg.questions import directed, semantics_named
+from plg.repl.editing import edit
+from plg.repl.help import LANGUAGE, TOPICS
 from plg.repl.session import Session
 from plg.reports.plain import counted
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import InconsistentTheory
-
-_LANGUAGE = """\
-Type statements as in a file, and ask with a bare P(...):
-  P(lemon | neptune) = 0.1      a probability; also <=, >=, and in [0.1, 0.2]
-  fact triton -> neptune        something certain
-  indep(a, b | c)               an independence; `default indep(...)` presumes one
-  bird ~> fly                   a default rule
-  P(lemon | triton) under mci   a query
-  P(lemon) <= 0.5?              whether a claim follows
-
-Commands:"""
+from plg.semantics.language.formulas import Variable, variable_text
+from plg.semantics.language.notation import value_text
+from plg.spelling import hint
 
 
 class Command(NamedTuple):
     run: Callable[[Session, str], None]
     arguments: str
     summary: str
+    example: str = ""
 
 
-def _help(session: Session, _: str) -> None:
-    rows = [f"  {f'{name} {command.arguments}':<30}{command.summary}" for name, command in COMMANDS.items()]
-    session.output.say("\n".join([_LANGUAGE, *rows]))
+def _help(session: Session, topic: str) -> None:
+    def row(name: str) -> str:
+        return f"  {f'{name} {COMMANDS[name].arguments}':<30}{COMMANDS[name].summary}"
+
+    if not (topic := topic.lower()):
+        topics = f"`help` also takes a command, or one of: {', '.join(TOPICS)}"
+        session.output.say("\n".join([LANGUAGE, "\nCommands:", *map(row, COMMANDS), "", topics]))
+    elif topic in COMMANDS:
+        example = COMMANDS[topic].example
+        session.output.say(row(topic).lstrip() + (f"\nfor example: {topic} {example}" if example else ""))
+    elif topic in TOPICS:
+        session.output.say(TOPICS[topic])
+    else:
+        remedy = hint(topic, [*COMMANDS, *TOPICS], "`help` alone lists what there is")
+        raise InputError(f"there is no help on {topic}", remedy=remedy)
+
+
+def _atoms(session: Session, _: str) -> None:
+    theory = session.base.theory
+    uses = Counter(variable for statement in theory.statements for variable in statement.variables)
+    rows = []
+    for each in dict.fromkeys((*theory.vocabulary, *theory.variables)):
+        values = f" in {{{', '.join(map(value_text, each.values))}}}" if isinstance(each, Variable) else ""
+        rows.append((variable_text(each) + values, counted(uses[each], "statement")))
+    width = min(40, max((len(name) for name, _ in rows), default=0))
+    session.output.say(
+        "\n".join(f"{name:<{width}}  {count}" for name, count in sorted(rows)) or "there are none"
+    )
+
+
+def _graph(session: Session, query: str) -> None:
+    session.output.say(str(session.base.graph(query or None)))
 
 
 def _list(session: Session, _: str) -> None:
@@ -79,7 +103,21 @@ def _path(text: str) -> str:
 def _load(session: Session, source: str) -> None:
     if not source:
         raise InputError("`load` needs a theory", remedy="give a file's path, or a name from `examples`")
-    loaded = api.load(_path(source), engine=session.base.engine, time_limit=session.base.time_limit)
+    _start_from(
+        session, api.load(_path(source), engine=session.base.engine, time_limit=session.base.time_limit)
+    )
+
+
+def _reload(session: Session, _: str) -> None:
+    if saved := session.saved_as.get(session.base):
+        _load(session, f'"{saved}"')
+    elif session.base.file.startswith("<"):
+        raise InputError("the theory has no file", remedy="`load` one, or `save` this one")
+    else:
+        _start_from(session, session.base.reloaded())
+
+
+def _start_from(session: Session, loaded: api.KnowledgeBase) -> None:
     theory, had_work = loaded.theory, session.base.text
     session.earlier_bases.append(session.base)
     session.base, session.last_asked = loaded, []
@@ -189,21 +227,29 @@ def _quit(session: Session, _: str) -> None:
 
 
 COMMANDS = {
-    "help": Command(_help, "", "show this"),
+    "help": Command(_help, "[COMMAND|TOPIC]", "show this, or more on one thing", "mci"),
     "list": Command(_list, "", "show the theory, with line numbers"),
-    "retract": Command(_retract, "LABEL|LINE|TEXT", "take a statement out"),
-    "set": Command(_set, "PARAM = VALUE", "give a param a value"),
+    "atoms": Command(_atoms, "", "list the atoms and variables, and how often each is used"),
+    "retract": Command(_retract, "LABEL|LINE|TEXT", "take a statement out", "3"),
+    "set": Command(_set, "PARAM = VALUE", "give a param a value", "p = 0.7"),
+    "edit": Command(edit, "", "change the theory in $EDITOR"),
     "undo": Command(_undo, "", "take back the last change"),
-    "load": Command(_load, "FILE|NAME", "start again from a file or a library theory"),
-    "save": Command(_save, "[FILE]", "write the theory, with its comments"),
+    "load": Command(_load, "FILE|NAME", "start again from a file or a library theory", "neptune"),
+    "reload": Command(_reload, "", "read the theory's file again"),
+    "save": Command(_save, "[FILE]", "write the theory, with its comments", "cars.plg"),
     "examples": Command(_examples, "", "list the library's theories"),
-    "run": Command(_run, "[FILE]", "answer the theory's `query` and `prove` lines, or a file's"),
-    "watch": Command(_watch, "[QUERY]", "answer it again after each change"),
-    "unwatch": Command(_unwatch, "[QUERY]", "stop watching it, or all of them"),
-    "under": Command(_under, "[A, B]", "choose the semantics for the queries that follow"),
-    "compare": Command(_compare, "[QUERY]", "hard bounds, MCI and ME side by side"),
-    "explain": Command(_explain, "[QUERY]", "give the argument for an answer, by default the last"),
+    "run": Command(_run, "[FILE]", "answer the theory's `query` and `prove` lines, or a file's", "asks.plg"),
+    "watch": Command(_watch, "[QUERY]", "answer it again after each change", "P(a | b) under mci"),
+    "unwatch": Command(_unwatch, "[QUERY]", "stop watching it, or all of them", "P(a | b) under mci"),
+    "under": Command(_under, "[A, B]", "choose the semantics for the queries that follow", "mci, me"),
+    "compare": Command(_compare, "[QUERY]", "hard bounds, MCI and ME side by side", "P(a | b)"),
+    "graph": Command(_graph, "[QUERY]", "draw the network, or a query's MCI defaults", "P(a | b)"),
+    "explain": Command(
+        _explain, "[QUERY]", "give the argument for an answer, by default the last", "P(a | b)"
+    ),
     "check": Command(_check, "", "say whether the theory is consistent, and what would mend it"),
-    "ranks": Command(_ranks, "[FORMULA]", "show how the rules rank, and a formula's most normal worlds"),
+    "ranks": Command(
+        _ranks, "[FORMULA]", "show how the rules rank, and a formula's most normal worlds", "bird"
+    ),
     "quit": Command(_quit, "", "leave; so does Ctrl-D"),
 }

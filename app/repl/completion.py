@@ -10,6 +10,7 @@ from plg.grammar.words import KEYWORDS
 from plg.library import library
 from plg.questions import SEMANTICS
 from plg.repl.commands import COMMANDS
+from plg.repl.help import TOPICS
 from plg.repl.session import Session
 from plg.semantics.language.formulas import variable_text
 from plg.semantics.language.notation import name_text, value_text
@@ -40,6 +41,8 @@ class Names(Completer):
             return list(SEMANTICS)
         if re.fullmatch(r"\s*import\s+", before, re.I):
             return list(library())
+        if re.fullmatch(r"\s*help\s+", before, re.I):
+            return [*COMMANDS, *TOPICS]
         for variable in theory.variables:
             if re.search(rf"(?<!\w){re.escape(name_text(variable.name))}\s*!?=\s*$", before):
                 return list(map(value_text, variable.values))

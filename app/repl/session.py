@@ -13,7 +13,7 @@ from plg.reports.plain import AnswerWriter
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.statements import Query
+from plg.semantics.language.statements import Query, Statement
 from plg.semantics.language.theory import Theory
 
 
@@ -31,6 +31,7 @@ class Session:
         self.confirm: Callable[[str], bool] | None = None  # asks the user, if there is one to ask
         self.earlier_bases: list[KnowledgeBase] = []  # those that `load` has set aside
         self.saved_texts = {"", base.text}
+        self.drafts: dict[str, Path] = {}  # These are refused edits, by the text that each began from.
         self.saved_as: dict[KnowledgeBase, Path] = {}
 
     def enter(self, text: str) -> None:
@@ -40,13 +41,33 @@ class Session:
             return
         before = self.base.theory
         try:
+            if self.confirm and (found := self.base.restatement(text)) and self._replaces(*found):
+                return
             self.base.tell(text)
         except InconsistentTheory as error:
             self.refuse(error)
+            if not self.confirm and (found := self.base.restatement(text)) and (span := found[0].span):
+                self.output.warn(f"to replace the old number, `retract {span.line}` first")
         except InputError as as_statement:
             self.answer(self._bare_queries(text, as_statement))
         else:
             self._told(before)
+
+    def enter_statements(self, entries: Iterable[str]) -> int:
+        """Take the leading entries that are sound statements together, and return how many they are."""
+        if self.watchlist.queries or self.confirm or not (count := self.base.tell_each(entries)):
+            return 0
+        self.note()
+        return count
+
+    def _replaces(self, old: Statement, text: str) -> bool:
+        assert self.confirm and old.span
+        if not self.confirm(f"Line {old.span.line} says {old}. Replace it?"):
+            return False
+        self.base.rewrite(text)
+        self.output.say(f"replaced line {old.span.line}")
+        self.changed()
+        return True
 
     def refuse(self, error: InconsistentTheory) -> None:
         self.output.worsen(Exit.INCONSISTENT)

@@ -12,7 +12,7 @@ from plg.semantics.evidence.proofs import Certificate, Frame
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.formulas import TRUE, Formula, RandomVariable
 from plg.semantics.language.hard import hard_statements
-from plg.semantics.language.statements import Network, Statement, mentioned
+from plg.semantics.language.statements import Network, Statement
 from plg.semantics.language.theory import Theory
 
 
@@ -27,7 +27,7 @@ class Premises:
         statements = list(dict.fromkeys(statements))
         self.statements, self.doubtful = statements, frozenset(doubtful)
         self.sure = frozenset(statements) - self.doubtful
-        scopes = [mentioned(statement.claim) for statement in statements]
+        scopes = [statement.variables for statement in statements]
         groups = connected_parts(scopes)
         self.parts = [[statements[position] for position in group] for group in groups]
         self._part_of = {v: number for number, group in enumerate(groups) for at in group for v in scopes[at]}

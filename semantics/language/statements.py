@@ -171,6 +171,10 @@ class Statement:
         return statement_text(self)
 
     @cached_property
+    def variables(self) -> Scope:
+        return mentioned(self.claim)
+
+    @cached_property
     def derived(self) -> dict[object, Any]:
         """This keeps what functions of the statement alone have worked out, each under its function."""
         return {}

@@ -8,7 +8,7 @@ from functools import cached_property
 from plg.semantics.errors import Note
 from plg.semantics.language.expressions import Expression, Parameter
 from plg.semantics.language.formulas import Formula, Scope, Variable
-from plg.semantics.language.statements import Query, Statement, mentioned
+from plg.semantics.language.statements import Query, Statement
 from plg.semantics.language.tables import Block, TabledStatements
 
 
@@ -40,7 +40,7 @@ class Theory:
     @cached_property
     def vocabulary(self) -> Scope:
         """Return every atom and variable that a statement mentions."""
-        return tuple(dict.fromkeys(v for statement in self.outline for v in mentioned(statement.claim)))
+        return tuple(dict.fromkeys(v for statement in self.outline for v in statement.variables))
 
     @cached_property
     def names(self) -> Mapping[Formula, str]:

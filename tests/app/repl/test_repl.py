@@ -74,7 +74,7 @@ def test_compare_and_explain_alone_turn_to_what_is_watched(repl):
     assert repl("explain").startswith("P(lemon | neptune, wagon) under mci: 0.1")
 
 
-@pytest.mark.parametrize("line", ["?", "help save", "clear"])
+@pytest.mark.parametrize("line", ["?", "help saving", "clear"])
 def test_a_lost_user_is_led_to_help(repl, line):
     assert "help" in repl(line) and "takes nothing" not in repl(line)
 
