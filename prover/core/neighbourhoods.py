@@ -8,7 +8,7 @@ from plg.prover.core.junction import junction_tree
 from plg.prover.core.parts import Part
 from plg.semantics.errors import TooWide
 from plg.semantics.language.formulas import RandomVariable, Scope
-from plg.semantics.language.statements import Statement, mentioned
+from plg.semantics.language.statements import Statement
 
 
 def neighbourhood(
@@ -39,7 +39,7 @@ def neighbourhood(
 
 def by_nearness(statements: Sequence[Statement], centre: Scope) -> list[tuple[Statement, Scope]]:
     """Take, each time, the earliest met of the statements that bring the fewest new variables."""
-    scopes = [mentioned(statement.claim) for statement in statements]
+    scopes = [statement.variables for statement in statements]
     holders: dict[RandomVariable, list[int]] = {}
     for position, scope in enumerate(scopes):
         for variable in scope:

@@ -18,7 +18,7 @@ from plg.semantics.encoding.linear import Constraint, linear_part
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Frame
 from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
-from plg.semantics.language.statements import Independence, Statement, mentioned
+from plg.semantics.language.statements import Independence, Statement
 from plg.semantics.language.worlds import cell_count
 
 _CONES_KEPT = 4
@@ -68,9 +68,7 @@ class Part(Keeper):
     @cached_property
     def _worlds(self) -> float:
         """Counted only where there are few statements and variables."""
-        variables = {
-            variable for statement in self.statements[:200] for variable in mentioned(statement.claim)
-        }
+        variables = {variable for statement in self.statements[:200] for variable in statement.variables}
         return cell_count(tuple(variables)) if len(self.statements) <= 200 and len(variables) <= 10 else inf
 
     def is_dense(self, asked: Sequence[Formula], budget: Budget) -> bool:
@@ -114,7 +112,7 @@ class Part(Keeper):
 class Parts:
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.statements = statements
-        scopes = [mentioned(statement.claim) for statement in statements]
+        scopes = [statement.variables for statement in statements]
         self._groups = connected_parts(scopes)
         self._group_of = {v: n for n, group in enumerate(self._groups) for at in group for v in scopes[at]}
         self._parts: dict[frozenset[int], Part] = {}

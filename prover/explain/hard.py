@@ -20,10 +20,14 @@ from plg.prover.explain.proof_files import parts_in_force
 from plg.prover.explain.separations import separation_lines
 from plg.prover.explain.tuning import (
     DERIVATION_STEPS,
+    DERIVATION_WORK,
+    DERIVATION_WORK_PER_STATEMENT,
+    FEW_BETS,
     NETWORK_STEPS,
     SHRINKING_WORK,
     SHRUNK_STATEMENTS,
     STEP_WORK,
+    TRIMMING_WORK,
 )
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
 from plg.prover.intervals.text import derivation_lines
@@ -159,14 +163,17 @@ class HardExplainer:
     def _bound(self, answer: Answer, subject: Expression, upper: bool, end: Fraction) -> BoundArgument:
         if range_of(subject, {}).within(_side(upper, end)):
             return BoundArgument(answer, subject, upper, end, None)
-        reason = self._by_rules(subject, _side(upper, end)) or self._by_tables(answer)
+        # Steps that weigh many statements at once are found early if they are found at all.
+        bets = bets_for(answer.evidence, upper)
+        work = DERIVATION_WORK / 8 if bets and len(bets.stakes) > FEW_BETS else DERIVATION_WORK
+        reason = self._by_rules(subject, _side(upper, end), work) or self._by_tables(answer)
         return BoundArgument(answer, subject, upper, end, reason or self._by_certificate(answer, upper, end))
 
-    def _by_rules(self, subject: Expression, wanted: Range) -> Steps | None:
+    def _by_rules(self, subject: Expression, wanted: Range, work: float = DERIVATION_WORK) -> Steps | None:
         """Find steps of the interval rules that keep the subject within the range, if a few will do."""
         if range_of(subject, {}).within(wanted):
             return None
-        budget = self._budget.at_most(STEP_WORK)
+        budget = self._budget.at_most(work + DERIVATION_WORK_PER_STATEMENT * len(self._statements))
         (found,) = IntervalEngine(self._statements).bounds(subject, budget, THOROUGH, wanted).evidence
         assert isinstance(found, Derivation)
         sources = {step.source for step in found.steps}
@@ -184,9 +191,7 @@ class HardExplainer:
         dag = Dag(proof.network)
         above = set(dag.scope(ancestry(dag.parents, dag.numbers(mentioned(proof.expression)))))
         rows = [s for s in self._statements if isinstance(s.claim, Comparison | Fact)]
-        return NetworkRows(
-            [s for s in rows if above.issuperset(mentioned(s.claim))], proof.lower != proof.upper
-        )
+        return NetworkRows([s for s in rows if above.issuperset(s.variables)], proof.lower != proof.upper)
 
     def _by_certificate(self, answer: Answer, upper: bool, end: Fraction) -> Bets | Basis:
         slack = 0 if answer.exact else tight_gap(end)
@@ -194,7 +199,9 @@ class HardExplainer:
         if (bets := bets_for(answer.evidence, upper)) and _side(upper, bets.bound).within(loose):
             used = {constraint.source for constraint in (*bets.excluding, *(bet for bet, _ in bets.stakes))}
             statements = [statement for statement in statements if statement in used]
-        basis = _shrunk(statements, answer, lambda a: Range(a.lower, a.upper).within(loose), self._budget)
+        # A few statements that suffice are found in a few tries. To show that many are all needed takes long.
+        budget = self._budget.at_most(TRIMMING_WORK) if bets and len(statements) > FEW_BETS else self._budget
+        basis = _shrunk(statements, answer, lambda a: Range(a.lower, a.upper).within(loose), budget)
         trees = [e for e in basis.evidence if not isinstance(e, BranchedBound) or e.upper == upper]
         return bets_for(basis.evidence, upper) or basis._replace(evidence=tuple(trees))
 

@@ -2,7 +2,11 @@
 
 from plg.prover.budget import SECOND
 
-STEP_WORK = 3 * SECOND  # for one step that an explanation can do without: a derivation, a model or a bound
+STEP_WORK = 3 * SECOND  # for one step that an explanation can do without: a model or a bound
+DERIVATION_WORK = 0.8 * SECOND  # for a derivation by the interval rules,
+DERIVATION_WORK_PER_STATEMENT = 2000  # and this much more for each statement
+FEW_BETS = 10
+TRIMMING_WORK = 0.15 * SECOND  # for cutting down more bets than that
 SHRINKING_WORK = 6 * SECOND  # for cutting down the statements behind one bound
 SHRUNK_STATEMENTS = 60  # more are not cut down
 TERM_WORK = 10 * SECOND  # for one term or one default, in the ME model

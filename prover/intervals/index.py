@@ -16,7 +16,6 @@ from plg.semantics.language.statements import (
     Network,
     SetIndependence,
     Statement,
-    mentioned,
 )
 
 
@@ -33,10 +32,10 @@ class Index:
         self._irrelevances: dict[int, Irrelevance] = {}
         for position, statement in enumerate(statements):
             if isinstance(statement.claim, Independence | SetIndependence | Network):
-                for variable in mentioned(statement.claim):
+                for variable in statement.variables:
                     self._independences.setdefault(variable, []).append(position)
             elif isinstance(statement.claim, Comparison | Fact):
-                scope = self._scopes[position] = mentioned(statement.claim)
+                scope = self._scopes[position] = statement.variables
                 self._over.setdefault(frozenset(scope), []).append(position)
                 for variable in scope:
                     self._mentions.setdefault(variable, []).append(position)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING
 
 from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
@@ -20,6 +22,9 @@ from plg.semantics.language.affine import ZERO
 from plg.semantics.language.formulas import Formula, variables_of
 from plg.semantics.language.statements import Statement, mentioned
 from plg.semantics.language.worlds import cell_count
+
+if TYPE_CHECKING:  # A short clash does not repay loading a SAT solver.
+    from plg.prover.core.point_masses import PointMasses
 
 _FEW_SUSPECTS = 8  # these stay in the order of the file, so that an early clash is the one named
 
@@ -79,11 +84,20 @@ def _clash(part: Part, outcome: Enclosure, budget: Budget) -> Consistency:
     refuted: list[tuple[list[Statement], Enclosure]] = [(_used(part, outcome), outcome)]
     unsure, cost = False, 2 * budget.deadline.spent  # A subset is seldom much harder than the whole.
 
+    @cache
+    def point_masses() -> PointMasses:
+        from plg.prover.core.point_masses import PointMasses
+
+        return PointMasses(refuted[0][0], budget.grace)
+
     def clashes(statements: list[Statement]) -> bool:
         nonlocal unsure
         present = set(map(id, statements))
         if any(present.issuperset(map(id, known)) for known, _ in refuted):
             return True
+        with suppress(GaveUp):
+            if len(statements) > _FEW_SUSPECTS and point_masses().meet(statements):
+                return False
         subset = Part(statement for statement in part.statements if id(statement) in present)
         found = solve(Question(subset), budget.at_most(max(SECOND, cost)))
         unsure |= found.exists is None
@@ -96,7 +110,7 @@ def _clash(part: Part, outcome: Enclosure, budget: Budget) -> Consistency:
         count *= 2
     guilty = set(map(id, minimal_conflict(suspects[:count], clashes)))
     clash = [statement for statement in part.statements if id(statement) in guilty]
-    final = solve(Question(Part(clash)), budget)
+    final = outcome if len(clash) == len(part.statements) else solve(Question(Part(clash)), budget)
     notes = ("a smaller clash may exist: the search for one was cut short",) if unsure else ()
     return Consistency(False, tuple(clash), notes, (final if final.exists is False else outcome).evidence)
 

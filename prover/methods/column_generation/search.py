@@ -50,7 +50,7 @@ def _master(
         raise TooWide
     constraints = [*part.constraints, *(constraint for found, _ in extra for constraint in found)]
     features = [*(constraint.feature for constraint in constraints), *asked]
-    stated = [variable for statement in part.statements for variable in mentioned(statement.claim)]
+    stated = [variable for statement in part.statements for variable in statement.variables]
     scope = tuple(
         dict.fromkeys(
             stated
