@@ -9,9 +9,9 @@ from math import gcd
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix
+from plg.prover.core.matrix import Exacts, Mask, Matrix
 from plg.prover.core.narrowing import narrowings
-from plg.prover.core.support import find_support, propagate
+from plg.prover.core.support import Support, find_support, propagate, support_within
 from plg.prover.core.system import System
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
@@ -29,11 +29,15 @@ class Cone:
     """
 
     def __init__(
-        self, system: System, counters: SequentialCounters, budget: Budget, start: Floats | None = None
+        self, system: System, counters: SequentialCounters, budget: Budget, wider: Cone | None = None
     ) -> None:
         self.system, self.counters = system, counters
         with np.errstate(all="ignore"):
-            self.support = find_support(system.matrix, budget, start)
+            self.support: Support = (
+                support_within(wider.support, system.matrix, len(wider.system.stated), budget)
+                if wider
+                else find_support(system.matrix, budget)
+            )
 
     @staticmethod
     def of(constraints: Sequence[Constraint], asked: Iterable[Formula], budget: Budget) -> Cone:
@@ -56,9 +60,7 @@ class Cone:
         budget.check(200 + 15 * len(narrow))
         system = self.system.extended(narrow)
         budget.check(len(system.matrix.rows) / 10)
-        start = np.zeros(system.width)
-        start[: self.system.width] = self.support.interior
-        return Cone(system, self.counters, budget, start)
+        return Cone(system, self.counters, budget, self)
 
     @property
     def possible_cells(self) -> Mask:

@@ -4,8 +4,9 @@ Where that gives large bags, the reverse of the order of first mention is tried 
 Every given scope lies inside one bag, and the bags that hold a variable are connected.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from math import prod
 
 from plg.prover.budget import Budget
@@ -55,14 +56,21 @@ def _assemble(neighbours: Graph, sizes: list[int], merged: bool) -> tuple[list[s
     def cells(members: Iterable[int]) -> int:
         return prod([sizes[member] for member in members])
 
+    def holds(members: frozenset[int], bag: int) -> bool:
+        return members <= bags[bag]
+
     order = list(neighbours)
     position = {index: place for place, index in enumerate(order)}
     bags, parents, home = [{order[-1]}], [-1], {order[-1]: 0}
     # Bags with one separator hang in a line, since a parent of thousands makes Newton's matrix dense.
     last_with: dict[frozenset[int], int] = {}
+    children: list[list[int]] = [[]]
     for index in reversed(order[:-1]):
         separator = frozenset(neighbours[index])
         parent = home[min(separator, key=position.__getitem__)] if separator else 0
+        if separator not in last_with and cells(bags[parent]) > tuning.LARGE_BAG_CELLS:
+            # Each child adds an entry to the matrix for every cell of its parent.
+            parent = smallest_holder(parent, children, partial(holds, separator), lambda at: cells(bags[at]))
         parent = last_with.get(separator, parent)
         if separator == bags[parent] or (
             merged and _worth_merging(cells(bags[parent]), cells(separator), sizes[index])
@@ -71,9 +79,21 @@ def _assemble(neighbours: Graph, sizes: list[int], merged: bool) -> tuple[list[s
         else:
             bags.append({index, *separator})
             parents.append(parent)
+            children[parent].append(len(children))
+            children.append([])
             parent = len(bags) - 1
         home[index] = last_with[separator] = parent
     return bags, tuple(parents)
+
+
+def smallest_holder(
+    top: int, children: Sequence[Sequence[int]], holds: Callable[[int], bool], size: Callable[[int], int]
+) -> int:
+    """Return the smallest of the bags that hold some variables. They are connected, below the `top` one."""
+    holders = [top]
+    for bag in holders:
+        holders += filter(holds, children[bag])
+    return min(holders, key=size)
 
 
 def _worth_merging(parent_cells: int, separator_cells: int, values: int) -> bool:

@@ -8,13 +8,14 @@ threshold on small weights could tell those from the merely rare, so each guess 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.equations import Equations, in_doubles
-from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix, scattered
+from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, Matrix, scattered
 from plg.prover.core.rounding import exact_dual, exact_point
 from plg.semantics.errors import GaveUp
 
@@ -28,9 +29,16 @@ class Support:
     alive: Mask
     interior: Floats  # a point that is positive on every live column
     weights: Exacts  # a multiple of that point, exactly
-    # Whole numbers `z`, where `Aᵀz` is 0 on the live columns and negative on the rest. When none lives,
-    # it may be negative only on the cells of one bag, and 0 elsewhere.
-    multipliers: Exacts
+    matrix: Matrix
+    rounds: Sequence[dict[int, int]]  # Each excludes some of the columns that the earlier ones left.
+
+    @cached_property
+    def multipliers(self) -> Exacts:
+        """These are whole numbers `z`, where `Aᵀz` is 0 on the live columns and negative on the rest.
+
+        When none lives, it may be negative only on the cells of one bag, and 0 elsewhere.
+        """
+        return _as_one(self.matrix, self.rounds)
 
 
 type Precisions = Sequence[Callable[[Matrix], Equations | None]]
@@ -40,10 +48,28 @@ def find_support(
     matrix: Matrix, budget: Budget, start: Floats | None = None, precisions: Precisions = ()
 ) -> Support:
     """Each of the `precisions` is tried in turn: by default doubles, and then long floats."""
-    precisions = precisions or (in_doubles, in_long_floats)
     alive = np.ones(matrix.width, bool)
     point = np.ones(matrix.width) if start is None else np.where(start > 0, start, start.max(initial=0) or 1)
-    rounds: list[dict[int, int]] = []  # each excludes some of the columns that the earlier ones left
+    return _narrowed(matrix, alive, point, [], budget, precisions)
+
+
+def support_within(wider: Support, matrix: Matrix, at: int, budget: Budget) -> Support:
+    """Return the support of a matrix that adds rows to the wider one, from row `at`, and their slacks."""
+    added, slacks = matrix.height - wider.matrix.height, matrix.width - wider.matrix.width
+    rounds = [{row + added * (row >= at): z for row, z in each.items()} for each in wider.rounds]
+    point = np.append(wider.interior, np.full(slacks, wider.interior.max(initial=0) or 1))
+    return _narrowed(matrix, np.append(wider.alive, np.ones(slacks, bool)), point, rounds, budget)
+
+
+def _narrowed(
+    matrix: Matrix,
+    alive: Mask,
+    point: Floats,
+    rounds: list[dict[int, int]],
+    budget: Budget,
+    precisions: Precisions = (),
+) -> Support:
+    precisions = precisions or (in_doubles, in_long_floats)
     weights = np.zeros(0, object)
     while True:
         rounds += propagate(matrix, alive, budget)
@@ -59,7 +85,7 @@ def find_support(
         )
         alive[np.flatnonzero(alive)[dead]] = False
     exact = scattered(weights, alive) if alive.any() else np.zeros(matrix.width, object)
-    return Support(alive, point * alive, exact, _as_one(matrix, rounds))
+    return Support(alive, point * alive, exact, matrix, rounds)
 
 
 def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int]]:
@@ -77,18 +103,23 @@ def propagate(matrix: Matrix, alive: Mask, budget: Budget) -> list[dict[int, int
     while cells_left.all() and len(rows := rows[(counts[rows, 0] == 0) != (counts[rows, 1] == 0)]):
         budget.check(300 + 2 * len(rows))
         rounds.append(dict(zip(rows.tolist(), np.where(counts[rows, 1] == 0, 1, -1).tolist(), strict=True)))
-        columns = np.unique(matrix.columns[matrix.entries_in_rows(rows)])
+        columns = _distinct(matrix.columns[matrix.entries_in_rows(rows)], matrix.width)
         columns = columns[alive[columns]]
         entries = matrix.entries_in_columns(columns)
         alive[columns] = False
         np.subtract.at(cells_left, matrix.depths[columns[cells[columns]]], 1)
         np.subtract.at(counts, (matrix.rows[entries], positive[entries].astype(np.intp)), 1)
-        rows = np.unique(matrix.rows[entries])
+        rows = _distinct(matrix.rows[entries], matrix.height)
     alive &= cells_left.all()
     return rounds
 
 
-def _as_one(matrix: Matrix, rounds: list[dict[int, int]]) -> Exacts:
+def _distinct(numbers: Indices, size: int) -> Indices:
+    """Counting is many times quicker than sorting, unless the numbers are few for their range."""
+    return np.flatnonzero(np.bincount(numbers)) if 64 * len(numbers) > size else np.unique(numbers)
+
+
+def _as_one(matrix: Matrix, rounds: Sequence[dict[int, int]]) -> Exacts:
     """Add up the rounds, each times enough to outweigh the later ones on the columns that it excludes."""
     effects, alive = [], np.ones(matrix.width, bool)
     for multipliers in rounds:

@@ -6,12 +6,15 @@ that agree are the marginals of a distribution, so a point of the cone is a mult
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from plg.prover.core.junction import smallest_holder
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix, runs
 from plg.prover.core.tables import cells_in, truth_array
+from plg.prover.core.tuning import LARGE_BAG_CELLS
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, Feature
 from plg.semantics.errors import TooWide
@@ -27,6 +30,7 @@ class System:
         """`base` is a system on the same bags whose constraints are the first of these."""
         self.constraints, self.bags, self.tree = constraints, bags, bags.tree
         self._projections: dict[object, Indices] = base._projections if base else {}
+        self._homes: dict[Scope, int] = base._homes if base else {}
         self.starts: Indices = (
             np.cumsum([0, *map(cell_count, self.tree.bags)]) if base is None else base.starts
         )
@@ -62,6 +66,28 @@ class System:
         rows.add(feature, None)
         return rows.matrix()
 
+    def home(self, scope: Scope) -> int:
+        """Return a bag that holds the scope: the one nearest the root or, if that is large, the smallest."""
+        bag = self.bags.holding(scope)
+        if self.starts[bag + 1] - self.starts[bag] <= LARGE_BAG_CELLS:
+            return bag
+        if scope not in self._homes:
+            bags, sizes = self.tree.bags, self.starts
+            self._homes[scope] = smallest_holder(
+                bag,
+                self._children,
+                lambda at: set(scope) <= set(bags[at]),
+                lambda at: sizes[at + 1] - sizes[at],
+            )
+        return self._homes[scope]
+
+    @cached_property
+    def _children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.tree.bags]
+        for child, parent in enumerate(self.tree.parents[1:], 1):
+            children[parent].append(child)
+        return children
+
     def cells_to(self, bag: int, part: Scope) -> Indices:
         """Return, for each cell of a bag, the cell of the part that it lies in."""
         scope = self.tree.bags[bag]
@@ -96,7 +122,7 @@ class System:
 
     def truth(self, formula: Formula) -> tuple[slice, Mask]:
         """Return the columns of a bag that holds the formula, and whether it is true in each."""
-        bag = self.bags.holding(formula.variables)
+        bag = self.home(formula.variables)
         return slice(*self.starts[bag : bag + 2]), truth_array(formula)[self.cells_to(bag, formula.variables)]
 
 
@@ -125,7 +151,7 @@ class _Rows:
         system = self._system
         tables: dict[int, tuple[list[int], Indices]] = {}
         for scope, table in feature.factors:
-            bag = system.bags.holding(scope)
+            bag = system.home(scope)
             cells = system.cells_to(bag, scope)
             if bag in tables:
                 other, other_cells = tables[bag]

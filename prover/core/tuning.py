@@ -2,6 +2,7 @@
 
 # Junction trees
 ONE_TABLE_CELLS = 64  # Up to this size one table beats any tree.
+LARGE_BAG_CELLS = 256  # What can go in a smaller bag is kept out of one this large.
 DENSE_CELLS = 1 << 13  # With a bag of this size, column generation goes before the tables,
 DENSE_STATEMENTS = 300  # as long as there are no more statements than this.
 

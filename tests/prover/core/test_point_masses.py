@@ -19,10 +19,12 @@ def test_against_every_world(seed):
             pick.choice(["a", "not b", "a or c", "b, c"]),
             pick.choice(["", "", " | c", " | not a"]),
         )
-        relation = pick.choice(["<= 0.4", ">= 0.5", "= 1", "> 0", "< 1", "in [0, 0.3]", ">= P(b)", "= 0.5"])
+        relation = pick.choice(["<= 0.4", ">= 0.5", "= 1", "> 0", "< 1", "in [0, 0.3]", "= 0.5"])
         return f"P({event}{given}) {relation}"
 
-    theory = plg.parse("\n".join(["fact a or b or c", *(line() for _ in range(10))])).theory
+    theory = plg.parse(
+        "\n".join(["fact a or b or c", "P(a) >= P(b) + P(c)", *(line() for _ in range(10))])
+    ).theory
     masses, scope = PointMasses(theory.statements, Deadline()), theory.vocabulary
     for _ in range(30):
         some = pick.sample(theory.statements, pick.randint(1, 3))
