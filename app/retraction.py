@@ -81,12 +81,12 @@ def restated(document: Document, addition: str) -> tuple[Document, Statement] | 
         for each in statements
         if each.span and each.span.file == document.file and not each.generated
         if isinstance(each.claim, Comparison) and set(each.variables) == set(variables_of(about))
-        if (old := _interval(each)) and _key(old.term) == _key(new.term)
+        if (was := _interval(each)) and _key(was.term) == _key(new.term)
         if (
-            new.lower > old.upper
-            or new.upper < old.lower
-            or 0 < new.lower < old.lower
-            or old.upper < new.upper < 1
+            new.lower > was.upper
+            or new.upper < was.lower
+            or 0 < new.lower < was.lower
+            or was.upper < new.upper < 1
         )
     ]
     if len(rivals) != 1:

@@ -133,7 +133,7 @@ class Sparse(Equations):
         products = np.repeat(columns.data, partners) * columns.data[first]
         starts = np.append(0, np.cumsum(partners))[columns.indptr].astype(np.int32)
         self._pairs = sparse.csc_array((products, keys, starts), (len(places), matrix.width))
-        self._factors: Any = None
+        self._factors: list[Any] = []  # Copies share the one solver, and so its ordering.
         super().__init__(matrix, work)
 
     def _solve(self, weights: Floats, residual: Floats) -> Floats:
@@ -148,7 +148,7 @@ class Sparse(Equations):
         for times in tuning.RIDGE_RETRIES:
             entries[self._diagonal] = diagonal + times * ridge
             if self._factorise(saddle):
-                return np.asarray(self._factors.solve(residual))
+                return np.asarray(self._factors[0].solve(residual))
         return np.full(len(residual), np.nan)
 
     def _factorise(self, saddle: bool) -> bool:
@@ -159,12 +159,12 @@ class Sparse(Equations):
         """
         import qdldl
 
-        if self._factors is not None:
-            self._factors.update(self._upper, upper=True)
-            return not saddle or bool(self._factors.factors()[1].all())
+        if self._factors:
+            self._factors[0].update(self._upper, upper=True)
+            return not saddle or bool(self._factors[0].factors()[1].all())
         with suppress(RuntimeError):
-            self._factors = qdldl.Solver(self._upper, upper=True)
-        return self._factors is not None
+            self._factors.append(qdldl.Solver(self._upper, upper=True))
+        return bool(self._factors)
 
 
 def _places(rows: Any, columns: Any) -> Indices:

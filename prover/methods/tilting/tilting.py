@@ -7,6 +7,7 @@ one that attains the least value, and the multipliers, divided by β, tend to mu
 """
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -88,8 +89,9 @@ class ScaledTilt:
         )
 
     def stages(self, costs: Floats, interior: Floats, lightest: float, budget: Budget) -> Iterator[Stage]:
+        """Each tilt has its own multipliers, since the two ends of a range take turns."""
         units, rows = self._units, self._row_units
-        for stage in tilt(self._equations, costs * units, interior / units, lightest, budget):
+        for stage in tilt(copy(self._equations), costs * units, interior / units, lightest, budget):
             point, multipliers, reduced = stage.point * units, stage.multipliers / rows, stage.reduced / units
             yield Stage(point, multipliers, reduced, stage.standing, stage.noise / rows, stage.at_rest)
 
