@@ -14,7 +14,7 @@ from plg.grammar.numbers import numeric_value
 from plg.grammar.parser import Syntax
 from plg.grammar.source import TooLarge
 from plg.grammar.spelling import did_you_mean, quote
-from plg.grammar.tables import TRUTHS, Row, Table, folded, plain
+from plg.grammar.tables import TRUTHS, Row, Table, as_word, folded
 from plg.grammar.tokens import Field
 from plg.semantics import limits
 from plg.semantics.errors import InputError, Note
@@ -76,7 +76,7 @@ class Binder(Arithmetic):
             remedy = f'bind it first, as in `forall {token.row} in "table.csv": ...`'
             raise self.space.error(token, f"{quote(token.row)} is not a row of a table", remedy)
         cell = holder.row.cells[holder.table.column(token.heading)]
-        return Member(plain(cell), holder.home, holder.table)
+        return Member(as_word(cell), holder.home, holder.table)
 
     def word(self, token: Syntax) -> str:
         """Return the name or the value that a word, a cell or a sum such as `t + 1` stands for."""
@@ -84,9 +84,6 @@ class Binder(Arithmetic):
             return number_text(self._amount(token))
         if (member := self.member(token)) is None:
             return token.text
-        if not member.value.isprintable() or "`" in member.value:
-            message = f"{quote(member.value)} holds a line break, a backtick or a control character"
-            raise self.space.error(token, message, "a name or a value cannot hold one")
         if not member.value:
             remedy = f'fill it in, or pass over such rows with `where {token.text} != ""`'
             raise self.space.error(token, "the cell is empty", remedy)

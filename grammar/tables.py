@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -24,22 +24,16 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<mark>[., '’])[0-9]{3}(?P<more>
 _WHOLE = re.compile(r"([0-9]+)[.,]0{1,2}")
 
 
-def plain(text: str) -> str:
-    """Return the text without what cannot be seen: marks of no width, and the form of an accent."""
-    return text if text.isascii() else normalize("NFC", re.sub("[\u200b\u2060\ufeff]", "", text)).strip()
-
-
 def as_word(text: str) -> str:
-    """Return the text as a name can hold it: on one line, and with no backtick or control character."""
-    text = plain(text).replace("`", "'")
-    return " ".join(
-        (text if text.isprintable() else "".join([c if c.isprintable() else " " for c in text])).split()
-    )
+    """Return a cell as a name can hold it: on one line, with no backtick and nothing that cannot be seen."""
+    shown = re.sub(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff]", "", normalize("NFC", text))
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", shown).replace("`", "'").split())
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
-    """Return what is left of a name or a value when case, spacing and a whole number's `.0` are ignored."""
-    key = normalize("NFKC", as_word(text)).casefold()
+    """Return what is left of a name or a value when case, spacing, a full stop and a `.0` are ignored."""
+    key = re.sub(r"(?<=[^\W\d])\.$", "", normalize("NFKC", as_word(text)).casefold())
     if whole := _WHOLE.fullmatch(key):
         return whole[1]
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)", "_", re.sub(r"\s*([(,])\s*", r"\1", key))
@@ -132,7 +126,7 @@ class Table:
 
     def number(self, text: str, *, whole: bool = False) -> Fraction:
         """Read a cell as an exact number. If it must be `whole`, `1,234` can only be in the thousands."""
-        spelling = normalize("NFKC", plain(text)).lower().replace("−", "-").replace("⁄", "/")
+        spelling = normalize("NFKC", as_word(text)).lower().replace("−", "-").replace("⁄", "/")
         if (grouped := _GROUPED.fullmatch(spelling)) and self._is_grouping(grouped, whole):
             spelling = spelling.replace(grouped["mark"], "")
         found = _NUMBER.fullmatch(spelling)

@@ -7,7 +7,7 @@ import pytest
 from plg.grammar import format_text, parse, theory_text
 from plg.semantics.errors import InputError
 
-EVENTS = "Event,Low,High,Group,Old\npump,0.1,0.2,HW,yes\nvalve(a),1%,1/4,hw,0\nhuman,0.3,0.4,staff,\n"
+EVENTS = "Event,Low,High,Group,Old\npump,0.1,0.2,HW,yes\nvalve(a),1%,1/4,hw.,0\nhuman,0.3,0.4,staff,\n"
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +27,7 @@ SAME = {
     ),
     'indep(r in "e.csv" where r.group = hw: r.event)': "indep(pump, valve(a))",
     'domain t = "e.csv"; fact exists r in t where r.low >= 0.1 and r.group != "staff": r.event': "fact pump",
-    'forall r in "e.csv" where r.old != "": fact old(r.group) = r.old': "fact old(HW); fact not old(hw)",
+    'forall r in "e.csv" where r.old != "": fact old(r.group) = r.old': "fact old(HW); fact not old(`hw.`)",
     'forall r in "e.csv" where r.old = true: fact r.`Event`': "fact pump",
     'variable g in {hw, staff}; forall r in "e.csv" where r.low < 0.2: fact g = r.group': (
         "variable g in {hw, staff}; fact g = hw; fact g = hw"
