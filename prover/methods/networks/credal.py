@@ -6,14 +6,16 @@ strict inequalities and possible conditions change no bound.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from plg.prover.methods.networks.polytopes import centre, vertices
 from plg.semantics.checker.extensions.networks import holds_in
-from plg.semantics.encoding.dag import ancestry
+from plg.semantics.encoding.dag import Dag, ancestry
 from plg.semantics.encoding.linear import conditions
 from plg.semantics.encoding.rows import RowReading
 from plg.semantics.encoding.tables import Tables
+from plg.semantics.errors import TooWide
 from plg.semantics.evidence.networks import Row, Rows
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import Scope, negate
@@ -35,20 +37,42 @@ class Side(NamedTuple):
     nodes: frozenset[int]  # those with a choice that bears on it
 
 
-class CredalNetwork:
+class RowSets:
+    """Each row of each node is chosen separately, from the convex hull of its `vertices`."""
+
+    dag: Dag
+    vertices: list[list[tuple[Row, ...]]]
+    free: set[int]  # the nodes that have a choice
+    inside: Tables  # its rows are positive wherever any choice is
+
+    @staticmethod
+    def of(dag: Dag, vertices: list[list[tuple[Row, ...]]]) -> RowSets:
+        made = RowSets()
+        made.dag, made.vertices = dag, vertices
+        made.free = {node for node, table in enumerate(vertices) if max(map(len, table)) > 1}
+        made.inside = Tables(dag, tuple([tuple(map(centre, table)) for table in vertices]))
+        return made
+
+    def choices(self, expression: Expression) -> set[int]:
+        """Return the nodes with a choice that bears on the expression."""
+        return self.free and self.free & self.dag.requisite(probabilities(expression))
+
+
+class CredalNetwork(RowSets):
     def __init__(self, reading: RowReading, tick: Tick) -> None:
         """Read the rows, and raise `Clash` if they alone show that there is no model."""
         self.reading, self.dag = reading, reading.dag
-        self.vertices: list[list[tuple[Row, ...]]] = []
-        self.free: set[int] = set()
+        self.vertices, self.free = [], set()
         self._has_zeros: set[int] = set()
         self.inside = Tables(
             self.dag, tuple([self._table(node, tick) for node in range(len(self.dag.nodes))])
         )
         if self._has_zeros:
             self._check_conditions(tick)
+            self._fix_unreachable(tick)
         self.sides: list[Side] = []
-        for statement in (*reading.others, *[Statement(Fact(formula)) for formula in reading.loose]):
+        self._others = [*reading.others, *[Statement(Fact(formula)) for formula in reading.loose]]
+        for statement in self._others:
             self._add_side(statement, tick)
 
     def _table(self, node: int, tick: Tick) -> tuple[Row, ...]:
@@ -84,6 +108,19 @@ class CredalNetwork:
                     above = ancestry(self.dag.parents, [node for node, _ in claim.condition])
                     raise Clash([claim.source, *self.sources(self._has_zeros.intersection(above))])
 
+    def _fix_unreachable(self, tick: Tick) -> None:
+        """A row that no model reaches is no choice, so a point network stays one without it."""
+        dag = self.dag
+        for node in sorted(self.free):
+            table = self.vertices[node]
+            for row, state in enumerate(dag.states(node)):
+                if len(table[row]) > 1 and not self.reading.claims.get((node, row)):
+                    with suppress(TooWide):
+                        if not self.inside.reaches(tuple(zip(dag.parents[node], state, strict=True)), tick):
+                            table[row] = (self.inside.rows[node][row],)
+            if max(map(len, table)) == 1:
+                self.free.remove(node)
+
     def _add_side(self, statement: Statement, tick: Tick) -> None:
         claim, reading = statement.claim, self.reading
         above = self.above(mentioned(claim))
@@ -105,6 +142,10 @@ class CredalNetwork:
             raise Clash([statement, *self.sources(above)])
         self.sides.append(Side(statement, free))
 
+    def is_model(self, tables: Tables, tick: Tick) -> bool:
+        """Return whether rows from the polytopes meet every statement."""
+        return self.meets([Side(statement, frozenset()) for statement in self._others], tables, tick)
+
     def meets(self, sides: Iterable[Side], tables: Tables, tick: Tick) -> bool:
         """Return whether rows from the polytopes meet the side statements, strict claims and conditions."""
         for side in sides:
@@ -120,10 +161,6 @@ class CredalNetwork:
             for (node, row), claims in self.reading.claims.items()
             for claim in claims
         )
-
-    def choices(self, expression: Expression) -> set[int]:
-        """Return the nodes with a choice that bears on the expression."""
-        return self.free and self.free & self.dag.requisite(probabilities(expression))
 
     def above(self, variables: Scope) -> list[int]:
         return ancestry(self.dag.parents, self.dag.numbers(variables))

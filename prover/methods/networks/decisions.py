@@ -76,11 +76,11 @@ def _models(solver: Solver, free: list[int], budget: Budget) -> Iterator[Network
                 weights = [random.randint(1, 19) for _ in points]
                 changes[node, row] = mixed(points, [Fraction(weight, sum(weights)) for weight in weights])
         rows = changed(base.rows, changes)
-        if model := solver.checked(rows, budget):
+        if model := solver.candidate(rows, budget):
             yield model
         if linked:
             from plg.prover.methods.networks.witnesses import scattered
 
             for moved in scattered(solver.problem(linked, None, budget), random, budget.check):
-                if model := solver.checked(changed(rows, moved), budget):
+                if model := solver.candidate(changed(rows, moved), budget):
                     yield model

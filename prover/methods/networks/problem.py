@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plg.prover.methods.networks.credal import Changes, CredalNetwork
+from plg.prover.methods.networks.credal import Changes, RowSets
 from plg.prover.methods.networks.diagram import Array, Diagram, floating
 from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.encoding.dag import Dag
@@ -22,7 +22,7 @@ from plg.semantics.limits import Tick, search_gap
 class RowProblem:
     def __init__(
         self,
-        credal: CredalNetwork,
+        credal: RowSets,
         program: RowProgram,
         coins: dict[Atom, Ends],
         tick: Tick,

@@ -5,23 +5,104 @@ breaks this gives a better `t`. Floats find the choice and prove a bound just ab
 then run again in rationals, which proves the value itself.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import inf
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plg.prover.budget import SECOND, Budget
-from plg.prover.core.turns import side_by_side
-from plg.prover.methods.networks.credal import Changes
+from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.turns import Search, side_by_side, take_turns
+from plg.prover.methods.networks.credal import Changes, RowSets, changed
 from plg.prover.methods.networks.diagram import Array, floating
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
-from plg.prover.methods.networks.tuning import EXACT_CELLS
+from plg.prover.methods.networks.program import Ends, RowProgram
+from plg.prover.methods.networks.tuning import EXACT_CELLS, FOLD_ERROR, FOLD_WORK
 from plg.prover.methods.networks.vertex_search import VertexOptimum, entries_of, maximise, padded
+from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp
+from plg.semantics.language.expressions import Expression
 from plg.semantics.limits import search_gap
+
+if TYPE_CHECKING:
+    from plg.prover.methods.networks.folding import Folded
+
+type Extreme = tuple[Fraction, Changes]  # a value, and rows that give it
+type Finding = tuple[Ends, list[Changes]]  # sound bounds, and the best choices
+
+
+def separate_extremes(
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+) -> tuple[Enclosure, list[Extreme]]:
+    """Search the network as it stands, and folded, in turns. `start` is the value at the rows' centres."""
+    known, extremes = Enclosure(*widest), list[Extreme]([(start, {})])
+    searches = [partial(search, credal, expression, start, widest) for search in (_searched, _folded)]
+    with closing(take_turns(searches, budget)) as findings:
+        for ends, choices in (found for found in findings if not isinstance(found, GaveUp)):
+            known = known.meet(Enclosure(*ends))
+            for changes in choices:
+                tables = Tables(credal.dag, changed(credal.inside.rows, changes))
+                if (value := tables.value(expression, budget.grace.check)) is not None:
+                    extremes.append((value, changes))
+            extremes = [pick(extremes, key=itemgetter(0)) for pick in (min, max)]
+            if replace(known, attained=(extremes[0][0], extremes[1][0])).tight:
+                break
+    return known, extremes
+
+
+def _searched(
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+) -> Iterator[Finding]:
+    problem = RowProblem(credal, RowProgram([], expression), {}, budget.check, credal.choices(expression))
+    searches = SeparateSearch(problem, -1, -widest[0]), SeparateSearch(problem, 1, widest[1])
+
+    def run(search: SeparateSearch, turn: Budget) -> Iterable[None]:
+        search.run(search.sign * start, turn)
+        return ()
+
+    deque(take_turns([partial(run, search) for search in searches], budget), 0)
+    yield (-searches[0].bound, searches[1].bound), [search.changes or {} for search in searches]
+
+
+def _folded(
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+) -> Iterator[Finding]:
+    """Search what is left after the quick folds, while the slow ones go on."""
+    from plg.prover.methods.networks.folding import Folding
+
+    def searched(rest: Folded, turn: Budget) -> Iterator[Finding]:
+        if (
+            rest.error > FOLD_ERROR
+            or (start := rest.network.inside.value(rest.expression, turn.check)) is None
+        ):
+            return
+        # To scale each world's weight by 1 ± error moves the odds between the widest ends by less than this.
+        skew = 1 + 3 * Fraction(rest.error)
+        for (lower, upper), choices in _searched(rest.network, rest.expression, start, widest, turn):
+            ends = _skewed(lower, 1 / skew, widest), _skewed(upper, skew, widest)
+            yield ends, [rest.unfolded(changes, credal) for changes in choices]
+
+    def further(turn: Budget) -> Iterator[Finding]:
+        if folding.fold(turn, inf):
+            yield from searched(folding.rest(), turn)
+
+    folding = Folding(credal, expression)
+    first: list[Search[Finding]] = (
+        [partial(searched, folding.rest())] if folding.fold(budget, FOLD_WORK) else []
+    )
+    yield from side_by_side([further, *first], budget, [3] + [1] * len(first))
+
+
+def _skewed(value: Fraction, factor: Fraction, widest: Ends) -> Fraction:
+    above, below = (value - widest[0]) * factor, widest[1] - value
+    return widest[0] + (widest[1] - widest[0]) * above / (above + below or 1)
 
 
 class SeparateSearch:

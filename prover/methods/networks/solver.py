@@ -3,21 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Keeper
-from plg.prover.core.turns import FIRST_TURN, side_by_side, take_turns
+from plg.prover.core.turns import FIRST_TURN, side_by_side
 from plg.prover.methods.networks.credal import Changes, Clash, CredalNetwork, Side, changed
 from plg.prover.methods.networks.polytree import polytree_extremes
 from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.encoding.tables import Tables
-from plg.semantics.errors import GaveUp, InvalidProof, TooWide
+from plg.semantics.errors import GaveUp, require
+from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness, Rows
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, stated_interval
 from plg.semantics.language.expressions import Expression, Probability, probabilities
@@ -73,16 +74,19 @@ class Solver(Keeper):
                 if found is None:
                     return None
                 rows = found
-            self._model = self.checked(rows, budget)
+            if not self.credal.sides or self.credal.is_model(Tables(self.credal.dag, rows), budget.check):
+                self._model = self._checked(NetworkModel(self.network, rows), budget)
         return self._model
 
-    def checked(self, rows: Rows, budget: Budget) -> NetworkModel | None:
-        model = NetworkModel(self.network, rows)
-        try:
-            self.checker.check(model, budget.check)
-        except InvalidProof:
-            return None
-        return model
+    def candidate(self, rows: Rows, budget: Budget) -> NetworkModel | None:
+        """Return rows from the polytopes as a model, if they are one. The checker has yet to see it."""
+        is_model = self.credal.is_model(Tables(self.credal.dag, rows), budget.check)
+        return NetworkModel(self.network, rows) if is_model else None
+
+    def _checked[E: Evidence](self, evidence: E, budget: Budget) -> E:
+        """The search has tested this already, so a refusal is a fault, which the scheduler reports."""
+        self.checker.check(evidence, budget.check)
+        return evidence
 
     def _meet(self, group: list[Side], rows: Rows, budget: Budget) -> Rows | None:
         """Change the rows that a group of side statements rests on, so that they hold."""
@@ -182,7 +186,7 @@ class Solver(Keeper):
                 least, greatest = (value for value, _ in extremes)
                 proved = self._certified(expression, least, greatest, budget) if certify else ()
                 return Enclosure(least, greatest, None, proved), extremes
-        from plg.prover.methods.networks.separate import SeparateSearch
+        from plg.prover.methods.networks.separate import separate_extremes
 
         widest = enclose(expression)
         start = credal.inside.value(expression, budget.check)
@@ -190,49 +194,32 @@ class Solver(Keeper):
             return Enclosure(), ()
         if not credal.choices(expression):
             return Enclosure(start, start), [(start, {})]
-        try:
-            problem = self.problem((), expression, budget)
-        except TooWide:
-            return Enclosure(), [(start, {})]
-        searches = SeparateSearch(problem, -1, -widest.lower), SeparateSearch(problem, 1, widest.upper)
-
-        def run(search: SeparateSearch, turn: Budget) -> Iterator[tuple[Fraction, Changes]]:
-            search.run(search.sign * start, turn)
-            changes = search.changes or {}
-            tables = Tables(credal.dag, changed(credal.inside.rows, changes))
-            if (value := tables.value(expression, turn.grace.check)) is not None:
-                yield value, changes
-
-        ended = take_turns([partial(run, search) for search in searches], budget)
-        found = [each for each in ended if not isinstance(each, GaveUp)]
-        return Enclosure(-searches[0].bound, searches[1].bound), found
+        return separate_extremes(credal, expression, start, (widest.lower, widest.upper), budget)
 
     def _certified(
         self, expression: Expression, lower: Fraction, upper: Fraction, budget: Budget
     ) -> tuple[NetworkBounds, ...]:
-        """The checker's word for exact bounds. It reads only intervals on entries, and no outside atoms."""
-        bounds = NetworkBounds(expression, lower, upper, self.network)
-        try:
-            self.checker.check(bounds, budget.check)
-        except InvalidProof:
-            return ()
-        return (bounds,)
+        """Return evidence for exact bounds, if the checker's reading of the rows gives them too.
+
+        It reads only intervals on entries, so its range may be wider, but is never narrower.
+        """
+        found = self.checker.range_from_rows(self.network, expression, budget.check)
+        require(not found or Range(lower, upper).within(found), "the search passed the range of the rows")
+        return (NetworkBounds(expression, lower, upper, self.network),) * (found == Range(lower, upper))
 
     def _witness(
         self, expression: Expression, value: Fraction, changes: Changes, tied: bool, budget: Budget
     ) -> Enclosure:
         """Extreme rows as a limit of models or, where side statements are tied to them, as a model."""
         assert self._model is not None
-        rows = changed(self._model.rows, changes)
-        if tied:
-            witness = NetworkWitness(expression, value, NetworkModel(self.network, rows))
-        else:
-            witness = NetworkWitness(expression, value, self._model, rows)
-        try:
-            self.checker.check(witness, budget.check)
-        except InvalidProof:
+        credal, free = self.credal, self.credal.choices(expression)
+        rows = changed(self._model.rows, {place: row for place, row in changes.items() if place[0] in free})
+        model = self.candidate(rows, budget) if tied else self._model
+        # The rows that side statements have moved may make the condition impossible.
+        if not model or (credal.sides and Tables(credal.dag, rows).value(expression, budget.check) is None):
             return Enclosure()
-        if not self._admits(witness.model, budget):
+        witness = self._checked(NetworkWitness(expression, value, model, None if tied else rows), budget)
+        if not self._admits(model, budget):
             return Enclosure()
         return Enclosure(attained=(value, value), evidence=(witness,))
 
@@ -247,7 +234,7 @@ class Solver(Keeper):
         witnesses: dict[Fraction, NetworkWitness] = {}
 
         def accept(changes: Changes) -> Fraction | None:
-            model = self.checked(changed(base.rows, changes), budget)
+            model = self.candidate(changed(base.rows, changes), budget)
             if not model or not self._admits(model, budget):
                 return None
             if (value := Tables(self.credal.dag, model.rows).value(expression, budget.check)) is not None:
@@ -265,8 +252,9 @@ class Solver(Keeper):
                 search.run(turn, max(FIRST_TURN / 2, turn.spent / 2))
                 yield None
 
+        checked = cache(lambda value: self._checked(witnesses[value], budget.grace))
         # Each report lets a claim be settled long before both bounds are tight.
         for _ in chain(side_by_side([partial(run, below), partial(run, above)], budget), [None]):
             ends = (min(witnesses), max(witnesses)) if witnesses else None
-            evidence = tuple([witnesses[value] for value in dict.fromkeys(ends or ())])
+            evidence = tuple(map(checked, dict.fromkeys(ends or ())))
             yield Enclosure(below.bound and -below.bound, above.bound, ends, evidence)

@@ -26,6 +26,15 @@ BOX_CELLS = 20_000_000  # One bound on a box of rows visits no more cells.
 OPEN_BOXES = 200_000
 SMALLEST_ENTRY = 1e-150  # The search in floats refuses smaller numbers, other than 0.
 
+# Folding
+FOLD_WORK = 300_000  # A node that takes more to fold does not hold up the search.
+FOLD_ERROR = 1e-6  # Messages whose errors sum to more are not used.
+HULL_POINTS = 2_000  # No message keeps more extreme points,
+HULL_CELLS = 10**9  # or is chosen from candidates with more entries.
+HULL_BATCH = 1 << 17  # Candidates with so many entries are pruned together.
+HULL_DIMENSIONS = 5  # A hull of more dimensions is not sought.
+HULL_MISS = 1e-11  # A point is kept unless the others give each of its entries so nearly.
+
 # Mixtures and witnesses
 MIXTURE_STAGES, MIXTURE_STEPS, MIXTURE_GROWTH = 14, 25, 6.0
 LONGEST_STEP, LOG_FLOOR = 100.0, -60.0  # These limit the log-weights of a mixture.

@@ -24,8 +24,9 @@ from plg.semantics.evidence.networks import (
     Row,
 )
 from plg.semantics.language.affine import ONE, ZERO
-from plg.semantics.language.expressions import Probability
+from plg.semantics.language.expressions import Expression, Probability
 from plg.semantics.language.formulas import Formula, conjoin, negate
+from plg.semantics.language.ranges import Range
 from plg.semantics.language.statements import Comparison, Network, Statement, mentioned
 from plg.semantics.limits import Tick, untimed
 
@@ -101,8 +102,9 @@ class NetworkChecker:
                 self._witness(evidence, tick)
             case NetworkCountermodel():
                 self._countermodel(evidence, tick)
-            case NetworkBounds():
-                self._bounds(evidence, tick)
+            case NetworkBounds(expression, lower, upper, network):
+                found = self.range_from_rows(network, expression, tick)
+                require(found and found.within(Range(lower, upper)), "the rows do not give these bounds")
             case _:
                 raise InvalidProof(f"{type(evidence).__name__} is not evidence about a network")
 
@@ -175,29 +177,35 @@ class NetworkChecker:
         require(fits, "the refuted independence is no part of the claim")
         require(not independent_in(tables, part, tick), "the independence holds in the model")
 
-    def _bounds(self, bounds: NetworkBounds, tick: Tick) -> None:
-        reading = self.reading(bounds.network, tick)
+    def range_from_rows(self, network: Network, expression: Expression, tick: Tick) -> Range | None:
+        """Return the range that the entries' intervals give, if they are points or form a polytree."""
+        reading = self.reading(network, tick)
         dag = reading.dag
 
         def determined(node: int) -> bool:
             rows = range(dag.row_counts[node])
             return all(len(reading.forbidden.get((node, row), ())) == dag.sizes[node] - 1 for row in rows)
 
-        require(factorises(self._independences, dag, determined), "the statements do not give this graph")
-        relevant = ancestry(dag.parents, dag.numbers(mentioned(bounds.expression)))
+        if not factorises(self._independences, dag, determined):
+            return None
+        relevant = ancestry(dag.parents, dag.numbers(mentioned(expression)))
         ends = {node: [_ends(reading, node, row) for row in range(dag.row_counts[node])] for node in relevant}
-        if all(low == high for table in ends.values() for low, high in table):
+        # The entries of a row that the certain statements rule out are never read.
+        if all(
+            low == high
+            or (reading.certain and not reading.allows(tuple(zip(dag.parents[node], state, strict=True))))
+            for node, table in ends.items()
+            for state, (low, high) in zip(dag.states(node), table, strict=True)
+        ):
             rows = tuple([tuple([low for low, _ in ends.get(node, ())]) for node in range(len(dag.nodes))])
-            value = Tables(dag, rows).value(bounds.expression, tick)
-            found = None if value is None else (value, value)
-        elif isinstance(bounds.expression, Probability):
-            extremes = polytree_range(
-                dag, lambda node: [(low[1], high[1]) for low, high in ends[node]], bounds.expression, tick
-            )
-            found = (extremes[0][0], extremes[-1][0]) if extremes else None
-        else:
-            raise InvalidProof("the rows are not points, and the expression is not one probability")
-        require(found and bounds.lower <= found[0] and found[1] <= bounds.upper, "the rows give wider bounds")
+            value = Tables(dag, rows).value(expression, tick)
+            return None if value is None else Range(value, value)
+        if not isinstance(expression, Probability):
+            return None
+        extremes = polytree_range(
+            dag, lambda node: [(low[1], high[1]) for low, high in ends[node]], expression, tick
+        )
+        return Range(extremes[0][0], extremes[-1][0]) if extremes else None
 
 
 def holds_in(tables: Tables, statement: Statement, tick: Tick) -> bool:

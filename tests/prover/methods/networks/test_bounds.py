@@ -11,7 +11,8 @@ from plg.prover.methods.entropy.networks import entropy_value
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 from plg.prover.methods.networks.solver import enclose, gathered
-from plg.semantics.checker.extensions.networks import check_network_evidence
+from plg.semantics.checker.extensions.networks import NetworkChecker, check_network_evidence
+from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.networks import NetworkBounds
 
 CHAIN = """
@@ -191,3 +192,30 @@ def test_a_local_maximum_of_entropy_is_open():
     p = float(found.attained[0])
     assert not found.tight
     assert p / (1 - p) == pytest.approx((2 * 0.99**0.99 * 0.01**0.01) ** -p)
+
+
+def test_a_point_network_stays_one_without_its_unreachable_rows():
+    theory = parse(
+        "network { a -> b, {a, b} -> c }\nP(a) = 0.3\nP(b | a) = 1\nP(b | not a) = 0.5\n"
+        "P(c | a, b) = 0.1\nP(c | not a, b) = 0.2\nP(c | not a, not b) = 0.4"
+    )
+    engine = NetworkEngine.of(theory.statements)
+    found = engine.bounds(parse_query("P(c)", theory).target, Deadline())
+    assert not engine.credal(Deadline()).free
+    assert found.lower == found.upper == F("0.24")
+    assert [type(each).__name__ for each in found.evidence] == ["NetworkBounds", "NetworkWitness"]
+
+
+@pytest.mark.parametrize("kind", ["NetworkModel", "NetworkWitness"])
+@pytest.mark.parametrize("side", ["", "P(b) <= 0.5"])
+def test_a_refusal_by_the_checker_is_a_fault(kind, side, monkeypatch):
+    check = NetworkChecker.check
+
+    def refuse(self, evidence, tick):
+        require(type(evidence).__name__ != kind, "refused")
+        check(self, evidence, tick)
+
+    monkeypatch.setattr(NetworkChecker, "check", refuse)
+    theory = parse(f"network {{ a -> b }}\nP(a) in [0.2, 0.6]\nP(b | a) = 0.9\nP(b | not a) = 0.2\n{side}")
+    with pytest.raises(InvalidProof):
+        NetworkEngine.of(theory.statements).bounds(parse_query("P(b)", theory).target, Deadline())
