@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plg import api
+from plg.axes import Axis, only_parameter, values_along
 from plg.grammar import formats
 from plg.library import library, listing
 from plg.output import keeping_finished
@@ -21,7 +22,14 @@ from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.semantics.language.formulas import Variable, variable_text
 from plg.semantics.language.notation import value_text
+from plg.semantics.language.statements import Query
 from plg.spelling import hint
+
+_SWEEP = re.compile(
+    r"(?:(?!from\s)(?P<name>[^\W\d]\w*)\s+(?=[^\s(*/+~<>=-]|$))?"
+    r"(?:from\s+(?P<start>\S+)\s+to\s+(?P<end>\S+)\s+)?(?P<query>.*)",
+    re.S,
+)
 
 
 class Command(NamedTuple):
@@ -76,14 +84,27 @@ def _under(session: Session, names: str) -> None:
     session.output.say(f"answering under {', '.join(session.under) or 'hard, and rules under me'}")
 
 
-def _compare(session: Session, query: str) -> None:
+def _compared(session: Session, query: str) -> list[Query]:
     if query or session.base.theory.queries:
-        asked = session.base.queries([query] * bool(query))
-    else:
-        asked = [replace(watched, under=()) for watched in session.base.queries(session.watchlist.queries)]
+        return session.base.queries([query] * bool(query))
+    return [replace(watched, under=()) for watched in session.base.queries(session.watchlist.queries)]
+
+
+def _compare(session: Session, query: str) -> None:
     with keeping_finished(session.output):
-        session.output.show(session.base.compare(*asked))
+        session.output.show(session.base.compare(*_compared(session, query)))
     session.note()
+
+
+def _sweep(session: Session, rest: str) -> None:
+    found = _SWEEP.fullmatch(rest + " ")
+    assert found
+    theory = session.base.theory
+    name = found["name"] or only_parameter(theory)
+    values = values_along(theory, name, Axis(found["start"], found["end"]))
+    asked = _compared(session, found["query"].strip())
+    with keeping_finished(session.output):
+        session.output.show(session.base.sweep(name, values, *asked, under=session.under))
 
 
 def _run(session: Session, file: str) -> None:
@@ -243,6 +264,9 @@ COMMANDS = {
     "unwatch": Command(_unwatch, "[QUERY]", "stop watching it, or all of them", "P(a | b) under mci"),
     "under": Command(_under, "[A, B]", "choose the semantics for the queries that follow", "mci, me"),
     "compare": Command(_compare, "[QUERY]", "hard bounds, MCI and ME side by side", "P(a | b)"),
+    "sweep": Command(
+        _sweep, "[PARAM] [QUERY]", "answer at each value of a param", "p from 0.1 to 0.5 P(a | b)"
+    ),
     "graph": Command(_graph, "[QUERY]", "draw the network, or a query's MCI defaults", "P(a | b)"),
     "explain": Command(
         _explain, "[QUERY]", "give the argument for an answer, by default the last", "P(a | b)"

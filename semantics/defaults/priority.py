@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from plg.semantics.defaults.candidates import Candidate
@@ -111,12 +111,17 @@ def _more_specific(
     def among(these: tuple[object, ...], those: tuple[object, ...]) -> bool:
         return all(any(same(one, other) for other in those) for one in these)
 
+    by_condition: dict[Formula, list[tuple[Candidate, tuple[object, ...]]]] = {}
+    for default, (about, condition) in shapes.items():
+        by_condition.setdefault(condition, []).append((default, about))
     found = []
-    for (one, (these, first)), (other, (those, second)) in combinations(shapes.items(), 2):
+    for first, second in combinations(by_condition, 2):
         tick()
-        down = known.implies(first, second)
-        if down != known.implies(second, first) and among(these, those) and among(those, these):
-            found.append((one, other) if down else (other, one))
+        if (down := known.implies(first, second)) != known.implies(second, first):
+            for (one, these), (other, those) in product(by_condition[first], by_condition[second]):
+                tick()
+                if among(these, those) and among(those, these):
+                    found.append((one, other) if down else (other, one))
     return found
 
 

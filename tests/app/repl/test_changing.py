@@ -118,3 +118,13 @@ def test_statements_that_come_together_fare_as_they_do_one_by_one(seed, capsys):
             feed(session, batch)
         outcomes.append((session.base.text, session.output.status, capsys.readouterr()))
     assert outcomes[0] == outcomes[1] and "refused" in outcomes[0][2].err
+
+
+def test_sweep_takes_a_param_a_range_and_a_query(repl):
+    text = "param p = 0.5\nP(a) = p\nP(b | a) = 0.5"
+    repl(*text.splitlines(), "watch P(a, b)")
+    tenths = [f"{n}/10" for n in range(11)]
+    assert repl("sweep") == repl("sweep p") == f"{plg.parse(text).sweep('p', tenths, 'P(a, b)')}\n"
+    narrow = plg.parse(text).sweep("p", [f"{n}/100" for n in range(10, 21)], "2 * P(b)")
+    assert repl("sweep p from 0.1 to 0.2 2 * P(b)") == repl("sweep from 0.1 to 0.2 2 * P(b)") == f"{narrow}\n"
+    assert "error" in repl("sweep q P(a)")
