@@ -3,6 +3,7 @@
 from plg.semantics.evidence import (
     cases,
     derivations,
+    diagrams,
     graphoid,
     mixtures,
     networks,
@@ -71,6 +72,8 @@ KINDS: dict[str, type] = {
     "Identity": positivstellensatz.Identity,
     "Summand": positivstellensatz.Summand,
     "SignSplit": positivstellensatz.SignSplit,
+    "DiagramBound": diagrams.DiagramBound,
+    "DiagramModel": diagrams.DiagramModel,
     "PairRefutation": sherali_adams.PairRefutation,
 }
 KIND_NAMES = {kind: name for name, kind in KINDS.items()}

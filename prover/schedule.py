@@ -15,6 +15,7 @@ from plg.prover.core.questions import Method, Question, answered
 from plg.prover.core.turns import Search, rounds
 from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
 from plg.prover.methods.defaults import method as mci
+from plg.prover.methods.diagrams.method import DecisionDiagrams, ProductEntropy
 from plg.prover.methods.entropy import method as me
 from plg.prover.methods.intervals import QuickRules, ThoroughRules
 from plg.prover.methods.networks.method import Graphoid, Networks
@@ -27,6 +28,7 @@ from plg.semantics.errors import GaveUp
 
 # Of two methods with the same prospect, the earlier goes first.
 METHODS: tuple[Method[Any], ...] = (
+    DecisionDiagrams(),
     QuickRules(),
     QuickCrossing(),
     Tilting(),
@@ -48,6 +50,7 @@ METHODS: tuple[Method[Any], ...] = (
     mci.ByCases(),
     mci.OpenMindedSearch(),
     me.Separated(),
+    ProductEntropy(),
     me.Pairs(),
     me.NetworkEntropy(),
     me.TableEntropy(),

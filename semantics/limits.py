@@ -30,6 +30,11 @@ TABLE_ENTRIES = 1 << 24  # cells times the statements and separators that each o
 EXACT_BITS = 1 << 29  # in all the weights of one model
 CASE_WORK = 1 << 25  # in a proof by cases: their number, times that of the variables and formulas
 
+DIAGRAM_NODES = 1 << 24  # made on the way to one decision diagram
+DIAGRAM_BITS = 10_000  # its variables
+DIAGRAM_DEPTH = 600  # the nesting of its formula, with the definitions of atoms and nodes put in
+DIAGRAM_ROWS = 5_000  # in a network that it holds
+
 INDEPENDENCE_PRODUCTS = 1 << 13  # joint values of one independence, outside a network with tables
 NARROW_VALUES = 16  # under `mci`, an independence with more goes to a network's tables first
 ODDS_RELATIONS = 512  # that one search keeps between the posteriors of subsets of the evidence

@@ -62,16 +62,22 @@ class DualSolution(NamedTuple):
 
 
 def exact_dual(
-    matrix: Matrix, costs: Exacts, multipliers: Floats, tied: Mask, budget: Budget, feasible: bool = True
+    matrix: Matrix,
+    costs: Exacts,
+    multipliers: Floats,
+    tied: Mask,
+    budget: Budget,
+    feasible: bool = True,
+    times: int = 1,
 ) -> DualSolution | None:
-    """Return exact multipliers near the given ones, whose reduced costs are 0 on the tied columns.
+    """Return exact multipliers near `times` the given ones, whose reduced costs are 0 on the tied columns.
 
     With `feasible`, no reduced cost is negative. Rows whose multiplier is 0 keep it where they can.
     """
     budget.check(300 + matrix.width + len(matrix.rows) / 8)
     finest = max(matrix.scales, default=1).bit_length() + 53
     rounded, denominator = whole_numbers(multipliers)
-    rounded, denominator = (rounded << finest) // matrix.scales, denominator << finest
+    rounded, denominator = (rounded * times << finest) // matrix.scales, denominator << finest
     start = costs * denominator - matrix.combined(rounded)
     freedom = -np.array([scale.bit_length() for scale in matrix.scales], float)
     enforced = _sample(matrix, tied, np.ones(matrix.width), tuning.SAMPLED_COLUMNS)

@@ -1,5 +1,7 @@
 """These constants of the shared numerical search decide how soon a proof is found, never if it is valid."""
 
+from plg.semantics.limits import DIAGRAM_NODES
+
 # Junction trees
 ONE_TABLE_CELLS = 64  # Up to this size one table beats any tree.
 LARGE_BAG_CELLS = 256  # What can go in a smaller bag is kept out of one this large.
@@ -37,3 +39,6 @@ SPENT_VARIABLES = 200  # With so many dead variables, plus half the live ones, t
 # Values in a numerical model
 CANCELLED = 1e-4  # A value this small beside its terms is read again, from their joint values.
 JOINT_CELLS = 256  # A formula with so few cells is read off the model without being in the tree.
+
+# Decision diagrams: the nodes that each round may make, and how many of the best orders it tries
+DIAGRAM_ROOMS = (1 << 18, 4), (1 << 22, 2), (DIAGRAM_NODES, 1)

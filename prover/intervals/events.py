@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from plg.prover.intervals import tuning
-from plg.prover.intervals.diagrams import ALWAYS, NEVER, Diagrams
+from plg.semantics.encoding.binary_diagrams import ALWAYS, NEVER, Diagrams
 from plg.semantics.language import formulas as f
 from plg.semantics.language.formulas import FALSE, TRUE, Formula, RandomVariable, negate
 

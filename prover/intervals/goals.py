@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.intervals import laws, tuning
-from plg.prover.intervals.diagrams import NEVER
 from plg.prover.intervals.events import Events
+from plg.semantics.encoding.binary_diagrams import NEVER
 from plg.semantics.evidence.derivations import Law
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Probability

@@ -10,10 +10,10 @@ from itertools import combinations
 
 from plg.prover.intervals import laws, tuning
 from plg.prover.intervals.counting import from_operands, to_operand
-from plg.prover.intervals.diagrams import ALWAYS, NEVER
 from plg.prover.intervals.goals import Goal, Goals, Inference
 from plg.prover.intervals.independence import Independences, irrelevances, odds
 from plg.prover.intervals.readings import Reading, pieces, solved
+from plg.semantics.encoding.binary_diagrams import ALWAYS, NEVER
 from plg.semantics.evidence.derivations import Law
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import And, Or, Variable

@@ -11,13 +11,12 @@ import numpy as np
 from plg.prover.budget import SECOND, Budget
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
-from plg.prover.core.matrix import Exacts, Floats, Indices, Matrix, scattered
-from plg.prover.core.rounding import DualSolution
-from plg.prover.core.support import Support, Unsettled
+from plg.prover.core.matrix import Floats, Indices, Matrix, scattered
+from plg.prover.core.support import Unsettled
 from plg.prover.methods.column_generation import tuning
 from plg.prover.methods.column_generation.certificates import Certifier
 from plg.prover.methods.column_generation.master import RestrictedMaster
-from plg.prover.methods.tilting.least import Conditioned, Least
+from plg.prover.methods.tilting.least import least_on_support
 from plg.prover.methods.tilting.tilting import ScaledTilt
 from plg.semantics.encoding.linear import Ratio
 from plg.semantics.errors import TooWide
@@ -104,16 +103,11 @@ class Descent:
         """Return the pool's best model, and a proof that none is better or else worlds that would help."""
         pool = self._pool
         matrix, support = self._master.solved(budget)
-        cone, cost, condition = (each.part(columns=support.alive) for each in self._split(matrix))
-        live = cone.rows_meeting(np.ones(cone.width, bool))
-        conditioned = Conditioned(cone.part(live), condition, support.interior[support.alive])
-        best = conditioned.least(cost, Least(known), budget)
+        best, exact = least_on_support(*self._split(matrix), support, known, budget)
         if best.weights is not None:
             found = found._replace(model=self._master.mixture(scattered(best.weights, support.alive), True))
-        if not best.dual or (best.value is not None and closes(known, best.value)):
+        if exact is None or not best.dual or (best.value is not None and closes(known, best.value)):
             return found, pool.worlds[:0]
-        whole = scattered(best.dual.multipliers, np.append(live, True))
-        exact = self._everywhere(matrix, support, best.dual._replace(multipliers=whole))
         multipliers = [
             Fraction(m * scale, best.dual.denominator) for m, scale in zip(exact, pool.scales, strict=False)
         ]
@@ -124,14 +118,3 @@ class Descent:
                 proof, more = claim.tried(budget)
                 found = found._replace(proof=proof, bound=best.bound)
         return found, more
-
-    def _everywhere(self, matrix: Matrix, support: Support, dual: DualSolution) -> Exacts:
-        """Return the rows' multipliers, with enough of the support's to suit the worlds that it excludes."""
-        cone, cost, condition = self._split(matrix)
-        multipliers, dead = dual.multipliers[:-1], ~support.alive
-        if not dead.any():
-            return multipliers
-        costs = cost.combined(np.array([dual.denominator // cost.scales[0]], object))
-        shortfall = cone.above(condition).combined(dual.multipliers) - costs
-        times = max(0, *(shortfall[dead] // -cone.combined(support.multipliers)[dead] + 1))
-        return np.asarray(multipliers + times * support.multipliers)

@@ -54,7 +54,7 @@ def on_network(engine: NetworkEngine, target: Target, budget: Budget) -> Iterato
         return found.attained[0]
 
     if not isinstance(target, Expression):
-        yield _read(measure, target)
+        yield read_off(measure, target)
     elif (found := entropy_value(engine, target, budget)).attained:
         if pins(found.lower, found.upper):
             yield point(_rounded(found.attained[0])) if found.numerical else found
@@ -112,7 +112,7 @@ def _updates(part: Part) -> list[tuple[set[RandomVariable], tuple[list[MaximumEn
 
 def _values_at(maxima: Maxima, target: Target) -> Iterator[Enclosure]:
     models, is_global = maxima
-    first, *others = (_read(model.probability, target) for model in models)
+    first, *others = (read_off(model.probability, target) for model in models)
     evidence = (models[0].evidence,)
     if is_global and all(_agree(first, other) for other in others):
         yield replace(first, evidence=evidence)
@@ -134,7 +134,7 @@ def _maxima(part: Part) -> dict[Maximise, Maxima | None]:
     return {}
 
 
-def _read(measure: Measure, target: Target) -> Enclosure:
+def read_off(measure: Measure, target: Target) -> Enclosure:
     if any(0 < measure(formula) < TOO_RARE for formula in cells_read(target)):
         raise Unsettled
     try:

@@ -16,7 +16,7 @@ import numpy as np
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
-from plg.prover.core.matrix import Exacts, Floats, Matrix
+from plg.prover.core.matrix import Exacts, Floats, Matrix, scattered
 from plg.prover.core.rounding import DualSolution, exact_dual, exact_point
 from plg.prover.core.support import Support, Unsettled, find_support, in_long_floats
 from plg.prover.methods.tilting import tuning
@@ -135,9 +135,7 @@ class Conditioned:
         self._offer_point(tilt, stage.point * stage.standing, cost, best, budget)
         if stage.at_rest and not best.exact and self._only != "points":
             clear = np.where(abs(stage.multipliers) > stage.noise, stage.multipliers, 0)
-            dual = exact_dual(
-                self._matrix, _dense(cost), clear * float(cost.scales[0]), stage.standing, budget
-            )
+            dual = exact_dual(self._matrix, _dense(cost), clear, stage.standing, budget, times=cost.scales[0])
             self._offer_dual(dual, cost, best)
 
     def _finish_nearly(
@@ -153,9 +151,11 @@ class Conditioned:
             vanishing = self._vanishing = self._vanishing or find_support(matrix, budget, self._interior)
         except Unsettled:
             return
-        multipliers = stage.multipliers * float(cost.scales[0])
+        multipliers = stage.multipliers.copy()
         multipliers[matrix.rows[(matrix.is_slack & (stage.reduced < 0))[matrix.columns]]] = 0
-        if found := exact_dual(matrix, _dense(cost), multipliers, vanishing.alive, budget, feasible=False):
+        if found := exact_dual(
+            matrix, _dense(cost), multipliers, vanishing.alive, budget, False, cost.scales[0]
+        ):
             self._offer_dual(self._mended(found, vanishing), cost, best)
 
     def _mended(self, dual: DualSolution, vanishing: Support) -> DualSolution | None:
@@ -182,16 +182,39 @@ class Conditioned:
             return
         weights = exact_point(self._cone, tilt.restored(point), budget)
         if weights is not None and (mass := self._condition.times(weights)[0]):
-            value = Fraction(cost.times(weights)[0], mass * cost.scales[0])
+            value = Fraction(cost.times(weights)[0] * self._condition.scales[0], mass * cost.scales[0])
             if best.value is None or value < best.value:
                 best.value, best.weights = value, weights
 
     def _offer_dual(self, dual: DualSolution | None, cost: Matrix, best: Least) -> None:
         if dual:
             dual = dual._replace(denominator=dual.denominator * cost.scales[0])
-            bound = Fraction(dual.multipliers[-1], dual.denominator)
+            bound = Fraction(dual.multipliers[-1] * self._condition.scales[0], dual.denominator)
             if bound > best.bound:
                 best.bound, best.dual = bound, dual
+
+
+def least_on_support(
+    cone: Matrix, cost: Matrix, condition: Matrix, support: Support, known: Fraction, budget: Budget
+) -> tuple[Least, Exacts | None]:
+    """Return the least value on a cone's live columns, and multipliers of its rows that suit all columns.
+
+    They are over the denominator of the least value's own.
+    """
+    alive, top, bottom = (each.part(columns=support.alive) for each in (cone, cost, condition))
+    live = alive.rows_meeting(np.ones(alive.width, bool))
+    best = Conditioned(alive.part(live), bottom, support.interior[support.alive]).least(
+        top, Least(known), budget
+    )
+    if not best.dual:
+        return best, None
+    whole, dead = scattered(best.dual.multipliers, np.append(live, True)), ~support.alive
+    if not dead.any():
+        return best, whole[:-1]
+    costs = cost.combined(np.array([best.dual.denominator // cost.scales[0]], object))
+    shortfall = cone.above(condition).combined(whole) - costs
+    times = max(0, *(shortfall[dead] // -cone.combined(support.multipliers)[dead] + 1))
+    return best, np.asarray(whole[:-1] + times * support.multipliers)
 
 
 def _dense(row: Matrix) -> Exacts:

@@ -8,6 +8,7 @@ from math import inf
 from operator import neg
 
 from plg.semantics.language.worlds import Algebra
+from plg.semantics.limits import Tick, untimed
 
 ALWAYS, NEVER = 1, -1
 
@@ -15,7 +16,8 @@ ALWAYS, NEVER = 1, -1
 class Diagrams(Algebra[int]):
     everywhere, opposite = ALWAYS, staticmethod(neg)
 
-    def __init__(self) -> None:
+    def __init__(self, tick: Tick = untimed) -> None:
+        self._tick = tick
         self._nodes: list[tuple[float, int, int]] = [(inf, 0, 0)] * 2  # level, low, high
         self._unique: dict[tuple[float, int, int], int] = {}
         self._meets: dict[tuple[int, int], int] = {}
@@ -38,6 +40,8 @@ class Diagrams(Algebra[int]):
             return NEVER
         found = self._meets.get((a, b))
         if found is None:
+            if not len(self._meets) % 4096:
+                self._tick()
             level, a_low, a_high, b_low, b_high = self._branches(a, b)
             found = self._meets[a, b] = self._node(level, self.both(a_low, b_low), self.both(a_high, b_high))
         return found
@@ -60,6 +64,10 @@ class Diagrams(Algebra[int]):
                 found = self._node(level, self.constrain(low, care_low), self.constrain(high, care_high))
             self._constrained[a, care] = found
         return found
+
+    def branches(self, a: int) -> tuple[float, int, int]:
+        """Return the level that a diagram tests first, which counts from 1, and its two branches."""
+        return self._branches(a, ALWAYS)[:3]
 
     def _branches(self, a: int, b: int) -> tuple[float, int, int, int, int]:
         """Return the first level that either tests, and both branches of each there."""

@@ -1,0 +1,130 @@
+"""Formulas are compiled to reduced ordered binary decision diagrams (Bryant 1986) by OxiDD.
+
+A diagram's size turns on the order of its variables, and no one rule finds a good order for every formula.
+So a few are tried in a small space, and those that get furthest in a larger one. One step of OxiDD cannot be
+interrupted, and that space also bounds its time. The result is read out as arrays, a level at a time.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from operator import and_, invert, or_
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import DDMemoryError
+
+from plg.prover.budget import Budget
+from plg.prover.core import tuning
+from plg.prover.core.matrix import Indices
+from plg.semantics import limits
+from plg.semantics.errors import GaveUp
+from plg.semantics.language.formulas import Atom, Formula, Iff, Implies, fold
+from plg.semantics.language.worlds import Algebra
+
+FALSE_NODE, TRUE_NODE = 0, 1
+
+
+class TooManyNodes(GaveUp):
+    reason = "the decision diagram is too large"
+
+
+@dataclass(frozen=True)
+class DecisionDiagram:
+    """Nodes are numbered from the bottom up. The two terminals come first."""
+
+    order: tuple[Atom, ...]
+    levels: Indices
+    low: Indices
+    high: Indices
+    root: int
+    effort: int  # the nodes that were made on the way
+
+    @cached_property
+    def layers(self) -> list[slice]:
+        """The nodes of each level."""
+        ends = np.searchsorted(-self.levels, -np.arange(len(self.order) + 1)).tolist()
+        return [
+            slice(ends[level], ends[level - 1] if level else len(self.levels))
+            for level in range(len(self.order))
+        ]
+
+
+class _Compiler(Algebra[BDDFunction]):
+    opposite = staticmethod(invert)
+
+    def __init__(self, order: Sequence[Atom], room: int, budget: Budget) -> None:
+        budget.check(500 + room / 50)
+        # OxiDD collects garbage on a thread of its own when it is nearly full. The spare room keeps it from
+        # doing so in any attempt that succeeds, so the outcome never depends on timing.
+        self._manager, self._room, self._budget = BDDManager(room + room // 4, room // 8, 1), room, budget
+        self._levels = dict(zip(order, self._manager.add_vars(len(order)), strict=True))
+        self.everywhere, self.effort = self._manager.true(), 0
+
+    def _charged(self, operation: Callable[..., BDDFunction], *operands: BDDFunction) -> BDDFunction:
+        result, before = operation(*operands), self.effort
+        self.effort = self._manager.num_inner_nodes()
+        if self.effort > self._room or self._manager.gc_count():
+            raise DDMemoryError
+        self._budget.check(5 + (self.effort - before) / 2)
+        return result
+
+    def both(self, a: BDDFunction, b: BDDFunction) -> BDDFunction:
+        return self._charged(and_, a, b)
+
+    def either(self, a: BDDFunction, b: BDDFunction) -> BDDFunction:
+        return self._charged(or_, a, b)
+
+    def visit(self, node: Formula, parts: list[BDDFunction]) -> BDDFunction:
+        if isinstance(node, Atom):
+            return self._manager.var(self._levels[node])
+        if isinstance(node, Iff):
+            return self._charged(BDDFunction.equiv, *parts)
+        if not isinstance(node, Implies):
+            parts.sort(key=lambda part: -(part.node_level() or 0))  # What lies lower is then not copied.
+        return self.connect(node, parts)
+
+
+def compiled(formula: Formula, orders: Iterable[Sequence[Atom]], budget: Budget) -> DecisionDiagram:
+    """Return the formula's diagram in one of these orders. Raises `TooManyNodes` past the limits."""
+    if len(formula.variables) > limits.DIAGRAM_BITS:
+        raise TooManyNodes
+    progress: dict[tuple[Atom, ...], int] = {}
+    for room, tries in tuning.DIAGRAM_ROOMS:
+        ranked = sorted(progress, key=lambda order: -progress[order])[:tries]
+        for order in ranked or (order for order in map(tuple, orders) if order not in progress):
+            done: dict[Formula, BDDFunction] = {}
+            compiler = _Compiler(order, room, budget)
+            with suppress(DDMemoryError):
+                return _as_arrays(order, fold(formula, compiler.visit, done), compiler.effort, budget)
+            progress[order] = len(done)
+    raise TooManyNodes
+
+
+def _as_arrays(order: Sequence[Atom], root: BDDFunction, effort: int, budget: Budget) -> DecisionDiagram:
+    """OxiDD hands over a whole diagram only as a file. A line has a node, its variable and its branches."""
+    manager = root.manager
+    try:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "diagram")
+            manager.export_dddmp(path, [manager.false(), manager.true(), root], ascii=True)
+            head, _, body = path.read_bytes().partition(b".nodes\n")
+    except OSError as error:
+        raise GaveUp(f"a temporary file cannot be written: {error.strerror}") from None
+    fields = {
+        name: list(map(int, rest)) for name, *rest in map(bytes.split, head.splitlines()) if b"ids" in name
+    }
+    budget.check(300 + len(body) / 50)
+    inner = body.removesuffix(b".end\n").split(b"\n", 2)[2]
+    table = np.fromstring(inner, np.intp, sep=" ").reshape(-1, 4)
+    levels = np.array(fields[b".ids"], np.intp)[table[:, 1]]
+    place = np.argsort(-levels, kind="stable")
+    false, true, top = fields[b".rootids"]
+    number = np.zeros(len(table) + 3, np.intp)
+    number[[false, true]], number[table[place, 0]] = (FALSE_NODE, TRUE_NODE), np.arange(len(table)) + 2
+    high, low = (np.append([FALSE_NODE, TRUE_NODE], number[table[place, column]]) for column in (2, 3))
+    levels = np.append([len(order)] * 2, levels[place])
+    return DecisionDiagram(tuple(order), levels, low, high, int(number[top]), effort)
