@@ -23,6 +23,9 @@ FIVE = (
 REPORT = "P(h | a) = 0.8\nP(h | not a) = 0.2\nP(a) = 0.5\nP(a | r) = 0.75\ndefault evidential h from a"
 PAIR = "indep(a, b)\nP(a) = 0.5\nP(b) in [0.2, 0.4]\n"
 
+WIDE = " or ".join(f"e{n}" for n in range(13))
+EVENTS = "".join(f"P(e{n}) = 0.5\n" for n in range(13))
+
 # Each truth is worked out by hand. Along the chain, P(x_n) = 0.6 - 0.1 / 2^n.
 PROBLEMS = [
     ("hard", "P(a) = 0.8\nP(b | a) = 0.5", "P(b)", ("0.4", "0.6")),
@@ -54,6 +57,8 @@ PROBLEMS = [
     ("mci", CHAIN + "P(x0, x2) = 0.45\ndefault " + LINKS, "P(x1 | x0)", ("0.8", "0.8")),
     ("me", "P(a) = 0.8\nP(b | a) = 0.25", "P(b)", ("0.3", "0.3")),
     ("me", "prior igor\nfact drunk", "P(fights)", ("0.6", "0.6")),
+    ("hard", EVENTS, f"P({WIDE})", ("0.5", "1")),
+    ("me", EVENTS, f"P({WIDE})", ("8191/8192", "8191/8192")),
     ("me", "P(a) = 0.8", "P(not a)", ("0.2", "0.2")),
     ("me", CHAIN, "indep(x0, x2 | x1)", True),
     ("me", CHAIN, "indep({x0, x1}, {x3})", False),

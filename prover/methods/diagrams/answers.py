@@ -136,7 +136,7 @@ def value_in(passes: Passes, chances: Mapping[Atom, Fraction], budget: Budget) -
     point = [chances.get(bit, (each.lower + each.upper) / 2) for bit, each in pairs]
     ratio = whole_ratio(passes, program.numerator, program.denominator)
     found = value_at(passes, ratio, point, passes.cheapest(ratio.numerator, budget)[1], budget)
-    return found and _around(found)
+    return _around(found) if found else None
 
 
 def _by_terms(question: Question, theory: BitTheory, budget: Budget) -> Iterator[Enclosure]:

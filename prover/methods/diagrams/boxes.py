@@ -58,12 +58,13 @@ class EndSearch:
         ]
         while pending:
             bound, _, box, point, moves = heappop(pending)
-            others, hint = min([*closed, *[each[0] for each in pending[:1]]], default=inf), None
+            rest: list[Fraction | float] = [*closed, pending[0][0] if pending else inf]
+            hint = None
             for end, hint in self._at(box, self._inner.clipped(point), bound):  # noqa: B007
                 bound = inf if end.is_empty else bound if end.bound is None else max(bound, end.bound)
                 if box is self._box:
                     yield end
-                elif abs(least := min(bound, others)) < inf:
+                elif abs(least := min([bound, *rest])) < inf:
                     yield RatioEnd(Fraction(least), self._best)
                 if self._is_closed(bound):
                     break
@@ -83,7 +84,7 @@ class EndSearch:
         if self._passes.program.rows:
             yield from self.steps(None)
             return
-        point = Box(*[tuple([each[end] for each in self._passes.marginals]) for end in (0, 1)]).middle
+        point = self._inner.middle
         policy = self._passes.cheapest(self._ratio.numerator, self._budget)[1]
         yield RatioEnd(reached=Reached(ZERO, ZERO, point, ((ONE, policy),)))
 

@@ -232,7 +232,7 @@ class PolicyPool:
         """The program's forms are this share of the ratio's whole ones."""
         denominator = self._passes.program.denominator
         place, bit = next((n, b) for n, b in enumerate((*self._passes.free, None)) if denominator.get(b))
-        return denominator[bit] / self._ratio.denominator[place]
+        return denominator[bit] / int(self._ratio.denominator[place])
 
     def _roughly(
         self, cone: Matrix, cost: Matrix, condition: Matrix, gap: float, floor: float

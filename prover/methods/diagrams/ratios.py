@@ -16,7 +16,15 @@ from plg.prover.budget import Budget
 from plg.prover.core.matrix import Exacts, Mask
 from plg.prover.methods.diagrams import tuning
 from plg.prover.methods.diagrams.passes import Passes, Point, Policy
-from plg.prover.methods.diagrams.vertices import Box, Target, VertexSearch, as_leaves, in_floats, path_error
+from plg.prover.methods.diagrams.vertices import (
+    Box,
+    Target,
+    VertexSearch,
+    as_leaves,
+    in_floats,
+    path_error,
+    underflows,
+)
 from plg.semantics.encoding.bit_programs import Form
 from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.limits import search_gap, tight_gap
@@ -72,14 +80,15 @@ def value_at(
         return Reached(Fraction(masses @ top, total), ZERO, point, ((ONE, policy),)) if total else None
     budget.check(3 * passes.work + 5 * len(top))
     lows, highs = in_floats(point)
-    rough = passes.reach(highs, lows)[passes.classes]
+    with underflows() as losses:
+        rough = passes.reach(highs, lows)[passes.classes]
     masses = np.array([int(Fraction(mass) * (1 << 1074)) for mass in rough.tolist()], object)
     if not (total := masses @ bottom):
         return None
     value = Fraction(masses @ top, total)
     # Each mass is off by a small share of itself, and by what its paths lost below the least double.
     gaps, share = abs(top * value.denominator - bottom * value.numerator), Fraction(path_error(passes))
-    lost = 4 * passes.size
+    lost = 4 * passes.size * bool(losses)
     if total <= 4 * lost * bottom.max():
         return None
     error = 2 * (share * (masses @ gaps) + lost * gaps.max()) / (total * value.denominator)
@@ -122,7 +131,7 @@ class RatioSearch:
     def _improve(self, found: Reached) -> None:
         """Aim a little below the best value, by more than rounding can hide."""
         self._best, share = found, Fraction(path_error(self._passes))
-        self._mark = _shortened(found.value - found.error * max(2, tuning.MARGIN / share), found.error)
+        self._mark = _shortened(found.value - found.error * max(2 * ONE, tuning.MARGIN / share), found.error)
         leaves, self._policy = self._passes.cheapest(self._ratio.excess(self._mark), self._budget)
         self._target = Target(as_leaves(leaves, self._scale * self._mark.denominator), self._tolerance())
 

@@ -10,6 +10,7 @@ that one path can gather.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -53,6 +54,14 @@ def as_leaves(values: Exacts, scale: int) -> Floats:
     return np.where(abs(leaves) < _UNDERFLOW, -_UNDERFLOW * (values < 0), leaves)
 
 
+@contextmanager
+def underflows() -> Iterator[list[object]]:
+    """Give a list that gains an entry whenever a result is too small for a double's full precision."""
+    seen: list[object] = []
+    with np.errstate(under="call", call=lambda *fault: seen.append(fault)):
+        yield seen
+
+
 def path_error(passes: Passes) -> float:
     """Return a bound on the relative error of a mass or of a path's product, in doubles."""
     return (4 * passes.cut + passes.size + 8) * 2.0**-52
@@ -94,9 +103,9 @@ class VertexSearch:
 
     def bound(self, leaves: Floats, case: Case, budget: Budget) -> tuple[float, Floats]:
         """Return a sound lower bound on the case, and each node's."""
-        passes, lost = self._passes, list[object]()
+        passes = self._passes
         budget.check(2 * passes.work)
-        with np.errstate(under="call", call=lambda *_: lost.append(True)):
+        with underflows() as lost:
             lowered = leaves - abs(leaves) * ((4 * passes.cut + 8) * 2.0**-52)
             value = passes.least(lowered, *self._weights(case))
         return float(value[passes.diagram.root]) - _UNDERFLOW * bool(lost), value

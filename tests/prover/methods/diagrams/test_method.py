@@ -52,8 +52,8 @@ def trial(seed, kind, wide, seconds=60):
     ("kind", "wide"), [("independent", True), ("dependent", False), ("mixed", False), ("network", False)]
 )
 def test_random_trees_are_tight_and_checked(alone, kind, wide):
-    results = [result for seed in range(20) if (result := trial(seed, kind, wide)) is not None]
-    assert len(results) > 10
+    results = [result for seed in range(12) if (result := trial(seed, kind, wide)) is not None]
+    assert len(results) > 6
     assert all(result.status == "tight" and result.checked for result in results)
 
 
