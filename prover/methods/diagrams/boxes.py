@@ -64,8 +64,8 @@ class EndSearch:
                 bound = inf if end.is_empty else bound if end.bound is None else max(bound, end.bound)
                 if box is self._box:
                     yield end
-                elif abs(least := min([bound, *rest])) < inf:
-                    yield RatioEnd(Fraction(least), self._best)
+                elif isinstance(least := min([bound, *rest]), Fraction):
+                    yield RatioEnd(least, self._best)
                 if self._is_closed(bound):
                     break
             if self._is_closed(bound) or box.lowers == box.uppers:
