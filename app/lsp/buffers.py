@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from os.path import isfile
@@ -30,6 +31,7 @@ class Buffer:
         self.file = to_fs_path(uri) or "<unsaved>"
         self.lines = re.split(r"\r\n|\r|\n", written)
         self._starts = _starts(self.lines)
+        self._wide_lines: dict[int, list[int]] = {}
         plain = re.sub("^\ufeff", " ", "\n".join(self.lines)).splitlines()
         self._plain_starts = _starts(plain)
         self.text = "\n".join(plain) + "\n"
@@ -45,13 +47,20 @@ class Buffer:
     def offset(self, position: Position) -> int:
         if position.line >= len(self.lines):
             return self._starts[-1] - 1
-        line = self.lines[position.line]
-        column = Position(0, min(position.character, self.codec.client_num_units(line)))
-        return self._starts[position.line] + self.codec.position_from_client_units([line], column).character
+        columns = self._columns(position.line)
+        return self._starts[position.line] + bisect_right(columns, position.character) - 1
 
     def position(self, offset: int) -> Position:
         line = min(bisect_right(self._starts, offset), len(self.lines)) - 1
-        return self.codec.position_to_client_units(self.lines, Position(line, offset - self._starts[line]))
+        return Position(line, self._columns(line)[min(offset - self._starts[line], len(self.lines[line]))])
+
+    def _columns(self, line: int) -> Sequence[int]:
+        """Return the editor's column for each letter. It is kept, as a long line may hold many tokens."""
+        if (text := self.lines[line]).isascii():
+            return range(len(text) + 1)
+        if line not in self._wide_lines:
+            self._wide_lines[line] = [0, *accumulate(map(self.codec.client_num_units, text))]
+        return self._wide_lines[line]
 
     def range(self, start: int, end: int) -> Range:
         return Range(self.position(start), self.position(end))
