@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.queries.symbolic.split import ParamSplit
 from plg.semantics.errors import GaveUp, InputError
 from plg.semantics.evidence.answers import Answer, Consistency, DefaultStatus, InconsistentTheory, Status
@@ -15,13 +15,15 @@ from plg.semantics.language.affine import certainty
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import assumption_of, hard_statements
-from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement
+from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement, Target
+from plg.semantics.language.tables import TabledStatements
 from plg.semantics.language.theory import Prior, Theory
-from plg.semantics.limits import WRITTEN_ENTRIES
+from plg.semantics.limits import MARGINAL_ENTRIES, WRITTEN_ENTRIES
 
 if TYPE_CHECKING:
     from plg.prover.checking import AnswerCheck
     from plg.prover.methods.entropy.priors import PriorModel
+    from plg.prover.queries.marginals import Marginals
     from plg.prover.queries.numeric import NumericProver
     from plg.prover.queries.point_networks import PointProver
     from plg.prover.queries.rules.engine import RuleBase
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 type SymbolicBounds = answer.SymbolicBounds
 
 ENGINES = ("auto", "rules")
+MARGINAL_WORK = 15 * SECOND
 
 
 class Prover:
@@ -40,6 +43,7 @@ class Prover:
         self.theory, self._engine, self.params = theory, engine, ParamSplit.of(theory)
         self.numbers = self.params.numbers
         self._last_check: AnswerCheck | None = None
+        self._on_marginals: dict[tuple[Formula, ...], Prover | None] = {}
 
     @cached_property
     def _numeric(self) -> NumericProver:
@@ -60,6 +64,29 @@ class Prover:
 
         network = PointNetwork.of(self.theory)
         return PointProver(network) if network else None
+
+    @cached_property
+    def _marginals(self) -> Marginals | None:
+        statements = self.theory.statements
+        if not isinstance(statements, TabledStatements) or len(statements) <= MARGINAL_ENTRIES:
+            return None
+        from plg.prover.queries.marginals import Marginals
+
+        return None if self.theory.prior or self._engine == "rules" else Marginals.of(self.theory)
+
+    def on_marginal(self, target: Target | None, budget: Budget, under: str = "hard") -> Prover | None:
+        """Return a prover that sees only a marginal of a large network, if that will do and has a model."""
+        marginals = self._marginals
+        if not marginals or under not in ("hard", "me") or (events := marginals.events(target)) is None:
+            return None
+        if self.points and (target is None or self.points.network.covers(target)):
+            return None
+        if events not in self._on_marginals:
+            self._on_marginals[events] = None
+            with suppress(GaveUp):
+                prover = Prover(marginals.theory(events, budget.at_most(MARGINAL_WORK)))
+                self._on_marginals[events] = prover if prover.consistency(budget).consistent else None
+        return self._on_marginals[events]
 
     @cached_property
     def rules(self) -> RuleBase:
@@ -84,6 +111,8 @@ class Prover:
         """Rules must have a tolerance partition, and the hard statements a model."""
         if self.points:
             return self.points.consistency
+        if smaller := self.on_marginal(None, budget):
+            return replace(smaller.consistency(budget), evidence=())
         if self._first_rule is None:
             return self._numeric.consistency(budget)
         only_rules = all(certainty(statement.claim) for statement in hard_statements(self.numbers))
@@ -105,6 +134,8 @@ class Prover:
 
     def dropped(self, budget: Budget) -> tuple[Statement, ...]:
         """The optional statements that a consistent theory drops."""
+        if smaller := self.on_marginal(None, budget):
+            return smaller.dropped(budget)
         if self.points or not any(statement.generated for statement in self.numbers.statements):
             return ()
         by_rules = self._first_rule and self._rules_read_all
@@ -183,6 +214,8 @@ class Prover:
             raise InputError(
                 "a rule has no probability until `epsilon` has a value", self._first_rule.span, remedy
             )
+        if smaller := self.on_marginal(query.target, budget, under):
+            return replace(smaller.answer(query, under, budget), evidence=(), check=None)
         if self.points and self.points.network.covers(query.target):
             answer, known = self.points.answer(query, under, budget), self.points.consistency
         else:

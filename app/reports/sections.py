@@ -41,6 +41,10 @@ _FACTORS = (
     (True, "  power 1 - q if a and b hold there, and to the power -q if b holds and a does not."),
     (False, "  A sum's factor is raised to the amount by which a world meets its statement."),
 )
+_MARGINAL = (
+    "The network's tables give the probabilities that are cited at its line.\n"
+    "A model below agrees with the network on those events, and says nothing more of its nodes."
+)
 _CRITERIA = {
     "epsilon": "A rule holds if adding its opposite makes the rules inconsistent.",
     "z": "A world's rank is 1 more than the highest Z rank among the rules that it breaks.",
@@ -65,6 +69,9 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
         yield Section(f"{how}. For the steps, give the params values.")
     elif under == "hard" and isinstance(target, Claim) and answer.status is Status.OPEN:
         yield Section("Neither a proof nor a countermodel was found.")
+    elif smaller := prover.on_marginal(target, budget, under):
+        yield Section(_MARGINAL)
+        yield from sections(smaller.answer(answer.query, under, budget), smaller, budget)
     elif prover.points and prover.points.network.covers(target):
         yield from _table_sections(answer, prover.points.network, cite)
     elif under == "hard" or undefined:

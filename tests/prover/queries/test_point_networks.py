@@ -11,6 +11,7 @@ import pytest
 import plg
 from plg.grammar import parse, parse_query, theory_text
 from plg.grammar.formats import bif
+from plg.prover import engine
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks import contraction
 from plg.prover.queries import point_networks
@@ -186,3 +187,31 @@ def test_a_query_beyond_the_network_goes_to_the_general_methods(files):
     inside, beyond = base.run("P(x0 = a)", "P(x0 = a, other)", under="hard")
     assert (beyond.lower, beyond.upper) == (0, inside.upper)
     assert base.verify(text=base.proof([inside, beyond]))
+
+
+@pytest.mark.parametrize(
+    ("more", "query"),
+    [
+        ("P(slips | x2 = a) = 0.1\nP(slips | x2 != a) <= 0.4", "P(x0 = b | slips)"),
+        ("fact slips -> x1 = a or x2 = b\nP(slips) >= 0.05", "P(slips or x0 = a | x2 = b)"),
+        ("", "P(other, x1 = b)"),
+    ],
+)
+@pytest.mark.parametrize("under", ["hard", "me"])
+def test_a_marginal_answers_as_the_whole_network_does(more, query, under, tmp_path, monkeypatch):
+    (tmp_path / "small.bif").write_text(bif_text(random_network(Random(3), 3, sizes=(3,), zeros=0)))
+    (path := tmp_path / "more.plg").write_text(f'import "small.bif"\n{more}')
+    whole = plg.load(path).query(query, under)
+    monkeypatch.setattr(engine, "MARGINAL_ENTRIES", 0)
+    part = plg.load(path).query(query, under)
+    assert whole.status is part.status is Status.TIGHT and not part.evidence
+    assert (part.lower, part.upper) == pytest.approx((whole.lower, whole.upper), abs=2e-7)
+
+
+def test_statements_may_be_added_to_a_network_past_the_limit(files):
+    (files / "more.plg").write_text('import "huge.bif"\nP(slips | a = v0) = 0.5\nquery P(slips)')
+    base = plg.load(files / "more.plg")
+    found = base.query("P(slips)", "hard")
+    assert (found.lower, found.upper) == (F("0.005"), F("0.995"))
+    assert base.check().consistent and not base.notes()
+    assert "(huge.bif, line 4)" in str(base.explain("P(slips)", "hard"))
