@@ -8,7 +8,7 @@ _NAMES = {
     "api": "load parse rates KnowledgeBase",
     "terms": "atoms P exp Event Term",
     "building": "E all_of any_of atleast atmost atom ci default domain epsilon evidential exactly fact "
-    "iff import_ indep labelled let network optional param prefer prove query rule variable",
+    "iff import_ indep labelled let network optional param prefer prior prove query rule variable",
     "reports.distribution": "Distribution",
     "batches": "Interrupted",
     "library": "examples",

@@ -25,6 +25,7 @@ from plg.building import network as network
 from plg.building import optional as optional
 from plg.building import param as param
 from plg.building import prefer as prefer
+from plg.building import prior as prior
 from plg.building import prove as prove
 from plg.building import query as query
 from plg.building import rule as rule

@@ -219,6 +219,17 @@ def epsilon(value: Value) -> Line:
     return Line(f"epsilon = {e.Number(fraction(value))}")
 
 
+def _source(source: str | os.PathLike[str]) -> str:
+    path = os.fspath(source)
+    if not path.isprintable() or '"' in path:
+        raise InputError("a path in a theory cannot hold a quotation mark or a control character")
+    return path if isinstance(source, str) and path.isidentifier() else f'"{path}"'
+
+
+def prior(source: str | os.PathLike[str]) -> Line:
+    return Line(f"prior {_source(source)}")
+
+
 def import_(
     source: str | os.PathLike[str],
     alias: str | None = None,
@@ -235,10 +246,7 @@ def import_(
             given if isinstance(given, Event | VariableTerm | Term) else e.Number(fraction(str(given)))
         )
 
-    path = os.fspath(source)
-    if not path.isprintable() or '"' in path:
-        raise InputError("a path in a theory cannot hold a quotation mark or a control character")
-    text = f"import {path}" if isinstance(source, str) and path.isidentifier() else f'import "{path}"'
+    text = f"import {_source(source)}"
     text += f" as {name_text(checked_name(alias))}" if alias else ""
     pairs = [
         f"{name_text(checked_name(name))} = {meaning(given)}" for name, given in (bindings or {}).items()

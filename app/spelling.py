@@ -15,7 +15,7 @@ def hint(name: str, known: Iterable[str], otherwise: str) -> str:
 
 
 def known_names(theory: Theory) -> list[str]:
-    return [*map(variable_text, theory.vocabulary), *(name for name, _ in theory.definitions)]
+    return [*map(variable_text, theory.vocabulary), *dict(theory.definitions), *dict(theory.quantities)]
 
 
 def unmentioned_notes(query: Query, theory: Theory) -> tuple[str, ...]:

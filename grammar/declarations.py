@@ -74,7 +74,7 @@ def _as_number(body: Syntax, whole: Syntax, grounder: Grounder) -> Expression | 
     if space.follow(whole.children[0].text)[1] in declared.parameters:
         return None
     if not words:
-        return grounder.symbol(head)
+        return declared.quantities.get(name) or grounder.symbol(head)
     keyword = KEYWORDS.get(space.written(head).lower())
     if keyword not in TERMS or not all(w.text.isidentifier() or "`" in space.written(w) for w in words):
         return None

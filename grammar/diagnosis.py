@@ -330,7 +330,7 @@ class _Fault:
             marks += (
                 [] if wanted or "<=" in expected else ["=", "!=", ">", "->", "in", "with", "as", "{", "("]
             )
-            marks += [".."] * (END not in expected)
+            marks += ["..", "interval"] * (END not in expected)
             wanted += [f"`{mark}`" for mark in marks if mark in expected]
             wanted += ["the end of the line"] if END in expected else []
         choices = " or ".join(filter(None, [", ".join(wanted[:-1]), *wanted[-1:]]))

@@ -30,6 +30,9 @@ type Case = tuple[Formula, ...]  # the outcome of each subject that is known
 def subjects(theory: Theory, queries: Iterable[s.Query] = ()) -> dict[str, Subject]:
     """Return all that a column could be about, by the name that it would have."""
     found = [*theory.variables, *theory.vocabulary, *(v for _, f in theory.definitions for v in f.variables)]
+    prior = theory.prior
+    while prior:  # under `me`, its atoms bear on the answer too
+        found, prior = [*found, *prior.theory.vocabulary], prior.theory.prior
     found += [variable for query in queries for variable in s.mentioned(query.target)]
     named: dict[str, Subject] = {
         each.name

@@ -39,7 +39,7 @@ _KEY = (
     "of greatest entropy. <b>~</b> marks a rounded value, and <b>open</b> bounds "
     "that may be wider than the truth."
 )
-_OPENED = 6  # with more arguments than this, each starts folded
+_OPENED = 3  # with more arguments than this, each starts folded
 
 
 def page(

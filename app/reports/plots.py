@@ -208,7 +208,7 @@ def draw_scores(figure: Figure, title: str, kinds: Sequence[Kind], scores: dict[
         axes.vlines(rates, lows, highs, color=_COLOURS[under], linewidth=1.5, alpha=0.6)
         middles = [(low + high) / 2 for _, low, high in bars]
         axes.scatter(rates, middles, areas, color=_COLOURS[under], alpha=0.6, linewidths=0)
-        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), aspect="equal", xlabel="observed rate")
+        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), xlabel="observed rate")
         axes.set_title(f"{under}: error {score.error:.3f}, Brier {score.brier:.3f}", loc="left", fontsize=10)
     panels[0].set_ylabel("answer")
     figure.suptitle(label(f"{title}; a dot's area shows the number of cases", 100, lines=2))

@@ -37,6 +37,7 @@ SAME = [
         ],
         "x: default evidential a from b, c; `y z`: default indep(b, c); prefer x > `y z`",
     ),
+    ([plg.prior("igor.plg")], 'prior "igor.plg"'),
     ([plg.epsilon(0.01), plg.optional(plg.rule(a, b))], "epsilon = 0.01; optional a ~> b"),
     (
         [plg.let("r", P(a)), plg.let("s", a | b), plg.domain("days", range(2))],

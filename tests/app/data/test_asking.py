@@ -77,6 +77,11 @@ def test_a_data_frame_keeps_its_index_and_types():
     assert found["hard_lower"].to_dict() == {9: 0.2, 4: 0.3}
 
 
+def test_a_column_may_name_an_atom_of_the_prior():
+    (row,) = plg.parse('prior "igor.plg"').run_for([{"drunk": True}], "P(fights)", under="me").rows()
+    assert row["me_lower"] == pytest.approx(0.6)
+
+
 def test_given_is_read_as_a_row_is():
     base = plg.parse(THEORY)
     assert float(base.query("P(ill)", given={"age": "old", "smoker": None})) == 0.2
