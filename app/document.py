@@ -36,13 +36,20 @@ class Document:
     @cached_property
     def text(self) -> str:
         """This is the theory in the .plg language. Each line ends in a plain newline."""
-        text = grammar.theory_text(self.theory) if self.source is None else self.source
+        text, name = self.source, Path(self.file).name
+        if text is None:  # A large network is imported, so that its tables stay whole when more is said.
+            is_plain = name.isprintable() and '"' not in name
+            text = f'import "{name}"' if self.theory.has_large_tables and is_plain else self.converted()
         return "".join([f"{line}\n" for line in text.removeprefix("\ufeff").splitlines()])
+
+    def converted(self) -> str:
+        """Return `text`, but with a file in another tool's format always written out."""
+        return grammar.theory_text(self.theory) if self.source is None else self.text
 
     def self_contained(self) -> str:
         """Return `text`, and after it the whole theory written out if some of it comes from other files."""
         tokens = [token for line in logical_lines(self.text) for token in line.tokens]
-        is_imported = any(each.span and each.span.file != self.file for each in self.theory.statements)
+        is_imported = any(each.span and each.span.file != self.file for each in self.theory.outline)
         if self.source is None or not (is_imported or any(token.kind == "STRING" for token in tokens)):
             return self.text
         return (
@@ -88,7 +95,7 @@ class Document:
         """The path of an import or a table is relative to its file, so it changes when the file moves."""
         home, folder = Path(self.file).parent.resolve(), folder.resolve()
         if home == folder or self.source is None:
-            return self.text
+            return self.converted()
         pieces: list[str] = []
         copied = position = 0
         while (line := scan(self.text, position)).tokens:

@@ -206,7 +206,7 @@ class Reader:
         path = self._locate(target, space)
         identity = path.resolve()
         chain = [Path(self._real_path(reading.source.file)) for reading in space.chain()]
-        if identity in chain:
+        if identity in chain and not formats.reader(path):  # Other tools' formats import nothing.
             cycle = listing([file.name for file in (*chain[chain.index(identity) :], identity)], " -> ")
             raise space.error(target, f"the imports form a cycle: {cycle}", "remove one of these imports")
         if not clauses and not space.renames:

@@ -16,9 +16,8 @@ from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import assumption_of, hard_statements
 from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement, Target
-from plg.semantics.language.tables import TabledStatements
 from plg.semantics.language.theory import Prior, Theory
-from plg.semantics.limits import MARGINAL_ENTRIES, WRITTEN_ENTRIES
+from plg.semantics.limits import WRITTEN_ENTRIES
 
 if TYPE_CHECKING:
     from plg.prover.checking import AnswerCheck
@@ -67,8 +66,7 @@ class Prover:
 
     @cached_property
     def _marginals(self) -> Marginals | None:
-        statements = self.theory.statements
-        if not isinstance(statements, TabledStatements) or len(statements) <= MARGINAL_ENTRIES:
+        if not self.theory.has_large_tables:
             return None
         from plg.prover.queries.marginals import Marginals
 

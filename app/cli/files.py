@@ -70,4 +70,5 @@ def convert(options: Namespace, output: Output) -> None:
     if target:
         base.save(target, replace=options.force)
     else:
-        output.document(base.text)
+        is_foreign = formats.reader(Path(base.file))
+        output.document(grammar.theory_text(base.theory) if is_foreign else base.text)

@@ -10,6 +10,7 @@ from plg.semantics.language.expressions import Expression, Parameter
 from plg.semantics.language.formulas import Formula, Scope, Variable
 from plg.semantics.language.statements import Query, Statement
 from plg.semantics.language.tables import Block, TabledStatements
+from plg.semantics.limits import MARGINAL_ENTRIES
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Theory:
     def blocks(self) -> Sequence[Block]:
         """Return the statements, with each whole table in the place of its entries."""
         return self.statements.blocks if isinstance(self.statements, TabledStatements) else self.statements
+
+    @property
+    def has_large_tables(self) -> bool:
+        return isinstance(self.statements, TabledStatements) and len(self.statements) > MARGINAL_ENTRIES
 
     @cached_property
     def outline(self) -> Sequence[Statement]:

@@ -11,7 +11,6 @@ import pytest
 import plg
 from plg.grammar import parse, parse_query, theory_text
 from plg.grammar.formats import bif
-from plg.prover import engine
 from plg.prover.budget import Deadline
 from plg.prover.methods.networks import contraction
 from plg.prover.queries import point_networks
@@ -202,7 +201,7 @@ def test_a_marginal_answers_as_the_whole_network_does(more, query, under, tmp_pa
     (tmp_path / "small.bif").write_text(bif_text(random_network(Random(3), 3, sizes=(3,), zeros=0)))
     (path := tmp_path / "more.plg").write_text(f'import "small.bif"\n{more}')
     whole = plg.load(path).query(query, under)
-    monkeypatch.setattr(engine, "MARGINAL_ENTRIES", 0)
+    monkeypatch.setattr("plg.semantics.language.theory.MARGINAL_ENTRIES", 0)
     part = plg.load(path).query(query, under)
     assert whole.status is part.status is Status.TIGHT and not part.evidence
     assert (part.lower, part.upper) == pytest.approx((whole.lower, whole.upper), abs=2e-7)
@@ -214,4 +213,12 @@ def test_statements_may_be_added_to_a_network_past_the_limit(files):
     found = base.query("P(slips)", "hard")
     assert (found.lower, found.upper) == (F("0.005"), F("0.995"))
     assert base.check().consistent and not base.notes()
-    assert "(huge.bif, line 4)" in str(base.explain("P(slips)", "hard"))
+    assert "huge.bif, line 4" in str(base.explain("P(slips)", "hard"))
+
+
+def test_a_large_network_that_is_told_more_stays_an_import(files, tmp_path):
+    base = plg.load(files / "huge.bif")
+    base.tell("P(slips | a = v0) = 0.5")
+    assert base.text == 'import "huge.bif"\nP(slips | a = v0) = 0.5\n'
+    base.save(tmp_path / "saved.plg")
+    assert plg.load(tmp_path / "saved.plg").query("P(slips)", "hard").lower == F("0.005")
