@@ -73,10 +73,10 @@ class Cone:
         mask[cells] = holds
         return mask
 
-    def allows(self, formula: Formula, among: Mask | None = None) -> bool:
-        """Return whether some model makes the formula possible, or some world `among` these cells does."""
+    def allows(self, formula: Formula) -> bool:
+        """Return whether some model makes the formula possible."""
         cells, holds = self.system.truth(self.counters.formula(formula))
-        return bool((holds & (self.support.alive if among is None else among)[cells]).any())
+        return bool((holds & self.support.alive[cells]).any())
 
     def values_left(self, variable: RandomVariable, among: Mask) -> int:
         """Return how many values the variable takes in the worlds that the given cells make up."""

@@ -39,9 +39,10 @@ def choices(ranking: Ranking, conflicts: Sequence[Sequence[Candidate]], tick: Ti
         for other in higher:
             outranked[other].add(default)
     for conflict in conflicts:
+        lowest_first = sorted(conflict, key=lambda default: -len(above[default]))
         for default in conflict:
             # Those that it outranks are not yet adopted when its turn comes.
-            if outranked[default].isdisjoint(conflict):
+            if outranked[default].isdisjoint(lowest_first):
                 rivals[default].append(tuple(other for other in conflict if other is not default))
 
     def advance(choice: Choice) -> Candidate | None:

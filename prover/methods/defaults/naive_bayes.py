@@ -7,9 +7,11 @@ can always be met, and the others are equations among likelihood ratios.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
 
 from plg.prover.core.parts import Part
 from plg.prover.methods.defaults.jeffrey import EvidencePiece
@@ -40,15 +42,15 @@ class NaiveBayes:
 
 
 def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) -> NaiveBayes | None:
-    claims = {default.evidential for default in defaults if default.evidential}
+    # They share one claim, which is slow to hash.
+    claims = {*{id(d.evidential): d.evidential for d in defaults if d.evidential}.values()}
     if len(claims) != 1:
         return None
     (claim,) = claims
     count = len(claim.evidence)
     if len({d.meaning for d in defaults if d.evidential}) < 2 * (count if count > 2 else count - 1):
         return None
-    values: Values = {v: piece for piece in claim.evidence for v in partition_of(piece)}
-    reports = _reports(term, claim, values, part)
+    values, reports, piece_of = _reading(term, claim, part)
     if reports is None:
         return None
     given = conjunct_set(term.condition)
@@ -69,10 +71,7 @@ def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) ->
         (a, b), (c, d) = margins[piece], part.background.interval(piece, report)
         margins[piece] = max(a, c), min(b, d)
     known = frozenset(settled)
-    pieces = {
-        value: _piece(value, values[value], term.event, part, value in margins)
-        for value in (*settled, *margins)
-    }
+    pieces = {value: piece_of(value, value in margins) for value in (*settled, *margins)}
     if len({values[value] for value in pieces}) < len(settled) + len(margins) or None in pieces.values():
         return None
     ways = {c for c in classes if c > known and {values.get(v) for v in c - known} == margins.keys()}
@@ -95,6 +94,26 @@ def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) ->
         [value for value in settled if frozenset([value]) in wider],
         frozenset() in wider,
     )
+
+
+class _Reading(NamedTuple):
+    values: Values
+    reports: list[tuple[Formula, Formula]] | None
+    piece_of: Callable[[Formula, bool], EvidencePiece | None]
+
+
+def _readings(part: Part) -> dict[tuple[Probability, Evidential], _Reading]:
+    return {}
+
+
+def _reading(term: Probability, claim: Evidential, part: Part) -> _Reading:
+    """The search for extensions asks about many sets of defaults, and this is the same for them all."""
+    if (term, claim) not in (known := part.kept(_readings)):
+        values: Values = {v: piece for piece in claim.evidence for v in partition_of(piece)}
+        piece_of = cache(lambda value, uncertain: _piece(value, values[value], term.event, part, uncertain))
+        known.clear()
+        known[term, claim] = _Reading(values, _reports(term, claim, values, part), piece_of)
+    return known[term, claim]
 
 
 def _reports(

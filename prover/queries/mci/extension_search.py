@@ -31,7 +31,7 @@ from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
 from plg.semantics.language.expressions import Expression, probabilities
-from plg.semantics.language.formulas import Formula, RandomVariable, Scope, variables_of
+from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Target, expressions_in, mentioned
@@ -78,6 +78,7 @@ class ExtensionSearch:
         self._asked: dict[
             frozenset[Candidate], ExtensionQuestion
         ] = {}  # Each is known to have a model, or not.
+        self._linked: dict[Candidate | None, tuple[RandomVariable | int, ...]] = {}
         near = self.clusters(declared)[0]
         terms = probabilities(*expressions_in(target))
         self.inheritances = [inheritance_in(term, theory, near.part, near.defaults, budget) for term in terms]
@@ -103,20 +104,22 @@ class ExtensionSearch:
 
     def clusters(self, defaults: Sequence[Candidate]) -> list[Cluster]:
         """The query's cluster comes first."""
-        scopes: list[Scope] = [mentioned(self._target), *(default.variables for default in defaults)]
-        # A variable of the hard statements is linked through its group alone, which keeps the links few.
-        link = {v: next(iter(self._parts.groups_of([v])), v) for v in set[RandomVariable]().union(*scopes)}
-        links = [tuple(set(map(link.__getitem__, scope))) for scope in scopes]
+        links = [self._links(each) for each in (None, *defaults)]
         return [
             Cluster(
                 tuple(defaults[position - 1] for position in positions if position),
-                self._parts.touching(
-                    set[RandomVariable]().union(*[scopes[position] for position in positions])
-                ),
+                self._parts.joined(frozenset(x for at in positions for x in links[at] if isinstance(x, int))),
                 positions[0] == 0,
             )
             for positions in connected_parts(links)
         ]
+
+    def _links(self, default: Candidate | None) -> tuple[RandomVariable | int, ...]:
+        """Return the groups of hard statements, and the other variables, of a default or the query."""
+        if default not in self._linked:
+            scope = default.variables if default else mentioned(self._target)
+            self._linked[default] = tuple({min(self._parts.groups_of([v]), default=v) for v in scope})
+        return self._linked[default]
 
     def asked_cluster(self, choice: Choice) -> Cluster:
         return self.clusters([default for default in choice.adopted if not default.trivial])[0]
@@ -228,7 +231,7 @@ class ExtensionSearch:
     def _conflicts_in(self, choice: Choice, budget: Budget) -> list[list[Candidate]]:
         for cluster in self.clusters([default for default in choice.adopted if not default.trivial]):
             if self._naive(cluster):
-                found = [self._among_inherited(cluster, budget)]
+                found = self._among_inherited(cluster, budget)
             elif cluster.narrow:
                 found = [self._searched(cluster, [], budget)]
             else:
@@ -237,16 +240,22 @@ class ExtensionSearch:
                 return found
         return []
 
-    def _among_inherited(self, cluster: Cluster, budget: Budget) -> list[Candidate]:
-        """Return a conflict that keeps the standing defaults, which are known to be consistent."""
+    def _among_inherited(self, cluster: Cluster, budget: Budget) -> list[list[Candidate]]:
+        """Return conflicts that keep the standing defaults, which are known to be consistent."""
         if self._is_consistent(cluster, budget):
             return []
         kept = [default for default in cluster.defaults if default in self._standing]
         others = [default for default in cluster.defaults if default not in self._standing]
-        return [
-            *kept,
-            *minimal_conflict(others, lambda some: self._refuted([*kept, *some], budget.optional())),
-        ]
+
+        def fail(some: list[Candidate]) -> bool:
+            return self._refuted([*kept, *some], budget.optional())
+
+        # Each piece of evidence brings a class that mostly fails alone, and one pass finds them all.
+        narrower, alone = self.ranking.narrower, dict[Candidate, None]()
+        for default in others:
+            if alone.keys().isdisjoint(narrower.get(default, ())) and fail([default]):
+                alone[default] = None
+        return [[*kept, default] for default in alone] or [[*kept, *minimal_conflict(others, fail)]]
 
     def _in_wide(self, cluster: Cluster, budget: Budget) -> list[list[Candidate]]:
         """A conflict with the query's defaults is put down to all the others, to spare a search for each."""

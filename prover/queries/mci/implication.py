@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core.matrix import Mask
+from plg.prover.core.matrix import Indices, Mask
 from plg.prover.core.parts import Part
 from plg.prover.methods.defaults.questions import is_narrow_part
 from plg.prover.methods.nonlinear.problem import most_possible
@@ -43,6 +43,7 @@ class Implications(Logic):
         self._cone = most_possible(part, part.cone([*asked, *needed], budget)[0], budget)
         self._budget = budget
         self._worlds: dict[Formula, Mask] = {}
+        self._failures: dict[Formula, Indices] = {}
 
     def _given(self, formula: Formula) -> Mask:
         if formula not in self._worlds:
@@ -54,7 +55,12 @@ class Implications(Logic):
 
     def implies(self, premise: Formula, conclusion: Formula) -> bool:
         worlds = self._given(premise)
-        return not any(self._cone.allows(negate(each), among=worlds) for each in conjuncts(conclusion))
+        return not any(worlds[self._failing(each)].any() for each in conjuncts(conclusion))
+
+    def _failing(self, formula: Formula) -> Indices:
+        if formula not in self._failures:
+            self._failures[formula] = np.flatnonzero(self._cone.cells_of(negate(formula)))
+        return self._failures[formula]
 
     def same_question(self, one: Formula, other: Formula) -> bool:
         """Neither formula need have been given."""
