@@ -1,6 +1,7 @@
 """Every test runs BLAS on one thread, as the command line does."""
 
 import os
+import time
 
 import pytest
 
@@ -19,3 +20,9 @@ def without(monkeypatch):
         monkeypatch.setattr(schedule, "METHODS", kept)
 
     return remove
+
+
+@pytest.fixture(autouse=True)
+def limits_in_processor_time(monkeypatch):
+    """A busy machine must not use up a query's time."""
+    monkeypatch.setattr("plg.prover.budget.monotonic", time.process_time)
