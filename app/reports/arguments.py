@@ -3,11 +3,21 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from plg.prover.explain.algebra import Algebra
 from plg.prover.explain.bets import Bets
-from plg.prover.explain.hard import Argument, Basis, BoundArgument, ImpossibleCondition, NetworkRows, Steps
+from plg.prover.explain.hard import (
+    Argument,
+    Basis,
+    BoundArgument,
+    ByAlgebra,
+    ImpossibleCondition,
+    NetworkRows,
+    Steps,
+)
 from plg.prover.explain.models import Attainment, Countermodel
+from plg.reports.algebra import algebra_section
 from plg.reports.bets import bet_lines
-from plg.reports.citing import Citer
+from plg.reports.citing import Citer, shortened
 from plg.reports.explanation import Section
 from plg.reports.models import model_lines, row_lines
 from plg.reports.numbers import exact_text, range_text
@@ -18,8 +28,11 @@ from plg.semantics.evidence.networks import NetworkModel
 from plg.semantics.evidence.positivstellensatz import PolynomialRefutation
 from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.statements import (
+    Comparison,
     Target,
+    claim_text,
     mentioned,
+    unequal,
 )
 
 _NO_MODEL = {
@@ -35,6 +48,8 @@ def argument_section(argument: Argument, answer: Answer, cite: Citer) -> Section
             return _steps("Derivation", argument)
         case Basis():
             return _basis("Why it holds" if answer.holds else "Why no model gives it a value", argument, cite)
+        case ByAlgebra(proof, either_way):
+            return algebra_section(_supposing(proof, either_way, cite), proof, cite, either_way)
         case BoundArgument():
             return _bound(argument, cite)
         case ImpossibleCondition(condition):
@@ -55,6 +70,14 @@ def argument_section(argument: Argument, answer: Answer, cite: Citer) -> Section
                 f"A countermodel,{how} in which {shown}:" if shown else "It fails in every model, such as:"
             )
             return _model(title, found, claim, cite)
+
+
+def _supposing(proof: Algebra, either_way: bool, cite: Citer) -> str:
+    claims = list(proof.supposed)
+    if either_way and isinstance(last := claims[-1], Comparison):
+        claims[-1] = unequal(*last.sides)
+    said = " and ".join([shortened(claim_text(claim, cite.names)) for claim in claims])
+    return f"Suppose, to the contrary, that {said}:" if claims else "No model meets all of these:"
 
 
 def _model(title: str, model: Mixture | NetworkModel, target: Target, cite: Citer) -> Section:
@@ -88,6 +111,8 @@ def _bound(argument: BoundArgument, cite: Citer) -> Section:
         case NetworkRows(rows, intervals):
             worst = ", each interval at its worst" * intervals
             return Section(f"{title}, by multiplying out the network{worst}:", tuple(cite.listing(rows)))
+        case Algebra():
+            return algebra_section(f"{title}. Suppose the contrary:", reason, cite)
         case Bets():
             return Section(f"{title}, as bets:", tuple(bet_lines(reason, subject, cite)))
         case Basis():

@@ -16,6 +16,7 @@ class Section(NamedTuple):
     title: str
     lines: tuple[str, ...] = ()
     model: Mixture | None = None  # the checked model that the lines show
+    latex: str = ""  # the title and the lines, where they can be set as formulas
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,7 @@ class Explanation:
         result = self.result
         lines = [f"{query_text(result.query)} under {result.under}: {headline(result)}"]
         lines += [f"note: {note}" for note in result.notes]
-        for title, body, _ in self.sections:
+        for title, body, *_ in self.sections:
             repeated = body in shown and len(body) > REPEATED_LINES
             shown.add(body)
             if not full and repeated:

@@ -81,6 +81,10 @@ _LATEX = str.maketrans(
 )
 
 
+def latex_text(text: str) -> str:
+    return printable(text).translate(_LATEX)
+
+
 def latex(table: TextTable) -> str:
     lines = table.escaped(lambda cell: cell.translate(_LATEX))
     for line, cells in zip(lines[1:], table.rows, strict=True):

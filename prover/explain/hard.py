@@ -5,6 +5,7 @@ to a minimal set that still gives the result, and the proof is found again from 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
@@ -12,13 +13,16 @@ from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
+from plg.prover.core.parts import Part
 from plg.prover.engine import Prover
+from plg.prover.explain.algebra import Algebra, Contradiction, algebra
 from plg.prover.explain.bets import Bets, bets_for
 from plg.prover.explain.links import against_number, links_in
 from plg.prover.explain.models import Attainment, Countermodel, ModelFinder
 from plg.prover.explain.proof_files import parts_in_force
 from plg.prover.explain.separations import separation_lines
 from plg.prover.explain.tuning import (
+    ALGEBRA_WAYS,
     DERIVATION_STEPS,
     DERIVATION_WORK,
     DERIVATION_WORK_PER_STATEMENT,
@@ -28,18 +32,23 @@ from plg.prover.explain.tuning import (
     SHRUNK_STATEMENTS,
     STEP_WORK,
     TRIMMING_WORK,
+    WHOLE_STEP_WORK,
 )
 from plg.prover.intervals.engine import THOROUGH, IntervalEngine
 from plg.prover.intervals.text import derivation_lines
+from plg.prover.methods.polynomial.refuting import refutation
 from plg.semantics.encoding.dag import Dag, ancestry
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Answer, Evidence, Status
 from plg.semantics.evidence.derivations import Derivation
 from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.evidence.networks import NetworkBounds
+from plg.semantics.evidence.positivstellensatz import PolynomialRefutation, SignSplit
 from plg.semantics.evidence.proofs import BranchedBound, Refutation, Split
 from plg.semantics.language.affine import ZERO
-from plg.semantics.language.expressions import Expression, Probability, probabilities
+from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import TRUE, Formula
+from plg.semantics.language.hard import assumption_of, cases, has_value, settings
 from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import (
     Claim,
@@ -92,27 +101,37 @@ class BoundArgument(NamedTuple):
     subject: Expression
     upper: bool
     end: Fraction | None
-    reason: Steps | NetworkRows | Bets | Basis | None  # None if it is just that probabilities lie in [0, 1]
+    reason: (
+        Steps | NetworkRows | Bets | Basis | Algebra | None
+    )  # None if it is just that probabilities lie in [0, 1]
+
+
+class ByAlgebra(NamedTuple):
+    """It rules out one way to fail, and with `either_way` its mirror image too."""
+
+    algebra: Algebra
+    either_way: bool = False
 
 
 class ImpossibleCondition(NamedTuple):
     condition: Formula
 
 
-type Argument = Steps | Basis | BoundArgument | ImpossibleCondition | Attainment | Countermodel
+type Argument = Steps | Basis | ByAlgebra | BoundArgument | ImpossibleCondition | Attainment | Countermodel
 
 
 class HardExplainer:
     def __init__(self, theory: Theory, target: Target, budget: Budget) -> None:
         part = parts_in_force(theory, budget).touching(mentioned(target))
         self._statements, self._names, self._budget = part.statements, theory.names, budget
-        self._models = ModelFinder(part, budget)
+        self._part, self._models = part, ModelFinder(part, budget)
 
     def arguments(self, answer: Answer) -> list[Argument]:
         """The answer must be a range, a settled verdict, or `undefined`."""
         target = answer.query.target
         if answer.status is Status.UNDEFINED:
-            return self._undefined(answer) or [self._basis_of_verdict(answer)]
+            found = self._undefined(answer) or self._by_algebra(answer, [], settings(target))
+            return found or [self._basis_of_verdict(answer)]
         if isinstance(target, Expression):
             return list(filter(None, self._bounds(answer, target)))
         if answer.holds:
@@ -136,8 +155,40 @@ class HardExplainer:
         for each in answer.evidence:
             if isinstance(each, IndependenceProof):
                 return [Steps(separation_lines(each, self._names))]
-        links = [self._link(*against_number(link)) for link in links_in(claim) if not unequal_sides(claim)]
-        return list(chain.from_iterable(links)) if all(links) else []
+        needs_algebra = any(isinstance(each, PolynomialRefutation) for each in answer.evidence)
+        if not needs_algebra and not unequal_sides(claim):
+            links = [self._link(*against_number(link)) for link in links_in(claim)]
+            if links and all(links):
+                return list(chain.from_iterable(links))
+        return self._by_algebra(answer, has_value(claim), cases(claim, holds=False))
+
+    def _by_algebra(self, answer: Answer, needs: list[Claim], ways: list[list[Claim]]) -> list[Argument]:
+        """Argue against each way, if there is a polynomial identity for each."""
+        assumption = assumption_of(answer.query.target)
+        assumed = {claim for case in (cases(assumption, True) if assumption else ()) for claim in case}
+        arguments: list[Argument] = []
+        while ways:
+            way, *ways = ways
+            supposed = [claim for claim in way if claim not in assumed and answer.holds]
+            if len(ways) >= ALGEBRA_WAYS or not (found := self._algebra(answer, needs + way, supposed)):
+                return []
+            is_symmetric = isinstance(found.argument, Contradiction) and found.argument.is_symmetric
+            either_way = is_symmetric and bool(ways) and _are_mirror_images(way, ways[0])
+            arguments.append(ByAlgebra(found, either_way))
+            ways = ways[either_way:]
+        return arguments
+
+    def _algebra(self, answer: Answer, assumed: list[Claim], supposed: list[Claim]) -> Algebra | None:
+        budget = self._budget.at_most(STEP_WORK)
+        given = (
+            e for e in answer.evidence if isinstance(e, PolynomialRefutation) and [*e.assumed] == assumed
+        )
+        with suppress(GaveUp):
+            proof = next(given, None) or refutation(self._part, assumed, budget.at_most(STEP_WORK / 3))
+            if proof and isinstance(proof.argument, SignSplit):  # One identity of higher degree may do.
+                proof = refutation(Part(proof.statements), assumed, budget, WHOLE_STEP_WORK, 0) or proof
+            return proof and algebra(proof, supposed, self._budget)
+        return None
 
     def _undefined(self, answer: Answer) -> list[Argument]:
         for term in probabilities(*expressions_in(answer.query.target)):
@@ -167,7 +218,15 @@ class HardExplainer:
         bets = bets_for(answer.evidence, upper)
         work = DERIVATION_WORK / 8 if bets and len(bets.stakes) > FEW_BETS else DERIVATION_WORK
         reason = self._by_rules(subject, _side(upper, end), work) or self._by_tables(answer)
-        return BoundArgument(answer, subject, upper, end, reason or self._by_certificate(answer, upper, end))
+        found = None
+        if not reason and any(isinstance(each, PolynomialRefutation) for each in answer.evidence):
+            beyond: list[Claim] = [
+                Comparison((subject, Number(end)), (Relation.GREATER if upper else Relation.LESS,))
+            ]
+            found = self._algebra(answer, has_value(subject) + beyond, beyond)
+        return BoundArgument(
+            answer, subject, upper, end, reason or found or self._by_certificate(answer, upper, end)
+        )
 
     def _by_rules(self, subject: Expression, wanted: Range, work: float = DERIVATION_WORK) -> Steps | None:
         """Find steps of the interval rules that keep the subject within the range, if a few will do."""
@@ -208,6 +267,13 @@ class HardExplainer:
     def _basis_of_verdict(self, answer: Answer) -> Basis:
         verdict = answer.status, answer.holds
         return _shrunk(self._statements, answer, lambda a: (a.status, a.holds) == verdict, self._budget)
+
+
+def _are_mirror_images(way: list[Claim], other: list[Claim]) -> bool:
+    match way[-1], other[-1]:
+        case Comparison(sides, ("<",)), Comparison(same, (">",)):
+            return sides == same and way[:-1] == other[:-1]
+    return False
 
 
 def _side(upper: bool, end: Fraction) -> Range:

@@ -18,3 +18,9 @@ TABLE_WORLDS = 32  # of a maximum-entropy model that is shown
 CLASSES_BOUNDED = 12  # reference classes whose unstated range is worked out
 MEASURED_VALUES = 256  # joint values of a default, up to which its largest gap in the ME model is found
 WIDE_DEFAULTS = 50  # defaults with more, that are decided for one query
+
+SPARSE_WORK = 2 * SECOND  # for making one polynomial identity short
+WHOLE_STEP_WORK = 4000  # of a relaxation that is tried in place of an argument by cases
+ALGEBRA_WAYS = 12  # ways to fail, up to which each gets an argument by algebra
+NAMED_CUBES = 5  # variables, up to which every conjunction of their values may name some cells
+NAMED_PAIRS = 40  # events, up to which the conjunction of any two may

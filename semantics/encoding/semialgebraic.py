@@ -88,12 +88,10 @@ class PolynomialSystem:
 
     def _signs(self, claim: Claim) -> Iterator[tuple[Polynomial, Relation]]:
         for group in () if isinstance(claim, Comparison) else _events(claim):
-            both, given, one, other = map(self._homes[group].mass, group)
-            sides = multiplied([both, given], self._tick), -multiplied([one, other], self._tick)
-            yield total(sides), Relation.EQUAL
+            yield self.determinant(group)[0], Relation.EQUAL
         for link in claim.links if isinstance(claim, Comparison) else ():
             left, relation, right = descending(*link)
-            difference = self._value(left) + -self._value(right)
+            difference = self.difference(left, right)
             yield difference.cleared(relation is Relation.EQUAL), relation
             for divisor in difference.divisors:
                 yield (
@@ -101,17 +99,22 @@ class PolynomialSystem:
                     Relation.GREATER,
                 )
 
-    def _value(self, expression: Expression) -> _Factored:
-        def leaf_value(leaf: Leaf) -> _Factored:
+    def determinant(self, group: tuple[Formula, ...]) -> tuple[Polynomial, Polynomial]:
+        """Return what one product of an independence makes 0, and the mass of its condition."""
+        both, given, one, other = map(self._homes[group].mass, group)
+        return total([multiplied([both, given], self._tick), -multiplied([one, other], self._tick)]), given
+
+    def difference(self, left: Expression, right: Expression) -> Factored:
+        def leaf_value(leaf: Leaf) -> Factored:
             if isinstance(leaf, Number):
-                return _Factored(leaf.value, Counter(), (), self._tick)
+                return Factored(leaf.value, Counter(), (), self._tick)
             if not isinstance(leaf, Probability):
                 raise GaveUp("a param has no value")
             masses = map(self._homes[_halves(leaf)].mass, _halves(leaf))
-            above, below = (_Factored(ONE, Counter([mass]), (), self._tick) for mass in masses)
+            above, below = (Factored(ONE, Counter([mass]), (), self._tick) for mass in masses)
             return above / below
 
-        value: _Factored = evaluate(expression, leaf_value)
+        value: Factored = evaluate(left, leaf_value) + -evaluate(right, leaf_value)
         return value
 
 
@@ -127,7 +130,7 @@ def _events(claim: Claim) -> Iterator[tuple[Formula, ...]]:
 
 
 @dataclass(frozen=True)
-class _Factored:
+class Factored:
     """This is a number times powers of polynomials. It has a value just where no divisor is 0.
 
     Only divisors have negative powers. Keeping the factors apart lets them cancel, which keeps degrees low.
@@ -138,24 +141,24 @@ class _Factored:
     divisors: tuple[Polynomial, ...]
     tick: Tick
 
-    def _joined(self, other: _Factored, number: Fraction, powers: Counter[Polynomial]) -> _Factored:
-        return _Factored(number, powers, tuple(dict.fromkeys(self.divisors + other.divisors)), self.tick)
+    def _joined(self, other: Factored, number: Fraction, powers: Counter[Polynomial]) -> Factored:
+        return Factored(number, powers, tuple(dict.fromkeys(self.divisors + other.divisors)), self.tick)
 
-    def __neg__(self) -> _Factored:
+    def __neg__(self) -> Factored:
         return self._joined(self, -self.number, self.powers)
 
-    def __mul__(self, other: _Factored) -> _Factored:
+    def __mul__(self, other: Factored) -> Factored:
         powers = Counter(self.powers)
         powers.update(other.powers)
         return self._joined(other, self.number * other.number, powers)
 
-    def __truediv__(self, other: _Factored) -> _Factored:
+    def __truediv__(self, other: Factored) -> Factored:
         if not other.number:
-            return self._joined(_Factored(ZERO, Counter(), (constant(0),), self.tick), ZERO, Counter())
+            return self._joined(Factored(ZERO, Counter(), (constant(0),), self.tick), ZERO, Counter())
         inverse = Counter({factor: -power for factor, power in other.powers.items()})
-        return self * _Factored(1 / other.number, inverse, (*other.divisors, *+other.powers), self.tick)
+        return self * Factored(1 / other.number, inverse, (*other.divisors, *+other.powers), self.tick)
 
-    def __add__(self, other: _Factored) -> _Factored:
+    def __add__(self, other: Factored) -> Factored:
         if not (self.number and other.number):
             return self._joined(other, self.number + other.number, (self if self.number else other).powers)
         shared = Counter({f: min(self.powers[f], other.powers[f]) for f in [*self.powers, *other.powers]})
@@ -167,12 +170,13 @@ class _Factored:
         shared[rest] += 1
         return self._joined(other, Fraction(content, unit), shared if content else Counter())
 
+    def kept(self, is_equation: bool) -> Counter[Polynomial]:
+        """Return the factors that bear on its sign, or for an equation on whether it is 0."""
+        powers = Counter(self.powers)
+        for divisor in self.divisors:
+            powers[divisor] = 0 if is_equation or divisor.is_nonnegative else powers[divisor] % 2
+        return powers
+
     def cleared(self, is_equation: bool) -> Polynomial:
-        """Return a polynomial of the same sign, or for an equation one with the same zeros."""
-        factors = [constant((self.number > 0) - (self.number < 0))]
-        for factor, power in self.powers.items():
-            if factor not in self.divisors:
-                factors += [factor] * (min(power, 1) if is_equation else power)
-            elif power % 2 and not (is_equation or factor.is_nonnegative):
-                factors.append(factor)
-        return multiplied(factors, self.tick)
+        sign = constant((self.number > 0) - (self.number < 0))
+        return multiplied([sign, *self.kept(is_equation).elements()], self.tick)

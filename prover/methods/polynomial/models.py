@@ -115,6 +115,8 @@ class _Search:
         points = self._random.integers(0, tops + 1, (count, size))
         points[0] = 1
         points[count // 2 :] += 1
+        if size <= tuning.LISTED_CELLS:
+            points = np.vstack([np.arange(1 << size)[:, None] >> np.arange(size) & 1, points])
         monomials = self._monomials(np.log(np.maximum(points, 1)), points > 0)
         values, noise = monomials @ self._weights.T, 1e-12 * (monomials @ abs(self._weights.T))
         met = np.where(self._strict, values > noise, values >= -noise) & (~self._equal | (values <= noise))

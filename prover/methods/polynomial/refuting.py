@@ -17,11 +17,15 @@ from plg.semantics.language.statements import Claim, Statement, mentioned
 
 
 def refutation(
-    part: Part, assumed: Sequence[Claim], budget: Budget, ceiling: float = tuning.MOST_STEP_WORK
+    part: Part,
+    assumed: Sequence[Claim],
+    budget: Budget,
+    ceiling: float = tuning.MOST_STEP_WORK,
+    depth: int = tuning.DEEPEST_SPLIT,
 ) -> PolynomialRefutation | None:
     """Return a checked proof that no model of the part meets the claims, if one is found.
 
-    No relaxation is tried whose Newton steps cost more than the `ceiling`.
+    No relaxation is tried whose Newton steps cost more than the `ceiling`, and cases nest to the `depth`.
     """
     searches: dict[tuple[Statement, ...], tuple[PolynomialSystem, CertificateSearch] | None] = dict.fromkeys(
         _neighbourhoods(part, assumed, budget)
@@ -32,7 +36,7 @@ def refutation(
                 if known is None:
                     system = PolynomialSystem([*(s.claim for s in statements), *assumed], budget.check)
                     known = searches[statements] = system, CertificateSearch(system, len(statements))
-                if argument := known[1].refutation(most, budget.at_most(tuning.ROUND_STEPS * most)):
+                if argument := known[1].refutation(most, depth, budget.at_most(tuning.ROUND_STEPS * most)):
                     check_argument(known[0].premises, argument, budget.grace.check)
                     return PolynomialRefutation(statements, tuple(assumed), argument)
             except TooManyCells, TooManyTerms, TooManyProducts:

@@ -77,9 +77,9 @@ class CertificateSearch:
         self._start: Degree = tuple(map(max, zip(*degrees, strict=True)))
         self._levels: dict[tuple[object, ...], _Level] = {}
 
-    def refutation(self, most: float, budget: Budget) -> Argument | None:
-        """Search among the relaxations whose Newton steps cost no more than `most`."""
-        return self._refute(self._root, most, 0, budget)
+    def refutation(self, most: float, depth: int, budget: Budget) -> Argument | None:
+        """Search among the relaxations whose Newton steps cost no more than `most`. Cases nest so deep."""
+        return self._refute(self._root, most, depth, budget)
 
     def _degrees(self, signs: Signs) -> Iterator[Degree]:
         """The degree rises in one block at a time.
@@ -100,7 +100,7 @@ class CertificateSearch:
             return signs.identity([signs.absurd], 1, (), budget.check)
 
         def deeper(case: Signs) -> Argument | None:
-            return self._refute(case, most, depth + 1, budget) if depth < tuning.DEEPEST_SPLIT else None
+            return self._refute(case, most, depth - 1, budget) if depth else None
 
         best: ZeroProduct | None = None
         for degree in self._degrees(signs):
@@ -111,7 +111,7 @@ class CertificateSearch:
             level.advance(most, budget)
             if level.best and level.best.doubts < (best.doubts if best else inf):
                 best = level.best
-            if best and best.doubts <= 1:
+            if best and best.doubts <= min(depth, 1):
                 return _by_cases(signs, best, deeper, budget)
         from plg.prover.methods.polynomial.factors import by_factors, factored
 

@@ -22,6 +22,7 @@ MODEL_ROUNDS, MODEL_WORK = 60, 1_500_000  # and for so long beside that search.
 MODEL_STATEMENTS = 200
 SAMPLES = 600
 SAMPLED_WEIGHTS = 1, 2, 3, 5  # A sample's weights go up to one of these.
+LISTED_CELLS = 9  # With so few cells, every uniform distribution on some of them is tried too.
 STARTS = 18
 MARGINS = 0.5, 0.05, 1e-3  # by which the logarithm of an inequality's greater side is to pass the other
 MODEL_STEPS = 30
