@@ -15,7 +15,15 @@ from plg.semantics.language.affine import certainty
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.hard import assumption_of, hard_statements
-from plg.semantics.language.statements import NUMERIC_SEMANTICS, Network, Query, Rule, Statement, Target
+from plg.semantics.language.statements import (
+    NUMERIC_SEMANTICS,
+    Claim,
+    Network,
+    Query,
+    Rule,
+    Statement,
+    Target,
+)
 from plg.semantics.language.theory import Prior, Theory
 from plg.semantics.limits import WRITTEN_ENTRIES
 
@@ -102,7 +110,14 @@ class Prover:
         """Decide whether the theory has a model, at some values of any params that have none."""
         found = self.numbers_consistency(budget)
         if found.consistent and self.params.tied.statements:
-            return replace(self.params.consistency(budget), dropped=found.dropped)
+            tied = self.params.consistency(budget)
+            if tied.consistent is None:
+                from plg.prover.queries.param_ranges import without_params
+
+                exists = Prover(without_params(self.params.tied)).consistency(budget).consistent
+                note = f"{'some' if exists else 'no'} values of the parameters give it a model"
+                tied = tied if exists is None else Consistency(exists, notes=(note,))
+            return replace(tied, dropped=found.dropped)
         return found
 
     def numbers_consistency(self, budget: Budget) -> Consistency:
@@ -185,12 +200,13 @@ class Prover:
         from plg.prover.queries.symbolic.engine import symbolic_answer
 
         try:
-            return symbolic_answer(self.theory, query, under, budget)
+            found = symbolic_answer(self.theory, query, under, budget)
         except InputError as refusal:
-            if all(map(has_range, bearing)) and not budget.exhausted:
+            if (isinstance(query.target, Claim) or all(map(has_range, bearing))) and not budget.exhausted:
                 with suppress(InputError):
                     return spanning()
             raise refusal from None
+        return spanning() if found.status is Status.OPEN and isinstance(query.target, Claim) else found
 
     def _answer_in_numbers(self, query: Query, under: str, budget: Budget) -> Answer:
         if isinstance(query.target, Rule):

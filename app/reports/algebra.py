@@ -31,8 +31,13 @@ class _Line(NamedTuple):
     after: str = ""
 
 
-def algebra_section(title: str, found: Algebra, cite: Citer, either_way: bool = False) -> Section:
-    """With `either_way`, the argument serves for the contrary's mirror image too."""
+def algebra_section(
+    title: tuple[str, str, str], found: Algebra, cite: Citer, either_way: bool = False
+) -> Section:
+    """The middle of the title is a formula.
+
+    With `either_way`, the argument serves for the contrary's mirror image too.
+    """
 
     def place(source: Statement | Claim | None) -> str:
         if isinstance(source, Statement):
@@ -52,11 +57,14 @@ def algebra_section(title: str, found: Algebra, cite: Citer, either_way: bool = 
     steps = list(_lines(found.argument, cite, 0, either_way))
     text = [*columns(rows), *(f"{'  ' * (1 + depth)}{''.join(parts)}" for depth, *parts in steps)]
     table = [rf"${_math(formula)}$ & {latex_text(where)} \\" for formula, where in rows]
-    latex = [latex_text(title), *(["", r"\begin{tabular}{ll}", *table, r"\end{tabular}"] if rows else [])]
-    for depth, before, formula, after in steps:
-        shown = f"${_math(formula)}$" if formula else ""
-        latex += "", r"\quad " * depth + latex_text(before) + shown + latex_text(after)
-    return Section(title, tuple(text), latex="\n".join(latex))
+    tabular = ["\n".join([r"\begin{tabular}{ll}", *table, r"\end{tabular}"])] if rows else []
+    latex = [_latex_line(_Line(0, *title)), *tabular, *map(_latex_line, steps)]
+    return Section("".join(title), tuple(text), latex="\n\n".join(latex))
+
+
+def _latex_line(line: _Line) -> str:
+    formula = f"${_math(line.formula)}$" if line.formula else ""
+    return r"\quad " * line.depth + latex_text(line.before) + formula + latex_text(line.after)
 
 
 def _defined(difference: Difference, cite: Citer, relation: str) -> str:

@@ -17,7 +17,7 @@ from plg.prover.explain.hard import (
 from plg.prover.explain.models import Attainment, Countermodel
 from plg.reports.algebra import algebra_section
 from plg.reports.bets import bet_lines
-from plg.reports.citing import Citer, shortened
+from plg.reports.citing import Citer
 from plg.reports.explanation import Section
 from plg.reports.models import model_lines, row_lines
 from plg.reports.numbers import exact_text, range_text
@@ -72,12 +72,14 @@ def argument_section(argument: Argument, answer: Answer, cite: Citer) -> Section
             return _model(title, found, claim, cite)
 
 
-def _supposing(proof: Algebra, either_way: bool, cite: Citer) -> str:
+def _supposing(proof: Algebra, either_way: bool, cite: Citer) -> tuple[str, str, str]:
     claims = list(proof.supposed)
     if either_way and isinstance(last := claims[-1], Comparison):
         claims[-1] = unequal(*last.sides)
-    said = " and ".join([shortened(claim_text(claim, cite.names)) for claim in claims])
-    return f"Suppose, to the contrary, that {said}:" if claims else "No model meets all of these:"
+    said = " and ".join([claim_text(claim, cite.names) for claim in claims])
+    return (
+        ("Suppose, to the contrary, that ", said, ":") if claims else ("No model meets all of these:", "", "")
+    )
 
 
 def _model(title: str, model: Mixture | NetworkModel, target: Target, cite: Citer) -> Section:
@@ -112,7 +114,9 @@ def _bound(argument: BoundArgument, cite: Citer) -> Section:
             worst = ", each interval at its worst" * intervals
             return Section(f"{title}, by multiplying out the network{worst}:", tuple(cite.listing(rows)))
         case Algebra():
-            return algebra_section(f"{title}. Suppose the contrary:", reason, cite)
+            return algebra_section(
+                ("Why ", title.removeprefix("Why "), ". Suppose the contrary:"), reason, cite
+            )
         case Bets():
             return Section(f"{title}, as bets:", tuple(bet_lines(reason, subject, cite)))
         case Basis():

@@ -187,7 +187,7 @@ class HardExplainer:
             proof = next(given, None) or refutation(self._part, assumed, budget.at_most(STEP_WORK / 3))
             if proof and isinstance(proof.argument, SignSplit):  # One identity of higher degree may do.
                 proof = refutation(Part(proof.statements), assumed, budget, WHOLE_STEP_WORK, 0) or proof
-            return proof and algebra(proof, supposed, self._budget)
+            return algebra(proof, supposed, self._budget) if proof else None
         return None
 
     def _undefined(self, answer: Answer) -> list[Argument]:

@@ -2,7 +2,8 @@
 
 An expression that is affine in each param takes its extremes at the corners of their box, in any one
 model. So params that only the query mentions need one numeric answer for each corner, under any semantics.
-Otherwise each param becomes `low + (high - low) P(x)` for a new atom x, which is exact under `hard`.
+Otherwise each param becomes `low + (high - low) P(x)` for a new atom x, which is exact under `hard`. One
+with no range becomes a ratio that can take any value.
 """
 
 from collections import Counter
@@ -12,8 +13,11 @@ from fractions import Fraction
 from itertools import product
 from typing import cast
 
+from plg.semantics.checker.claims import value_of
+from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Extension, Status
+from plg.semantics.evidence.mixtures import Mixture
 from plg.semantics.language.expressions import (
     Expression,
     Leaf,
@@ -28,8 +32,16 @@ from plg.semantics.language.expressions import (
     operands,
     substitute,
 )
-from plg.semantics.language.formulas import Atom
-from plg.semantics.language.statements import Claim, Comparison, Query, Target, expressions_in, with_sides
+from plg.semantics.language.formulas import Atom, negate
+from plg.semantics.language.statements import (
+    Claim,
+    Comparison,
+    Query,
+    Target,
+    expressions_in,
+    mentioned,
+    with_sides,
+)
 from plg.semantics.language.theory import Theory
 
 CORNER_PARAMS = 8
@@ -86,6 +98,7 @@ def over_ranges(
     stated = parameters_in(*[statement.claim for statement in whole.statements])
     if (
         _is_affine(query.target)
+        and all(map(has_range, asked))
         and not is_tied
         and set(asked).isdisjoint(stated)
         and len(asked) <= CORNER_PARAMS
@@ -110,29 +123,55 @@ def over_ranges(
                 break
         found, stated = replace(found, notes=tuple(notes)), []
     elif under == "hard":
-        meanings: dict[Leaf, Expression] = {}
-        for parameter in (*asked, *stated):
-            if not has_range(parameter):
-                raise InputError(
-                    f"the param `{parameter.name}` has no range", query.span, "give it one, or a value"
-                )
-            low, high = _ends(parameter)
-            share = Probability(Atom(f"`{parameter.name}`"))  # no theory can spell this name
-            meanings[parameter] = Sum((Number(low), Product((Number(high - low), share))))
-        statements = [
-            replace(each, claim=cast(Claim, _put(each.claim, meanings))) for each in whole.statements
-        ]
-        theory = replace(whole, statements=tuple(statements), parameters=(), queries=())
-        found = solve(theory, replace(query, target=_put(query.target, meanings)))
+        meanings = _meanings([*asked, *stated])
+        found = solve(without_params(whole), replace(query, target=_put(query.target, meanings)))
+        found = replace(found, notes=found.notes + _failing_values(found, meanings))
     else:
         message = f"under {under}, an interval param must stand only in the query, and linearly"
         raise InputError(message, query.span, "state the interval with `in [...]`, or use `plg sweep`")
     ranges = ", ".join(
-        f"{p} in [{Number(_ends(p)[0])}, {Number(_ends(p)[1])}]" for p in dict.fromkeys(asked + stated)
+        f"{p} in [{Number(_ends(p)[0])}, {Number(_ends(p)[1])}]" if has_range(p) else str(p)
+        for p in dict.fromkeys(asked + stated)
     )
     return replace(
         found, query=query, notes=(f"over all values of {ranges}", *found.notes), evidence=(), check=None
     )
+
+
+def _meanings(parameters: Sequence[Parameter]) -> dict[Leaf, Expression]:
+    meanings: dict[Leaf, Expression] = {}
+    for parameter in parameters:
+        x, y = (
+            Atom(f"`{parameter.name}`", arguments) for arguments in ((), ("sign",))
+        )  # no theory spells these
+        if has_range(parameter):
+            low, high = _ends(parameter)
+            meanings[parameter] = Sum((Number(low), Product((Number(high - low), Probability(x)))))
+        else:
+            signed = Sum((Probability(x & y), Negation(Probability(x & negate(y)))))
+            meanings[parameter] = Quotient(signed, Probability(negate(x)))
+    return meanings
+
+
+def without_params(theory: Theory) -> Theory:
+    """Return a theory that has a model just when some values of the params give this one a model."""
+    meanings = _meanings(parameters_in(*[statement.claim for statement in theory.statements]))
+    statements = [replace(each, claim=cast(Claim, _put(each.claim, meanings))) for each in theory.statements]
+    return replace(theory, statements=tuple(statements), parameters=(), queries=())
+
+
+def _failing_values(answer: Answer, meanings: Mapping[Leaf, Expression]) -> tuple[str, ...]:
+    """Return a note of the params' values in the countermodel, if that lists its worlds."""
+    for model in answer.evidence if answer.holds is False else ():
+        if isinstance(model, Mixture):
+            measure, held = check_mixture(model), set(model.scope)
+            values = {
+                p: value_of(each, measure) for p, each in meanings.items() if held.issuperset(mentioned(each))
+            }
+            return (f"it fails at {', '.join(f'{p} = {value}' for p, value in values.items())}",) * bool(
+                values
+            )
+    return ()
 
 
 def _spanning[T: (Answer, Extension)](parts: Sequence[T]) -> T:

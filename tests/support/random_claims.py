@@ -47,12 +47,12 @@ class Problem(NamedTuple):
     setting: list  # The theory holds, and the claim has a value.
     meaning: object
 
-    def verdict(self, seconds=None, steps=None):
+    def verdict(self, steps=0):
         """Return True, False, "empty" if there is no model in which the claim has a value, or None."""
 
         def check(*more):
             solver = z3.Tactic("qfnra-nlsat").solver()
-            solver.set(**({"rlimit": steps} if steps else {"timeout": int(1000 * seconds)}))
+            solver.set(rlimit=steps)
             solver.add(*self.setting, *more)
             return solver.check()
 

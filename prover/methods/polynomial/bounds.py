@@ -37,7 +37,7 @@ def end_steps(question: Question, subject: Expression, upper: bool, budget: Budg
         return Enclosure(attained=(value, value), evidence=(found,))
 
     if not question.known.attained:
-        yield reached(needs) or Enclosure()
+        yield reached([Comparison((subject, subject), (Relation.EQUAL,))]) or Enclosure()
     for _ in range(tuning.GUESSES):
         known = question.known
         bound = known.upper if upper else known.lower

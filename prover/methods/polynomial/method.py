@@ -10,7 +10,7 @@ from plg.prover.core.turns import side_by_side
 from plg.prover.methods.polynomial import tuning
 from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.statements import Statement
+from plg.semantics.language.statements import Network, Statement
 
 
 class _Algebraic(Method[Question]):
@@ -18,7 +18,7 @@ class _Algebraic(Method[Question]):
         return question.target is None and (bool(question.part.nonlinear) or _assumes_products(question))
 
     def prospect(self, question: Question, budget: Budget) -> float:
-        if question.part.is_small:
+        if _is_short(question):
             return SURE if question.assumed else LIKELY
         return POSSIBLE if _assumes_products(question) else UNLIKELY
 
@@ -29,7 +29,7 @@ class Positivstellensatz(_Algebraic):
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         from plg.prover.methods.polynomial.refuting import refutation
 
-        is_apt = question.part.is_small or _assumes_products(question)
+        is_apt = _is_short(question) or _assumes_products(question)
         ceiling = tuning.MOST_STEP_WORK if is_apt else tuning.BROAD_STEP_WORK
         if not (proof := refutation(question.part, question.assumed, budget, ceiling)):
             raise GaveUp("no polynomial certificate of low degree was found")
@@ -56,7 +56,7 @@ class QuickModels(LocalModels):
     rounds, work = tuning.FIRST_ROUNDS, tuning.FIRST_WORK
 
     def applies(self, question: Question) -> bool:
-        return super().applies(question) and question.part.is_small
+        return super().applies(question) and _is_short(question)
 
     def prospect(self, question: Question, budget: Budget) -> float:
         return 2 * FIRST
@@ -78,6 +78,13 @@ class GuessedEnds(Method[Question]):
         assert question.expression
         ends = [partial(end_steps, question, question.expression, upper) for upper in (False, True)]
         yield from side_by_side(ends, budget)
+
+
+def _is_short(question: Question) -> bool:
+    """A few statements tell few worlds apart, however many atoms they have. A network has its own methods."""
+    claims = [statement.claim for statement in question.part.statements[: tuning.FEW_STATEMENTS + 1]]
+    is_few = len(claims) <= tuning.FEW_STATEMENTS and not any(isinstance(claim, Network) for claim in claims)
+    return is_few or question.part.is_small
 
 
 def _assumes_products(question: Question) -> bool:

@@ -1,8 +1,8 @@
 """This is the search for a model of polynomial premises, with small fractions where it can be.
 
 It first tries small whole weights for the cells. Then Gauss-Newton steps on their logarithms meet the
-premises with room to spare. That point is rounded, and cells in which the equations are jointly linear are
-corrected exactly.
+premises with room to spare. That point is rounded, and then corrected exactly along directions in
+which the equations are jointly linear.
 """
 
 from collections.abc import Iterator, Sequence
@@ -157,43 +157,56 @@ class _Search:
 
     def _rounded(self, point: Floats, tight: Mask) -> Iterator[list[int]]:
         equations = [premise.polynomial for premise, flag in zip(self._premises, tight, strict=True) if flag]
-        free = self._jointly_linear(equations, point, tight)
+        moves = self._linear_moves(point, self._weights[tight]).astype(int).astype(object)
         for scale in tuning.ROUNDINGS:
-            weights = [max(round(value * scale), 1) if value > 1e-30 else 0 for value in point.tolist()]
-            self._budget.check(100 + 3 * self.terms)
-            entries: dict[tuple[int, int], int] = {}
-            for row, equation in enumerate(equations):
-                for monomial, weight in equation.terms:
-                    for variable in free.intersection(monomial):
-                        slope = weight * prod([weights[v] for v in monomial if v != variable])
-                        entries[row, variable] = entries.get((row, variable), 0) + slope
-            entries = {place: slope for place, slope in entries.items() if slope}
-            rows, columns = np.array(list(entries), np.intp).reshape(-1, 2).T
-            totals = np.array([-_value(equation, weights) for equation in equations], object)
-            slopes = np.array(list(entries.values()), object)
-            if found := solve(rows, columns, slopes, totals, np.log2(point + 1e-300), self._budget.check):
-                exact = [w * found[1] + change for w, change in zip(weights, found[0], strict=True)]
+            self._budget.check(100 + (1 + len(moves)) * sum(len(equation.terms) for equation in equations))
+            weights = np.array([max(round(x * scale), 1) if x > 1e-30 else 0 for x in point.tolist()], object)
+            values = np.array(
+                [[_value(p, at) for at in np.vstack([weights, weights + moves]).tolist()] for p in equations],
+                object,
+            )
+            values = values.reshape(len(equations), 1 + len(moves))
+            slopes = values[:, 1:] - values[:, :1]
+            rows, columns = np.nonzero(slopes)
+            entries = rows, columns, slopes[rows, columns]
+            if found := solve(*entries, -values[:, 0], np.zeros(len(moves)), self._budget.check):
+                exact = (weights * found[1] + found[0] @ moves).tolist()
                 if min(exact) >= 0 and (unit := gcd(*exact)):
                     yield [weight // unit for weight in exact]
 
-    def _jointly_linear(self, equations: Sequence[Polynomial], point: Floats, tight: Mask) -> set[int]:
-        """Choose cells of which no monomial has two, so that they can move the equations most."""
-        size = self._system.size
-        linked = np.zeros((size, size), bool)
-        for monomial, _ in (term for equation in equations for term in equation.terms):
-            for at, variable in enumerate(monomial):
-                linked[variable, monomial[:at] + monomial[at + 1 :]] = True
-        monomials = self._monomials(np.log(point + (point == 0)), point > 0)
-        slopes = (self._weights[tight] * monomials) @ self._powers
+    def _linear_moves(self, point: Floats, equations: Floats) -> Floats:
+        """Choose moves that change the equations independently, and in which those are jointly linear.
+
+        A move adds to one cell, or shifts mass between two. Second derivatives that vanish at a random point
+        vanish everywhere.
+        """
+        cells = np.eye(len(point))[
+            np.argsort(-point, kind="stable")[: min((point > 0).sum(), tuning.MOVED_CELLS)]
+        ]
+        first, second = np.triu_indices(len(cells), 1)
+        moves = np.vstack([cells, cells[first] - cells[second]])
+        if not len(equations):
+            return moves[:0]
+        self._budget.check(300 + len(equations) * len(point) ** 2 * (self.terms + len(moves)) / 1000)
+        generic = self._random.uniform(0.5, 1, len(point))
+        terms = equations * self._monomials(np.log(generic), point > 0)
+        curvatures = (self._powers.T * terms[:, None, :]) @ self._powers
+        curvatures -= (terms @ self._powers)[:, :, None] * np.eye(len(point))
+        bends = moves @ (curvatures / np.outer(generic, generic))
+        safe = point + (point == 0)
+        slopes = (equations * self._monomials(np.log(safe), point > 0)) @ self._powers
         slopes /= abs(slopes).max(axis=1, keepdims=True) + 1e-300
-        best, most = set[int](), (0, 0.0)
-        for _ in range(tuning.LINEAR_CHOICES if equations else 0):
-            self._budget.check(100 + 3 * size)
-            chosen: list[int] = []
-            for variable in self._random.permutation(size).tolist():
-                if point[variable] and not linked[variable, [variable, *chosen]].any():
-                    chosen.append(variable)
-            sizes = [each for each in np.linalg.svdvals(slopes[:, chosen]) if each > 1e-7] if chosen else []
-            if (merit := (len(sizes), min(sizes, default=0))) > most:
-                best, most = set(chosen), merit
-        return best
+        reach = moves @ (slopes / safe).T / (abs(moves) / safe).max(axis=1, keepdims=True)
+        rank, best = np.linalg.matrix_rank(slopes, 1e-7), list[int]()
+        for attempt in range(tuning.LINEAR_CHOICES):
+            allowed, left, chosen = (abs((bends * moves).sum(axis=2)) < 1e-10).all(axis=0), reach, list[int]()
+            while (gains := np.linalg.norm(left, axis=1) * allowed).max() > 1e-6:
+                self._budget.check(60 + bends.size / 500)
+                chosen.append(
+                    at := int((gains * self._random.random(len(gains)) ** min(attempt, 3)).argmax())
+                )
+                allowed = allowed & (abs(bends @ moves[at]) < 1e-10).all(axis=0)
+                left = left - np.outer(left @ left[at], left[at]) / gains[at] ** 2
+            if len(best := max(best, chosen, key=len)) >= rank:
+                break
+        return moves[best]

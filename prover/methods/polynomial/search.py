@@ -96,8 +96,8 @@ class CertificateSearch:
 
     def _refute(self, signs: Signs, most: float, depth: int, budget: Budget) -> Argument | None:
         budget.check(100 + 30 * len(signs.premises))
-        if signs.absurd is not None:
-            return signs.identity([signs.absurd], 1, (), budget.check)
+        if absurdity := signs.absurdity(budget.check):
+            return absurdity
 
         def deeper(case: Signs) -> Argument | None:
             return self._refute(case, most, depth - 1, budget) if depth else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import gcd
 
+from plg.semantics.checker.claims import RELATIONS
 from plg.semantics.encoding.polynomials import Polynomial, constant, multiplied, total
 from plg.semantics.encoding.semialgebraic import Premise
 from plg.semantics.evidence.positivstellensatz import Identity, Summand
@@ -55,12 +56,15 @@ class Signs:
         self.equations: list[Factor] = []
         self.inequalities: list[Factor] = []
         self.positives: list[Factor] = []  # These are strict, and the cells alone make them at least 0.
-        self.absurd: int | None = None  # This one is strict, and the cells alone make it at most 0.
+        self.absurd: int | None = None  # This one is false whatever the cells hold.
         for at, (polynomial, relation, _) in enumerate(premises):
             left = Polynomial(term for term in polynomial.terms if self._empty.keys().isdisjoint(term[0]))
-            if relation is Relation.GREATER and (-left).is_nonnegative:
+            is_constant = bool(left) and not left.terms[0][0]
+            if (relation is Relation.GREATER and (-left).is_nonnegative) or (
+                is_constant and not RELATIONS[relation](left.terms[0][1], 0)
+            ):
                 self.absurd = at
-            elif left and at not in spent:
+            elif left and not is_constant and at not in spent:
                 factor = Factor(left, self.degree_of(left), relation, at)
                 if factor.is_equation:
                     self.equations.append(factor)
@@ -77,6 +81,14 @@ class Signs:
 
     def spending(self, position: int) -> Signs:
         return Signs(self._all_blocks, self.premises, self.spent | {position})
+
+    def absurdity(self, tick: Tick) -> Identity | None:
+        if (at := self.absurd) is None:
+            return None
+        if self.premises[at].relation is Relation.GREATER:
+            return self.identity([at], 1, (), tick)
+        value = self.premises[at].polynomial.terms[0][1]
+        return self.identity((), value * value, [Summand((at,), constant(-value).terms)], tick)
 
     def identity(
         self, strict: Sequence[int], weight: int, summands: Iterable[Summand], tick: Tick

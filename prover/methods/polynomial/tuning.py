@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+FEW_STATEMENTS = 10  # On so few, algebra goes before branch and prune.
+
 # Certificates
 MOST_STEP_WORK = 1_000_000
 STEP_WORK = 600, 4000, 25_000, 150_000, MOST_STEP_WORK  # Each round's Newton steps cost no more than this,
@@ -28,7 +30,8 @@ MARGINS = 0.5, 0.05, 1e-3  # by which the logarithm of an inequality's greater s
 MODEL_STEPS = 30
 POINTS_ROUNDED = 3
 ROUNDINGS = 3, 6, 12, 40, 200, 10**4, 10**7, 10**12  # The heaviest cell is scaled to each of these.
-LINEAR_CHOICES = 12
+MOVED_CELLS = 32  # The heaviest cells take the correction,
+LINEAR_CHOICES = 12  # along the best of so many choices of moves.
 
 # Bounds
 GUESSES = 10  # at one end

@@ -99,7 +99,7 @@ def _verdict(theory: Theory, query: Query, budget: Budget) -> Answer:
     claim = query.target
     if not isinstance(claim, Comparison | Fact):
         remedy = "give the parameters values with --set"
-        raise InputError("an independence is not decided while a param has no value", query.span, remedy)
+        raise InputError("this claim is not decided while a param has no value", query.span, remedy)
     needs = has_value(claim)
     meaningful = _models(theory, needs, budget)
     if meaningful is None:

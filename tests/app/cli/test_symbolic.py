@@ -83,7 +83,8 @@ def test_check_gives_the_conditions_for_a_model(run):
     assert run("check", PONENS) == (0, "consistent\n  note: it has a model just where p + q >= 1\n")
     status, said = run("check", "param p\nP(a) = p\nP(a, b) > p")
     assert status == 3 and "no values of the parameters" in said
-    assert run("check", "param p\nP(a) >= p\nindep(a, b)")[0] == 1
+    assert run("check", "param p\nP(a) >= p\nindep(a, b)")[0] == 0
+    assert run("check", "param p\nP(a | b) > p * P(a)\nindep(a, b)\np >= 1")[0] == 3
 
 
 def test_only_a_hard_answer_in_numbers_is_checked():

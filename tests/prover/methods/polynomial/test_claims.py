@@ -7,6 +7,10 @@ import pytest
 from random_claims import Claims
 
 import plg
+from plg.grammar import parse
+from plg.prover.budget import Deadline
+from plg.prover.core.parts import Part
+from plg.prover.methods.polynomial.refuting import refutation
 from plg.semantics.evidence.answers import InconsistentTheory
 from plg.semantics.evidence.mixtures import Mixture
 
@@ -43,6 +47,30 @@ def test_a_clash_that_is_tight_along_a_surface_is_found():
     found = plg.parse("P(a | b) > P(a)\nP(c | a) = 0.3\nP(b | a) <= P(b)").check(repair=False)
     assert found.consistent is False
     assert [statement.span.line for statement in found.clash] == [1, 3]
+
+
+@pytest.mark.parametrize("statement", ["P(a) / P(a) <= 1/2", "P(a) / P(a) = 2", "P(a) / P(a) = 0"])
+def test_a_statement_that_cancels_to_a_false_one_is_refuted(statement):
+    assert refutation(Part(parse(statement).statements), (), Deadline())
+
+
+def test_an_equation_that_is_linear_in_no_cell_has_an_exact_model():
+    result = plg.parse("P(b) / P(not a, c) = 1.37 * P(c) * P(a)").query("P(b | c) <= 0.123")
+    assert result.holds is False and result.checked
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        ("P(a or b) = p + q - p * q assuming indep(a, b) and P(a) = p and P(b) = q", True),
+        ("k^2 * P(a) + P(b)^2 >= 2 * k * P(a) * P(b)", True),
+        ("P(a) * P(b) >= p * P(a) * P(b)", True),
+        ("P(a) * P(b) >= k * P(a) * P(b)", False),
+        ("k * P(a) * P(b) >= -1000", False),
+    ],
+)
+def test_a_param_with_no_value_takes_every_value_in_its_range(claim, holds):
+    assert plg.parse("param p, q in [0, 1]\nparam k").query(claim).holds is holds
 
 
 def test_a_theorem_is_found_within_a_long_theory():
