@@ -4,6 +4,7 @@ import sys
 
 SIGNIFICANT_DIGITS = 6  # of a value that is shown rounded
 EXACT_DIGITS = 12  # an exact decimal with no more digits than this is shown whole
+EASY_DENOMINATOR = 99  # An answer leads with a fraction only up to this.
 READABLE_DENOMINATOR = 9_999  # the largest one that a fraction is shown with
 
 NAMES_NOTED = 8  # unmentioned atoms that one note spells out
@@ -12,6 +13,7 @@ NOTES_SHOWN = 10  # on the input, at one time
 
 PIPE_COLUMNS = 200  # the widest table that is written to a file or pipe
 SUMMARY_LETTERS = 90  # a longer account of an extension takes a line for each clause
+SMALL_VALUE = 0.05  # Where MCI and ME give no more than this, bars and plots take a log scale.
 BAR_COLUMNS = 21  # so that a column is 0.05
 
 COLLECTION_THRESHOLD = 100_000  # new objects between garbage collections, while plg is at work
@@ -19,6 +21,7 @@ COLLECTION_THRESHOLD = 100_000  # new objects between garbage collections, while
 PROGRESS_DELAY_SECONDS = 1.0
 PROGRESS_TICK_SECONDS = 0.5
 
+DEFAULTS_LISTED = 3  # of one statement, that fare alike; more are counted
 DEFAULT_LETTERS = 60  # of a default's name, beside how it fares
 SWEEP_POINTS = 10_000
 SWEEP_STEPS = 10  # unless others are asked for

@@ -23,7 +23,12 @@ def unmentioned_notes(query: Query, theory: Theory) -> tuple[str, ...]:
     if not theory.statements and isinstance(query.target, Claim):  # It is a theorem of probability itself.
         return ()
     assumption = assumption_of(query.target)
-    known = {*theory.vocabulary, *theory.variables, *(mentioned(assumption) if assumption else ())}
+    known = {
+        *theory.vocabulary,
+        *theory.prior_vocabulary,
+        *theory.variables,
+        *(mentioned(assumption) if assumption else ()),
+    }
     names = [variable_text(atom) for atom in mentioned(query.target) if atom not in known]
     if not names:
         return ()

@@ -1,12 +1,14 @@
 """`compare` and `sweep` answer a query under several semantics. This is their work on one query or value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import compress
 
 from plg.answering import Reasoner
 from plg.prover.budget import Deadline
 from plg.prover.explain.comparison import DefaultCheck, apart, contains, default_checks
+from plg.prover.explain.leanings import Leanings, leanings
 from plg.questions import answered_under, compared_under
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, InconsistentTheory, Status
@@ -22,6 +24,19 @@ class Study:
     refusals: tuple[tuple[str, str], ...] = ()  # a semantics that cannot take this query, and why
     inside: tuple[bool | None, ...] = ()  # for each MCI extension, whether the ME value lies in it
     defaults: tuple[DefaultCheck, ...] = ()
+    leanings: Leanings = field(default_factory=Leanings)
+
+    @property
+    def is_inside_empty(self) -> bool:
+        """This says whether ME lies inside MCI only in an extension that says no more than `hard`."""
+        answers = {answer.under: answer for answer in self.answers}
+        if not self.me_inside_mci or not (hard := answers.get("hard")) or hard.status is not Status.TIGHT:
+            return False
+        return all(
+            one is not None and other is not None and not apart(*sorted((one, other)))
+            for each in compress(answers["mci"].extensions, self.inside)
+            for one, other in ((each.lower, hard.lower), (each.upper, hard.upper))
+        )
 
     @property
     def me_inside_mci(self) -> bool | None:
@@ -76,7 +91,8 @@ def study(reasoner: Reasoner, theory: Theory, query: Query, seconds: float) -> S
     inside = tuple(contains(extension, me) for extension in extensions) if numeric else ()
     with reasoner.prover(theory) as prover:
         checks = tuple(default_checks(prover, extensions, me, Deadline(seconds)))
-    return Study(query, tuple(answers.values()), refused, inside, checks)
+        leans = leanings(prover, me, Deadline(seconds)) if numeric else Leanings()
+    return Study(query, tuple(answers.values()), refused, inside, checks, leans)
 
 
 def answer_point(

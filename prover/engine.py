@@ -247,6 +247,11 @@ class Prover:
             last = self._last_check = AnswerCheck(self.theory, known, seconds)
         return last
 
+    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+        """Return an MCI answer in which each blocked default names a minimal set of what blocks it."""
+        self._numeric.consistency(budget)
+        return self._numeric.with_least_reasons(answer, budget)
+
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""
         if self.points and self.points.network.covers(query.target):

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from plg.prover.explain.comparison import DefaultCheck
-from plg.reports.bars import bar, study_parts, study_scale
+from plg.prover.explain.leanings import Leanings
+from plg.reports.bars import Scale, bar, study_parts, study_scale
 from plg.reports.citing import columns, shortened
-from plg.reports.numbers import as_float, rounded_text
+from plg.reports.numbers import as_float, exact_text, rounded_text
 from plg.reports.pictures import Figure
 from plg.reports.plain import (
+    best_found,
     counted,
     default_text,
     extensions_text,
@@ -27,9 +30,10 @@ from plg.reports.report import DATA_COLUMNS, Report, data_columns, data_rows
 from plg.reports.results import Result, Results
 from plg.reports.tables import TextTable, answer_cell, table_text
 from plg.reports.worlds import best_worlds_lines
+from plg.semantics.defaults.candidates import listed
 from plg.semantics.evidence.answers import Status
 from plg.semantics.language.expressions import Expression, Probability
-from plg.settings import DEFAULT_LETTERS
+from plg.settings import DEFAULT_LETTERS, DEFAULTS_LISTED
 from plg.study import Study
 
 
@@ -68,6 +72,7 @@ class ComparisonReport(Report):
             row["query"] = query_text(study.query)
             if study.inside:
                 row["me in mci"] = {True: "yes", False: "no", None: "not settled"}[study.me_inside_mci]
+                row["me in mci"] += " (empty)" * study.is_inside_empty
         titles = ["query", *titles, *["me in mci"] * any(study.inside for study in self.studies)]
         return TextTable(titles, [[row.get(title, "") for title in titles] for row in cells])
 
@@ -127,6 +132,12 @@ def _study_record(study: Study) -> Record:
         "query": str(study.query),
         "me_inside_mci": study.me_inside_mci,
         "inside": list(study.inside),
+        "empty": study.is_inside_empty,
+        "at_ends": [{"term": str(each.term), "value": as_float(each.value)} for each in study.leanings.ends],
+        "base_rates": [
+            {"term": str(each.term), "value": as_float(each.value), "at_half": as_float(each.otherwise)}
+            for each in study.leanings.base_rates
+        ],
         "defaults": [_check_record(check) for check in study.defaults],
         "refusals": dict(study.refusals),
     }
@@ -159,6 +170,8 @@ def _brief_treatment(check: DefaultCheck, study: Study) -> str:
 def _position(study: Study) -> str:
     if study.me_inside_mci is None:
         return "Whether ME lies inside an MCI extension is not settled."
+    if study.is_inside_empty:
+        return "That ME lies inside MCI is empty here, since MCI says no more than hard."
     if len(study.inside) == 1:
         return f"ME lies {'inside' if study.me_inside_mci else 'outside'} the MCI extension."
     if not study.me_inside_mci:
@@ -166,21 +179,59 @@ def _position(study: Study) -> str:
     return f"ME lies inside MCI {extensions_text(tuple(n for n, yes in enumerate(study.inside, 1) if yes))}."
 
 
+def _leaning_lines(leanings: Leanings) -> Iterator[str]:
+    if ends := leanings.ends:
+        named = listed([f"{shortened(str(e.term), DEFAULT_LETTERS)} = {exact_text(e.value)}" for e in ends])
+        where = (
+            "the end of a stated interval" if len(ends) == 1 else f"the ends of {len(ends)} stated intervals"
+        )
+        yield f"ME sits at {where}: {named}."
+    for rate in leanings.base_rates:
+        yield (
+            f"ME rests on a base rate that nobody gave, {rate.term} = ~{rounded_text(rate.value)}; "
+            f"at half that, it would give ~{rounded_text(rate.otherwise)}."
+        )
+
+
+def _default_rows(study: Study) -> Iterator[tuple[str, str, str]]:
+    """Many defaults of one statement that fare alike share a row."""
+    name, alike = short_namer(study.answers[0]), dict[object, list[DefaultCheck]]()
+    for check in (check for check in study.defaults if check.met is not None):
+        source = check.default.source
+        key = (source, source.span, check.adopted_in, check.met) if source and source.span else id(check)
+        alike.setdefault(key, []).append(check)
+    for checks in alike.values():
+        source, fate = checks[0].default.source, _fate(study, checks[0])
+        if len(checks) > DEFAULTS_LISTED and source and source.span:
+            worst = max(checks, key=lambda check: check.gap.size if check.gap else 0)
+            treatment = (
+                "ME meets them" if worst.met else f"ME {_treatment(worst).replace(' it', ' them, one', 1)}"
+            )
+            place = source.label or f"line {source.span.line}"
+            yield f"{len(checks)} defaults of {place}", fate, treatment.removesuffix(", one")
+        else:
+            yield from (
+                (shortened(name(c.default), DEFAULT_LETTERS), fate, _brief_treatment(c, study))
+                for c in checks
+            )
+
+
 def _bar_lines(study: Study) -> Iterator[str]:
     scale, parts = study_scale(study), list(study_parts(study))
     width = max(len(name) for name, _, _ in parts)
     for name, answer, extension in parts:
         part = extension or answer
-        drawn = bar(part.lower, part.upper, scale, tight=part.status is Status.TIGHT)
+        drawn = bar(part.lower, part.upper, scale, tight=part.status is Status.TIGHT, mark=best_found(answer))
         drawn = " " * len(drawn) if part.status is Status.UNDEFINED else drawn
         clauses = summary_lines("", extension.summary if extension else "")
         beside, below = (clauses, []) if len(clauses) == 1 else ([], clauses)
         value = value_text(answer, extension)
-        decimals = other_form(part) if "/" in value else ""  # to set against the ME value
+        decimals = other_form(answer, extension) if "/" in value else ""  # to set against the ME value
         yield "  ".join([f"{name:<{width}} {drawn} {value}{decimals}", *beside])
         yield from (f"{'':<{width}}   {clause}" for clause in below)
-    if scale[0] < 0 or scale[1] > 1:
-        yield f"The bars run from {rounded_text(scale[0])} to {rounded_text(scale[1])}."
+    if scale != Scale(Fraction(0), Fraction(1)):
+        log = ", on a log scale" * scale.is_log
+        yield f"The bars run from {rounded_text(scale.start)} to {rounded_text(scale.end)}{log}."
 
 
 def _study_lines(study: Study) -> Iterator[str]:
@@ -192,14 +243,10 @@ def _study_lines(study: Study) -> Iterator[str]:
             yield from (f"  {line}" for line in worlds)
     if study.inside:
         yield _position(study)
-    name = short_namer(study.answers[0])
-    rows = [
-        (shortened(name(check.default), DEFAULT_LETTERS), _fate(study, check), _brief_treatment(check, study))
-        for check in study.defaults
-        if check.met is not None
-    ]
+    yield from _leaning_lines(study.leanings)
+    rows = list(_default_rows(study))
     yield from (line[2:] for line in columns(rows))
-    if unsettled := len(study.defaults) - len(rows):
+    if unsettled := sum(check.met is None for check in study.defaults):
         yield f"Whether ME meets {counted(unsettled, 'other default' if rows else 'default')} is not settled."
     for under, reason in study.refusals:
         yield f"not answered under {under}: {reason}"

@@ -45,12 +45,22 @@ def exact_text(value: Fraction) -> str:
     return f"~{rounded_text(value)}"
 
 
+def decimal_text(value: Fraction) -> str:
+    text = exact_text(value)
+    return f"~{rounded_text(value)}" if "/" in text else text
+
+
 def pair_text(lower: str, upper: str) -> str:
     return lower if lower == upper else f"[{lower}, {upper}]"
 
 
 def range_text(
-    lower: Fraction | None, upper: Fraction | None, *, exact: Container[Fraction], nearest: bool
+    lower: Fraction | None,
+    upper: Fraction | None,
+    *,
+    exact: Container[Fraction],
+    nearest: bool,
+    fractions: bool = True,
 ) -> str:
     """`exact` holds the ends that are the truth itself.
 
@@ -59,7 +69,7 @@ def range_text(
 
     def end(value: Fraction, outward: str) -> str:
         if value in exact:
-            return exact_text(value)
+            return exact_text(value) if fractions else decimal_text(value)
         return f"~{rounded_text(value)}" if nearest else rounded_text(value, outward)
 
     return pair_text(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
-from plg.reports.numbers import exact_text, is_readable, pair_text, range_text, rounded_text
+from plg.reports.numbers import decimal_text, exact_text, is_readable, pair_text, range_text, rounded_text
 from plg.reports.worlds import best_worlds_lines
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension, Status
 from plg.semantics.language.expressions import Expression, probabilities
@@ -11,7 +11,7 @@ from plg.semantics.language.formulas import TRUE
 from plg.semantics.language.hard import assumption_of, divisors, has_value
 from plg.semantics.language.notation import name_text
 from plg.semantics.language.statements import Independence, Query, Rule, Target, expressions_in
-from plg.settings import SUMMARY_LETTERS
+from plg.settings import EASY_DENOMINATOR, SUMMARY_LETTERS
 
 _VERDICTS = {True: "holds", False: "does not hold", None: "not settled"}
 _PROOFS = {True: "proved", False: "NOT PROVED (it does not follow)", None: "NOT PROVED (not settled)"}
@@ -52,6 +52,27 @@ def exact_ends(answer: Answer, extension: Extension | None = None) -> set[Fracti
     return ends.intersection(answer.attained or ())
 
 
+def _in_fractions(answer: Answer) -> bool:
+    """An answer has one notation, which is fractions only if each of its numbers is an easy one."""
+    return all(
+        end.denominator == 1
+        or (
+            end in exact_ends(answer, extension)
+            and end.denominator <= EASY_DENOMINATOR
+            and "/" in exact_text(end)
+        )
+        for extension in (None, *answer.extensions)
+        for end in ((extension or answer).lower, (extension or answer).upper)
+        if end is not None
+    )
+
+
+def best_found(answer: Answer) -> Fraction | None:
+    """Return the value at the best model found, if this is an ME answer that is not settled."""
+    is_guess = answer.under == "me" and answer.status is Status.OPEN and answer.attained
+    return answer.attained[0] if is_guess and answer.attained and len({*answer.attained}) == 1 else None
+
+
 def value_text(answer: Answer, extension: Extension | None = None) -> str:
     """Write the bounds or the verdict, of the whole answer or of one of its extensions."""
     part = answer if extension is None else extension
@@ -63,7 +84,10 @@ def value_text(answer: Answer, extension: Extension | None = None) -> str:
         return _VERDICTS[part.holds]
     tight = part.status is Status.TIGHT
     nearest = tight or (answer.under == "me" and part.lower == part.upper)
-    bounds = range_text(part.lower, part.upper, exact=exact_ends(answer, extension), nearest=nearest)
+    if (best := best_found(answer)) is not None:
+        return f"~{rounded_text(best)} (best found) open"
+    exact, fractions = exact_ends(answer, extension), _in_fractions(answer)
+    bounds = range_text(part.lower, part.upper, exact=exact, nearest=nearest, fractions=fractions)
     return bounds if tight else f"{bounds} open"
 
 
@@ -77,17 +101,15 @@ def brief_text(answer: Answer) -> str:
     return f"{value_text(answer)} over {len(answer.extensions)} extensions"
 
 
-def other_form(answer: Answer | Extension) -> str:
+def other_form(answer: Answer, extension: Extension | None = None) -> str:
     """Repeat exact bounds: as fractions if they were shown as decimals, and otherwise as decimals."""
-    if not answer.exact or answer.lower is None or answer.upper is None:
+    part = extension or answer
+    if not part.exact or part.lower is None or part.upper is None:
         return ""
-    ends = answer.lower, answer.upper
+    ends = part.lower, part.upper
     if not all(map(is_readable, ends)) or all(end.denominator == 1 for end in ends):
         return ""
-    if any("/" in exact_text(end) for end in ends):
-        decimals = [f"~{rounded_text(end)}" if "/" in exact_text(end) else exact_text(end) for end in ends]
-        return f" = {pair_text(*decimals)}"
-    return f" = {pair_text(*map(str, ends))}"
+    return f" = {pair_text(*map(decimal_text if _in_fractions(answer) else str, ends))}"
 
 
 def why_undefined(target: Target) -> str:
@@ -111,7 +133,9 @@ def headline(answer: Answer) -> str:
             verdict += f" (tends to {limit})"
         return verdict + (" (numerical)" if answer.numerical else "")
     text = value_text(answer) + other_form(answer)
-    if answer.status is Status.OPEN and answer.attained:
+    if best_found(answer) is not None:
+        text += f"; the true value lies in {range_text(answer.lower, answer.upper, exact=(), nearest=False)}"
+    elif answer.status is Status.OPEN and answer.attained:
         text += f" (models found for {range_text(*answer.attained, exact=(), nearest=True)})"
     if len(answer.extensions) > 1:
         text += f", over {len(answer.extensions)} extensions"

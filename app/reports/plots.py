@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from math import ceil, nan
+from math import ceil, inf, nan
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,11 +11,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from plg.reports.bars import study_parts, study_scale
+from plg.reports.bars import are_small, study_parts, study_scale
 from plg.reports.measures import Kind, Score, allowed
 from plg.reports.numbers import rounded_text
 from plg.reports.pictures import label
-from plg.reports.plain import query_text, value_text
+from plg.reports.plain import best_found, query_text, value_text
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.expressions import Expression
@@ -61,24 +61,31 @@ def draw_comparison(figure: Figure, studies: Sequence[Study]) -> None:
 
 def _draw_study(axes: Axes, study: Study) -> None:
     parts = list(study_parts(study))
-    start, end = map(float, study_scale(study))
+    scale = study_scale(study)
+    start, end = max(float(scale.start), 1 / PLOTTED_SIZE if scale.is_log else -inf), float(scale.end)
     for row, (_, answer, extension) in enumerate(parts):
         part, colour = extension or answer, _COLOURS[answer.under]
         if part.status is Status.UNDEFINED:
             continue
         ends = [
-            start if part.lower is None else float(part.lower),
-            end if part.upper is None else float(part.upper),
+            start if part.lower is None else max(start, float(part.lower)),
+            end if part.upper is None else max(start, float(part.upper)),
         ]
-        if ends[1] - ends[0] < (end - start) / 100:
+        if scale.share(Fraction(ends[1])) - scale.share(Fraction(ends[0])) < 0.01:
             axes.plot(sum(ends) / 2, row, "o", color=colour)
         else:
             style = "-" if part.status is Status.TIGHT else (0, (1, 0.5))
             axes.plot(ends, [row, row], color=colour, linewidth=7, linestyle=style, solid_capstyle="butt")
-        if answer.under == "me":
+        if (best := best_found(answer)) is not None:
+            axes.plot(float(best), row, "o", color="black", markerfacecolor="white")
+        elif answer.under == "me":
             axes.axvline(ends[0], color=colour, linewidth=0.7, linestyle=":")
-    margin = (end - start) / 50
-    axes.set(xlim=(start - margin, end + margin), ylim=(len(parts) - 0.3, -0.7))
+    if scale.is_log:
+        stretch = (end / start) ** (1 / 50)
+        axes.set(xscale="log", xlim=(start / stretch, end * stretch))
+    else:
+        axes.set_xlim(start - (end - start) / 50, end + (end - start) / 50)
+    axes.set_ylim(len(parts) - 0.3, -0.7)
     axes.set_yticks(range(len(parts)), [name for name, _, _ in parts])
     axes.tick_params(axis="y", length=0)
     values = axes.secondary_yaxis("right")
@@ -116,6 +123,8 @@ def draw_sweep(
         for value in [value for query, value in changes if query == title]:
             axes.axvline(float(value), color="black", linewidth=0.7, linestyle=":", label="extensions change")
         axes.set_xscale(_scale(xs))
+        if are_small(results[place] for _, results in points if results for place in places.values()):
+            axes.set_yscale("log")
         axes.set_title(label(title, 55, lines=2), loc="left", fontsize=10)
         axes.set_xlabel(label(parameter, 50, lines=1))
         handles, names = axes.get_legend_handles_labels()
@@ -179,6 +188,10 @@ def _draw_series(axes: Axes, under: str, xs: list[float], answers: list[Answer |
     if under == "hard":
         axes.fill_between(xs, lower, upper, facecolor="#DDDDDD", edgecolor=colour, label=under)
     elif under == "me":
+        best = [None if answer is None else best_found(answer) for answer in answers]
+        lower = upper = [
+            low if value is None else float(value) for low, value in zip(lower, best, strict=True)
+        ]
         axes.plot(xs, lower, ".-", color=colour, label=under, zorder=3)
     else:
         # Extensions cannot be matched from one point to the next, so they are not joined.
@@ -188,7 +201,7 @@ def _draw_series(axes: Axes, under: str, xs: list[float], answers: list[Answer |
         axes.plot(at + at, lows + highs, "s", color=colour, markersize=5, label=under)
     if unsettled := [(x, a) for x, a in found if a.status is Status.OPEN]:
         at = tuple(x for x, _ in unsettled)
-        ends = [_number(a.lower) for _, a in unsettled] + [_number(a.upper) for _, a in unsettled]
+        ends = [side[xs.index(x)] for side in (lower, upper) for x in at]
         axes.plot(at + at, ends, "o", color="black", fillstyle="none", markersize=9, label="open")
 
 

@@ -5,7 +5,7 @@ from math import exp
 
 from plg.prover.budget import Budget
 from plg.prover.engine import Prover
-from plg.prover.explain.defaults import RankedDefault, default_key, ranked_defaults
+from plg.prover.explain.defaults import RankedDefault, blamed, default_key, ranked_defaults
 from plg.prover.explain.entropy import log_factors, world_table
 from plg.prover.explain.hard import HardExplainer
 from plg.reports.arguments import argument_section
@@ -90,7 +90,8 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
         if under == "me":
             yield from _me_sections(answer, theory, cite, budget)
         elif answer.extensions:
-            yield from _mci_sections(answer, ranked_defaults(answer, prover, budget), cite)
+            ranked = ranked_defaults(answer, prover, budget)
+            yield from _mci_sections(blamed(answer, prover, budget), ranked, cite)
         else:
             yield Section("No extension was found, so there are no defaults to show.")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.engine import Prover
-from plg.prover.explain.tuning import CLASSES_BOUNDED, STEP_WORK
+from plg.prover.explain.tuning import CLASSES_BOUNDED, SHRINKING_WORK, STEP_WORK
 from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.errors import InputError
 from plg.semantics.evidence.answers import Answer, DefaultStatus, Extension
@@ -81,6 +81,11 @@ def ranked_defaults(answer: Answer, prover: Prover, budget: Budget) -> list[Rank
             known = prover.answer(Query(term), "hard", budget.at_most(STEP_WORK))
         ranked.append(RankedDefault(level, default, term, known))
     return ranked
+
+
+def blamed(answer: Answer, prover: Prover, budget: Budget) -> Answer:
+    is_blocked = any(extension.blocked for extension in answer.extensions)
+    return prover.with_least_reasons(answer, budget.at_most(SHRINKING_WORK)) if is_blocked else answer
 
 
 def _class_term(default: DefaultStatus) -> Probability | None:

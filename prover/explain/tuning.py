@@ -24,3 +24,5 @@ WHOLE_STEP_WORK = 4000  # of a relaxation that is tried in place of an argument 
 ALGEBRA_WAYS = 12  # ways to fail, up to which each gets an argument by algebra
 NAMED_CUBES = 5  # variables, up to which every conjunction of their values may name some cells
 NAMED_PAIRS = 40  # events, up to which the conjunction of any two may
+INTERVALS_MEASURED = 60  # stated intervals whose value in the ME model is looked at
+BASE_RATES_TRIED = 3  # that nobody gave, each of which takes another ME model

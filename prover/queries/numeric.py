@@ -1,7 +1,7 @@
 """Queries about probabilities, under `hard`, `mci` and `me`. Consistency is checked first."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -77,6 +77,11 @@ class NumericProver:
         except GaveUp as stop:
             raise InputError(f"the priority order is not known: {stop}", query.span) from None
         return [(high.shown, low.shown) for low in above for high in above if high in above[low]]
+
+    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+        with suppress(GaveUp):
+            return self._mci.with_least_reasons(answer, budget)
+        return answer
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:
         _require_values(query.target, query.span)

@@ -8,6 +8,7 @@ from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.separation import IndependenceClaim
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import DefaultStatus
+from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import (
     TRUE,
     Atom,
@@ -37,6 +38,7 @@ from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import NARROW_VALUES
 
 _MOST_NAMED = 3
+_LONGEST_NAME = 70
 
 
 class Undecided(GaveUp):
@@ -103,8 +105,8 @@ def is_narrow(claim: Claim) -> bool:
     return not isinstance(claim, SetIndependence | Network) or cell_count(mentioned(claim)) <= NARROW_VALUES
 
 
-def names(defaults: Iterable[Candidate]) -> str:
-    """A few by name. Many from one statement are counted."""
+def names(defaults: Iterable[Candidate], with_terms: bool = False) -> str:
+    """Name a few, and count many from one statement. A class needs its term where a query has several."""
     groups: dict[object, list[DefaultStatus]] = {}
     for default in defaults:
         groups.setdefault(id(default.shown.source or default), []).append(default.shown)
@@ -112,13 +114,24 @@ def names(defaults: Iterable[Candidate]) -> str:
     for group in groups.values():
         source = group[0].source
         place = source and (source.label or (source.span and f"line {source.span.line}"))
-        if len(group) > _MOST_NAMED and place:
-            found.append(f"{len(group)} defaults of {place}")
+        if place and (len(group) > _MOST_NAMED or any(len(each.name) > _LONGEST_NAME for each in group)):
+            found.append(f"{len(group)} defaults of {place}" if len(group) > 1 else f"a default of {place}")
         else:
-            found += ["the overall rate" if shown.reference_class == TRUE else shown.name for shown in group]
-    if len(found) > _MOST_NAMED:
-        found[_MOST_NAMED - 1 :] = [f"{len(found) - _MOST_NAMED + 1} more"]
-    return " and ".join(found)
+            found += [_name(shown, with_terms) for shown in group]
+    return listed(found)
+
+
+def _name(shown: DefaultStatus, with_term: bool) -> str:
+    name = "the overall rate" if shown.reference_class == TRUE else shown.name
+    if with_term and shown.reference_class and isinstance(shown.claim, Independence):
+        return f"{name} for {Probability(*shown.claim.events)}"
+    return name
+
+
+def listed(items: Sequence[str], most: int = _MOST_NAMED) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def declared_defaults(theory: Theory, hard: Sequence[Statement]) -> list[Candidate]:

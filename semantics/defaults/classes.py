@@ -11,6 +11,7 @@ from plg.semantics.evidence.answers import DefaultStatus
 from plg.semantics.language.expressions import Probability, probabilities
 from plg.semantics.language.formulas import (
     TRUE,
+    Connective,
     Formula,
     RandomVariable,
     Scope,
@@ -131,6 +132,8 @@ class Inheritance:
         events = self.term.event, self.term.condition
         trivial = known.implies(reference, self.term.condition)
         name = event_text(reference, self._theory.names)
+        if isinstance(reference, Connective) and reference not in self._theory.names:
+            name = f"({name})"  # Its commas and words must not run into those of a list.
         shown = DefaultStatus(Independence(events, reference), name, reference, trivial=trivial)
         return Candidate(
             shown, () if trivial else (_mutual(*events, reference, known.implies(events[1], reference)),)

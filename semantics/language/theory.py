@@ -47,6 +47,10 @@ class Theory:
         """Return every atom and variable that a statement mentions."""
         return tuple(dict.fromkeys(v for statement in self.outline for v in statement.variables))
 
+    @property
+    def prior_vocabulary(self) -> Scope:
+        return (*self.prior.theory.vocabulary, *self.prior.theory.prior_vocabulary) if self.prior else ()
+
     @cached_property
     def names(self) -> Mapping[Formula, str]:
         """Return the user's `let` name for each compound formula that has one, for printing."""

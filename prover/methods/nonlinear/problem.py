@@ -61,7 +61,11 @@ class Problem:
         )
         if len(Region(program).loose) > tuning.LOOSE_PRODUCTS:
             raise TooManyProducts
-        self._base, self._frame = part.cone(program.formulas, budget)
+        # The part's own relaxation may need auxiliary atoms that the assumptions let this one do without.
+        own = (
+            program_of(part.nonlinear, part.background, (), None, budget.check)[0] if open_minded else program
+        )
+        self._base, self._frame = part.cone(list(dict.fromkeys(program.formulas + own.formulas)), budget)
         self.space = Space(program, self._base, self._objective)
         if open_minded:
             self.space.keep_possible(most_possible(part, self._base, budget))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
@@ -11,19 +11,23 @@ from plg.prover.core.parts import Parts
 from plg.prover.core.questions import LIKELY, POSSIBLE, SURE, Question, Trait
 from plg.prover.core.turns import side_by_side, take_turns
 from plg.prover.queries.answers import answer_of, why_open
+from plg.prover.queries.mci.blame import blame
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch, Memory
 from plg.prover.queries.mci.implication import Implications
-from plg.prover.queries.mci.wording import described
+from plg.prover.queries.mci.narrowing import narrowing_note
+from plg.prover.queries.mci.wording import described, rivals
 from plg.prover.schedule import solve
 from plg.semantics.defaults.candidates import declared_defaults
 from plg.semantics.errors import GaveUp
-from plg.semantics.evidence.answers import Answer, Status
+from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.evidence.graphoid import IndependenceProof
-from plg.semantics.language.expressions import probabilities
+from plg.semantics.language.expressions import Probability, probabilities
 from plg.semantics.language.hard import is_closed, is_possible
 from plg.semantics.language.statements import Claim, Query, Target, expressions_in, mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
+
+EXTENSIONS_BLAMED = 8
 
 
 class Mci:
@@ -85,7 +89,7 @@ class Mci:
         with suppress(GaveUp):
             search = self.search(sure.query.target, budget)
             choices = search.extensions(budget)
-            found = [described(c, sure, search.inheritances, search.asked_cluster(c)) for c in choices]
+            found = [described(c, sure, search, search.asked_cluster(c)) for c in choices]
             return replace(sure, extensions=tuple(found))
         return replace(sure, notes=("it follows from the hard statements; the extensions are not listed",))
 
@@ -104,13 +108,36 @@ class Mci:
             key: answer_of(question.known, query, "mci", budget) for key, question in questions.items()
         }
         extensions = [
-            described(choice, answers[frozenset(cluster.defaults)], search.inheritances, cluster)
+            described(choice, answers[frozenset(cluster.defaults)], search, cluster)
             for choice, cluster in zip(choices, clusters, strict=True)
         ]
         whole = answer_of(_spanning(list(questions.values())), query, "mci", budget)
         if whole.holds is None and (unsettled := [a for a in answers.values() if a.status is Status.OPEN]):
             whole = replace(whole, status=Status.OPEN, exact=False, notes=unsettled[0].notes)
+        if isinstance(query.target, Probability):
+            pairs = list(zip(extensions, clusters, strict=True))
+            note = narrowing_note(search, pairs, self._theory.names, budget.grace)
+            whole = replace(whole, notes=whole.notes + (note,) * bool(note))
         return replace(whole, extensions=tuple(extensions))
+
+    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+        """Return the answer with each blocked default put down to a minimal set, as far as work allows."""
+        search, reasons = self.search(answer.query.target, budget), {}
+        reason = cache(lambda default, others: blame(search, default, others, budget))
+        for choice in search.extensions(budget)[:EXTENSIONS_BLAMED]:
+            adopted = tuple(default.shown for default in choice.adopted)
+            for default, block in choice.blocked.items():
+                if not block.passed_over:
+                    reasons[adopted, default.shown] = reason(default, tuple(rivals(default, block, search)))
+
+        def reworded(each: Extension) -> Extension:
+            keys = [(each.adopted, replace(default, reason="")) for default in each.blocked]
+            blocked = [
+                replace(d, reason=reasons.get(k, d.reason)) for d, k in zip(each.blocked, keys, strict=True)
+            ]
+            return replace(each, blocked=tuple(blocked))
+
+        return replace(answer, extensions=tuple(map(reworded, answer.extensions)))
 
     def _within(self, search: ExtensionSearch, cluster: Cluster, target: Target, budget: Budget) -> Question:
         """Return the question about the open-minded models of one extension."""

@@ -222,6 +222,10 @@ class ExtensionSearch:
         settled[key] = found.exists
         return found.exists
 
+    def has_model(self, cluster: Cluster, budget: Budget) -> bool | None:
+        """Whether just these defaults can hold, beside any part at all. Nothing is remembered."""
+        return solve(self._whether_consistent(cluster), budget).exists
+
     def _refuted(self, defaults: list[Candidate], budget: Budget) -> bool:
         with suppress(Undecided):
             clusters = self.clusters(self.ranking.with_narrower(defaults))

@@ -45,6 +45,22 @@ def test_prefer_ranks_classes(more, given, expected):
     assert values(RATES + more, f"P(cvd | {given})") == [(each, each) for each in expected]
 
 
+@pytest.mark.parametrize("wider", ["= 0.75", "in [0.5, 0.8]"])
+def test_the_note_on_a_narrowed_interval_says_how_to_block_it(wider):
+    theory = f"fact surgeon -> doctor\nP(rich | doctor) {wider}\nP(rich | surgeon) in [0.7, 0.95]\n"
+    (note,) = ask(theory, "P(rich | surgeon)", "mci").notes
+    assert (
+        "narrows the stated P(rich | surgeon) in [0.7, 0.95] by presuming that it equals P(rich | doctor)"
+        in note
+    )
+    after = ask(theory + note.split("`")[1], "P(rich | surgeon)", "mci")
+    assert (after.status, after.notes, after.upper) == ("tight", (), pytest.approx(F(95, 100)))
+
+
+def test_what_the_hard_statements_narrow_gets_no_note():
+    assert not ask("P(a | b) in [0.1, 0.9]\nP(a, b) = 0.2\nP(b) = 0.5", "P(a | b, c)", "mci").notes
+
+
 def test_a_rate_cannot_outrank_a_declared_default():
     with pytest.raises(InputError, match="cannot outrank"):
         parse(RATES + "d: default indep(a, b)\nprefer age > d")
