@@ -43,7 +43,7 @@ def are_small(answers: Iterable[Answer]) -> bool:
     if any(answer.lower is None or answer.upper is None or answer.lower < 0 for answer in answers):
         return False
     sharp = [a for a in answers if a.under != "hard" and (a.lower or a.upper != 1)] or answers
-    return 0 < max([answer.upper or 0 for answer in sharp], default=0) <= SMALL_VALUE
+    return 0 < max([answer.upper or 0 for answer in sharp], default=0) < SMALL_VALUE
 
 
 def study_scale(study: Study) -> Scale:

@@ -186,11 +186,10 @@ def _leaning_lines(leanings: Leanings) -> Iterator[str]:
             "the end of a stated interval" if len(ends) == 1 else f"the ends of {len(ends)} stated intervals"
         )
         yield f"ME sits at {where}: {named}."
-    for rate in leanings.base_rates:
-        yield (
-            f"ME rests on a base rate that nobody gave, {rate.term} = ~{rounded_text(rate.value)}; "
-            f"at half that, it would give ~{rounded_text(rate.otherwise)}."
-        )
+    if rates := leanings.base_rates:
+        named = listed([f"{rate.term} = ~{rounded_text(rate.value)}" for rate in rates])
+        yield f"ME rests on {'base rates' if rates[1:] else 'a base rate'} that nobody gave: {named}."
+        yield f"  At half that {rates[0].term}, it would give ~{rounded_text(rates[0].otherwise)}."
 
 
 def _default_rows(study: Study) -> Iterator[tuple[str, str, str]]:

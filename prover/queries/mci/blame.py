@@ -1,8 +1,8 @@
 """This module cuts what blocks a default down to a minimal set of other defaults and hard statements.
 
 The search for extensions needs only some conflict, so this work is left until an explanation asks for it.
-Certain statements are always kept, since they say which class lies within which. Wide defaults of one statement
-are kept or dropped together.
+Certain statements are always kept, since they say which class lies within which. Wide defaults of one
+statement are kept or dropped together.
 """
 
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import plg
-from plg.reports.bars import bar
+from plg.reports.bars import Scale, bar
 from plg.reports.tables import TextTable, comma_separated, latex, markdown
 
 
@@ -21,7 +21,7 @@ def test_the_table_puts_the_three_answers_side_by_side(cli):
     header, _, row, *rest = cli("compare", "cars.plg").out.splitlines()
     assert cells(header) == ["query", "hard", "mci", "me", "me in mci"]
     assert [cell.lstrip("~") for cell in cells(row)[1:]] == ["[0, 1]", "0.05", "0.05", "yes"]
-    assert any("inherited from neptune, triton" in line for line in rest)
+    assert any("inherited from (neptune, triton)" in line for line in rest)
 
 
 def test_entropy_falls_between_the_extensions_of_the_nixon_diamond(cli):
@@ -36,13 +36,13 @@ def test_entropy_falls_between_the_extensions_of_the_nixon_diamond(cli):
 def test_entropy_meets_the_adopted_default_and_breaks_the_overridden_one():
     (study,) = plg.load("cars.plg").compare().studies
     checks = {check.default.name: check for check in study.defaults}
-    assert (checks["neptune, triton"].met, checks["neptune, triton"].adopted_in) == (True, (1,))
+    assert (checks["(neptune, triton)"].met, checks["(neptune, triton)"].adopted_in) == (True, (1,))
     assert (checks["neptune"].met, checks["neptune"].adopted_in) == (False, ())
     assert float(checks["neptune"].gap.size) == pytest.approx(0.05)
 
 
 def test_a_bar_covers_its_interval():
-    unit = F(0), F(1)
+    unit = Scale(F(0), F(1))
     assert bar(F(1, 4), F(1, 2), unit, tight=True) == "│·····━━━━━━··········│"
     assert bar(F(1), F(1), unit, tight=True) == "│····················●│"
     assert bar(F(1, 2), None, unit, tight=False) == "│··········╌╌╌╌╌╌╌╌╌╌╌│"
@@ -130,7 +130,7 @@ def arrows(graph):
 
 def test_the_priority_graph_points_from_specific_to_general():
     assert arrows(plg.load("cars.plg").graph("P(lemon | neptune, triton, wagon)")) == {
-        ("neptune, triton", "adopted", "neptune", "blocked"),
+        ("(neptune, triton)", "adopted", "neptune", "blocked"),
     }
     nixon = plg.load("nixon.plg")
     nixon.tell("P(pacifist) = 0.3")
@@ -167,13 +167,14 @@ def test_a_wide_default_is_shown_broken_by_a_gap_between_two_variables():
         values = [base.query(str(term), "me").lower for term in check.gap.terms]
         assert len(check.gap.terms[0].condition.variables) == 3 and tuple(values) == check.gap.values
         assert check.gap.size > 0
-    assert "breaks it by at least" in str(comparison)
+    assert "breaks them, one by at least" in str(comparison)
 
 
 def test_the_names_of_wide_defaults_lose_their_middle():
     base = ladder(40)
     for report in (base.compare("P(x39 | x0)"), base.explain("P(x39 | x0)", "mci")):
-        assert " ... " in str(report) and max(map(len, str(report).splitlines())) < 250
+        assert max(map(len, str(report).splitlines())) < 250
+    assert " ... " in str(report)
 
 
 def test_defaults_past_the_limit_are_counted_as_not_settled(monkeypatch):

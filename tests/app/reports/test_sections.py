@@ -75,8 +75,8 @@ def test_an_independence_is_derived():
 
 def test_mci_gives_the_classes_in_order_and_their_fates(cli):
     text = " ".join(cli("explain", "cars.plg", "--under", "mci").out.split())
-    assert "1. neptune, triton P(lemon | neptune, triton) = 0.05 model (line 3) 2. neptune " in text
-    assert "blocked neptune conflicts with neptune, triton" in text
+    assert "1. (neptune, triton) P(lemon | neptune, triton) = 0.05 model (line 3) 2. neptune " in text
+    assert "blocked neptune conflicts with (neptune, triton)" in text
 
 
 def test_a_claim_under_mci_or_me_shows_its_value():

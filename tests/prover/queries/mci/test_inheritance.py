@@ -21,10 +21,10 @@ def spans(answer):
 def test_the_more_specific_class_overrides():
     (extension,) = ask(NEPTUNE + "\nP(lemon) <= 0.5", "P(lemon | neptune, triton, wagon)", "mci").extensions
     assert (extension.lower, extension.upper) == (F(1, 20), F(1, 20))
-    assert extension.summary == "inherited from neptune, triton; neptune is overridden"
-    assert [default.name for default in extension.adopted] == ["neptune, triton"]
+    assert extension.summary == "inherited from (neptune, triton); neptune is overridden"
+    assert [default.name for default in extension.adopted] == ["(neptune, triton)"]
     assert [(default.name, default.reason) for default in extension.blocked] == [
-        ("neptune", "conflicts with neptune, triton"),
+        ("neptune", "conflicts with (neptune, triton)"),
         ("true", "passed over, since neptune is more specific and failed"),
     ]
 
