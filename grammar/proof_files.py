@@ -51,7 +51,7 @@ def proof_text(theory: Theory, proof_file: ProofFile) -> str:
         return tuple([each for each in evidence if type(each) in KIND_NAMES])
 
     def answer_record(answer: Answer) -> dict[str, Any]:
-        evidence = checkable(answer.evidence) if answer.under == "hard" else ()
+        evidence = checkable(answer.evidence) if answer.under in ("hard", "mci") else ()
         known = vars(answer) | {"query": _query_text(answer.query, theory), "evidence": evidence}
         return {name: write(known[name]) for name in _ANSWER}
 

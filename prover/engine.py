@@ -247,6 +247,10 @@ class Prover:
             last = self._last_check = AnswerCheck(self.theory, known, seconds)
         return last
 
+    def conflicts(self, query: Query, budget: Budget) -> list[list[DefaultStatus]]:
+        """Return enough conflicts among a query's MCI defaults to settle its extensions."""
+        return self._numeric.conflicts(query, budget)
+
     def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
         """Return an MCI answer in which each blocked default names a minimal set of what blocks it."""
         self._numeric.consistency(budget)

@@ -56,6 +56,7 @@ TIGHT_RELATIVE_GAP = Fraction(1, 1000)
 NUMERICAL_EQUALITY = Fraction(1, 10**9)
 
 EXTENSIONS = 4096  # of one MCI answer
+PROVED_WORLDS = 1 << 20  # that the checker lists for one MCI answer
 SEARCHED_EVIDENCE = 8  # pieces in one MCI query that takes a search, and not just their odds
 UNCERTAIN_EVIDENCE = 8  # pieces in one MCI query, whose truth assignments each make a reference class
 RESPELT_VALUES = 1 << 10  # joint values of a formula that is rewritten to find its reference classes

@@ -1,7 +1,7 @@
 """This module makes the report of `plg compare`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -203,6 +203,7 @@ def _default_rows(study: Study) -> Iterator[tuple[str, str, str]]:
         source, fate = checks[0].default.source, _fate(study, checks[0])
         if len(checks) > DEFAULTS_LISTED and source and source.span:
             worst = max(checks, key=lambda check: check.gap.size if check.gap else 0)
+            worst = replace(worst, complete=all(check.complete for check in checks))
             treatment = (
                 "ME meets them" if worst.met else f"ME {_treatment(worst).replace(' it', ' them, one', 1)}"
             )

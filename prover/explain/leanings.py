@@ -78,13 +78,13 @@ def leanings(prover: Prover, me: Answer, budget: Budget) -> Leanings:
             halved = Statement(Comparison((term, Number(_short(rate / 2))), (Relation.EQUAL,)))
             other = Prover(replace(theory, statements=(*theory.statements, halved)))
             with suppress(PlgError):  # The other statements may not allow that rate.
-                found = other.answer(me.query, "me", budget.at_most(STEP_WORK))
+                moved = other.answer(me.query, "me", budget.at_most(STEP_WORK))
                 if (
-                    found.status is Status.TIGHT
-                    and found.lower is not None
-                    and apart(*sorted((found.lower, me.lower)))
+                    moved.status is Status.TIGHT
+                    and moved.lower is not None
+                    and apart(*sorted((moved.lower, me.lower)))
                 ):
-                    rates.append(BaseRate(term, rate, found.lower))
+                    rates.append(BaseRate(term, rate, moved.lower))
     return Leanings(tuple(ends), len(measured), tuple(rates))
 
 

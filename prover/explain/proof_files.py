@@ -13,6 +13,7 @@ from plg.prover.checking import applicability_of
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part, Parts
 from plg.prover.core.questions import Question, Trait
+from plg.prover.engine import Prover
 from plg.prover.queries.answers import answer_of
 from plg.prover.queries.applicability import in_force
 from plg.prover.schedule import solve
@@ -20,7 +21,7 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, needed_conditions, premises_of
 from plg.semantics.checker.proof_file import Checker, CheckStatus, Finding, check_proof_file, refusing
 from plg.semantics.encoding.point_network import PointNetwork
-from plg.semantics.errors import InvalidProof
+from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Answer, Consistency, Evidence, Status
 from plg.semantics.evidence.proof_file import ProofFile
 from plg.semantics.evidence.proofs import OnlyModel
@@ -72,7 +73,37 @@ def proof_file_of(
             return Answer(answer.query, answer.under, Status.OPEN)
         return shown
 
-    lacking = set(map(id, refused))
+    def under_mci(answer: Answer) -> Answer:
+        """Without a proof, the answer stays as it is, and the checker says that it is not covered."""
+        for attempt in (from_hard, from_extensions) if consistency.consistent else ():
+            with suppress(GaveUp, InvalidProof):
+                shown = attempt(answer)
+                if findings((shown,))[-1].standing is CheckStatus.VERIFIED:
+                    return shown
+        return replace(answer, evidence=())
+
+    def from_hard(answer: Answer) -> Answer:
+        if not answer.holds and answer.status is not Status.UNDEFINED:
+            raise GaveUp
+        found = _searched(replace(answer, evidence=consistency.evidence), parts, Deadline(seconds / 4))
+        return _supported(found, premises, True)
+
+    def from_extensions(answer: Answer) -> Answer:
+        from plg.prover.explain.mci_proofs import mci_proof
+        from plg.semantics.checker.extensions.mci import establish
+
+        if answer.status is not Status.TIGHT:
+            raise GaveUp
+        proof, target = mci_proof(prover, answer, premises.statements, Deadline(seconds)), answer.query.target
+        if not isinstance(target, Expression):
+            return replace(answer, evidence=(proof,))
+        known = Established(premises, target, untimed)
+        with refusing():
+            establish(known, proof, theory)
+        return _as_shown(answer, known, (proof,), True)
+
+    prover, lacking = Prover(theory), set(map(id, refused))
+    whole = tuple([under_mci(answer) if answer.under == "mci" else answer for answer in whole])
     return ProofFile(
         applicability, consistency, tuple([certified(a) if id(a) in lacking else a for a in whole])
     )
@@ -109,6 +140,11 @@ def _supported(answer: Answer, premises: Premises, consistent: bool) -> Answer:
     evidence = _accepted(known, answer.evidence)
     if not isinstance(target, Expression) or answer.status is Status.UNDEFINED:
         return replace(answer, evidence=evidence)
+    return _as_shown(answer, known, evidence, consistent)
+
+
+def _as_shown(answer: Answer, known: Established, evidence: tuple[Evidence, ...], consistent: bool) -> Answer:
+    target = known.expression
     values = known.values.get(target)
     attained = (min(values), max(values)) if values and consistent else None
     shown = Enclosure(known.best_end(target, False), known.best_end(target, True), attained, evidence)

@@ -78,6 +78,12 @@ class NumericProver:
             raise InputError(f"the priority order is not known: {stop}", query.span) from None
         return [(high.shown, low.shown) for low in above for high in above if high in above[low]]
 
+    def conflicts(self, query: Query, budget: Budget) -> list[list[DefaultStatus]]:
+        self._not_inconsistent(budget)
+        search = self._mci.search(query.target, budget)
+        search.extensions(budget)
+        return [[default.shown for default in conflict] for conflict in search.conflicts]
+
     def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
         with suppress(GaveUp):
             return self._mci.with_least_reasons(answer, budget)

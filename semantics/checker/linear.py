@@ -90,12 +90,13 @@ class PossibleWorlds:
         self, constraints: Sequence[Constraint], exclusion: Exclusion, bags: Bags | None = None
     ) -> None:
         self._constraints, self._bags = constraints, bags or Bags(exclusion.tree)
-        self._cells: list[Sequence[int]] = [range(cell_count(bag)) for bag in self._bags.tree.bags]
+        self.bags = exclusion.tree.bags
+        self.cells: list[Sequence[int]] = [range(cell_count(bag)) for bag in self._bags.tree.bags]
         self._met_exactly: set[int] = set()
         least, cells = self._least(self._bets(exclusion.multipliers))
         require(least is not None and least >= 0, "the excluding bets can gain")
         # Every model expects the bets to gain at least 0, and they never gain, so they break even surely.
-        self._cells = cells
+        self.cells = cells
         self._met_exactly = {index for index, multiplier in exclusion.multipliers if multiplier}
         self.no_model = least != 0 or any(constraints[index].strict for index in self._met_exactly)
 
@@ -122,7 +123,7 @@ class PossibleWorlds:
             for bag, within, table in bags.placed(feature):
                 scaled = [whole * value for value in table]
                 sums[bag] = list(map(int.__add__, sums[bag], map(scaled.__getitem__, within), strict=True))
-        cells = list(self._cells)
+        cells = list(self.cells)
         for bag in reversed(range(len(sums))):
             values, (upward, downward, _) = sums[bag], bags.links[bag]
             message: dict[int, int] = {}

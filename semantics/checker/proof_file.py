@@ -13,6 +13,7 @@ from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.premises import Premises, premises_of
 from plg.semantics.errors import InvalidProof, TooWide, require
 from plg.semantics.evidence.answers import Answer, Consistency, Status
+from plg.semantics.evidence.mci import MciProof
 from plg.semantics.evidence.proof_file import Applicability, ProofFile
 from plg.semantics.evidence.proofs import OnlyModel
 from plg.semantics.language.affine import ZERO, NotLinear
@@ -89,6 +90,8 @@ class Checker:
         return found
 
     def check(self, answer: Answer) -> Finding:
+        if answer.under == "mci":
+            return self._under_mci(answer)
         if answer.under != "hard":
             return Finding(answer, CheckStatus.NOT_COVERED, f"answers under {answer.under} have no proof")
         if not self._numeric or isinstance(answer.query.target, Rule):
@@ -103,6 +106,31 @@ class Checker:
             sound = "" if unbounded else "; only its bounds are checked"
             return Finding(answer, CheckStatus.NOT_COVERED, f"its models are said to be numerical{sound}")
         return found
+
+    def _under_mci(self, answer: Answer) -> Finding:
+        proof = next((each for each in answer.evidence if isinstance(each, MciProof)), None)
+        if proof is None:
+            # What holds in all models, or has a value in none, does so in each extension.
+            is_hard = answer.holds or answer.status is Status.UNDEFINED
+            if is_hard and self.check(replace(answer, under="hard")).standing is CheckStatus.VERIFIED:
+                return Finding(answer, CheckStatus.VERIFIED, "from the hard statements")
+            return Finding(answer, CheckStatus.NOT_COVERED, "no proof of its extensions is given")
+
+        def check() -> None:
+            from plg.semantics.checker.extensions.mci import establish
+
+            require(self._consistent and self._numeric, "the theory is not shown to be consistent")
+            known = Established(self._premises, answer.query.target, timer(self._seconds))
+            establish(known, proof, self._theory)
+            require(answer.status is not Status.UNDEFINED, "it has a value")
+            require(answer.holds is None or answer.holds in known.decided, "the evidence says otherwise")
+            _check_against(known, answer)
+
+        found = _finding(answer, check)
+        if found.standing is CheckStatus.VERIFIED and answer.status is Status.OPEN and not answer.attained:
+            return Finding(answer, CheckStatus.NOT_COVERED, "it settles nothing")
+        count = len(proof.extensions)
+        return replace(found, reason=found.reason or f"{count} extension{'s' * (count > 1)}")
 
     def _finding(self, answer: Answer) -> Finding:
         tick = timer(self._seconds)
@@ -147,6 +175,11 @@ def _check_answer(premises: Premises, answer: Answer, consistent: bool, tick: Ti
     known.read(answer.evidence)
     settled = answer.status is not Status.OPEN or answer.exact or answer.attained
     require(consistent or not settled, "the theory is not shown to be consistent")
+    _check_against(known, answer)
+
+
+def _check_against(known: Established, answer: Answer) -> None:
+    target = answer.query.target
     if isinstance(target, Expression) and answer.status is not Status.UNDEFINED:
         require(answer.holds is None, "an expression neither holds nor fails")
         _check_range(known, answer, target)

@@ -91,8 +91,8 @@ def test_a_false_answer_is_not_written_as_a_claim():
 def test_other_semantics_are_named_and_are_not_enough():
     base = plg.parse("P(a | b) = 0.3")
     mixed = base.verify(text=base.proof(base.run("P(a | b, c)", under="hard, mci, me")))
-    assert not mixed and standings(mixed) == ["verified", "verified", "not covered", "not covered"]
-    assert "answers under mci have no proof" in str(mixed)
+    assert not mixed and standings(mixed) == ["verified", "verified", "verified", "not covered"]
+    assert "answers under me have no proof" in str(mixed)
     assert not base.verify(text=base.proof(base.run("P(a | b, c)", under="mci")))
 
 

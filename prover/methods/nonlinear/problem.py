@@ -31,7 +31,7 @@ from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region
 from plg.semantics.errors import GaveUp, InvalidProof
 from plg.semantics.evidence.answers import Evidence
-from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation
+from plg.semantics.evidence.proofs import Branch, BranchedBound, Model, Refutation, Witness
 from plg.semantics.language.expressions import Expression, Number
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import has_value, is_possible
@@ -44,7 +44,7 @@ class Problem:
     """Raises `TooWide`, `TooManyProducts`, `Unsettled` or `OutOfBudget` when it cannot be set up.
 
     With `open_minded`, only models in which all is possible that the part's own relaxation allows count.
-    Proofs are then not given, since the checker knows nothing of that.
+    Findings then have no evidence. With `by_branching`, each rests on a tree, which is kept for a proof.
     """
 
     def __init__(
@@ -54,7 +54,12 @@ class Problem:
         objective: Expression | None,
         budget: Budget,
         open_minded: bool = False,
+        by_branching: bool = False,
     ) -> None:
+        self._by_branching = by_branching
+        self.refuted: Node | None = None
+        self.bounded: dict[bool, tuple[Fraction, Node]] = {}
+        self._segments: dict[Fraction, tuple[Cone, Exacts]] = {}
         self._part, self._assumed, self._expression = part, tuple(assumed), objective
         program, self._objective = program_of(
             part.nonlinear, part.background, assumed, objective, budget.check
@@ -105,11 +110,14 @@ class Problem:
             nearly = self.space.nearly
             return Enclosure(evidence=() if nearly else (model,), numerical=nearly, exists=True)
         if self.space.open_minded:
+            self.refuted = root
             return Enclosure(exists=False)
         tree = Refutation(self._frame, self._checked(root, None), self._claims)
         return Enclosure(evidence=(tree,), exists=False)
 
     def _refuted_by_algebra(self, more: Sequence[Claim], budget: Budget) -> Evidence | None:
+        if self._by_branching:
+            return None
         with suppress(GaveUp):
             claims = [*self._stated_plainly, *more]
             return refutation(self._part, claims, budget.optional(), tuning.ALGEBRA_STEP_WORK)
@@ -174,7 +182,19 @@ class Problem:
                 end.weights
             )
             share *= share
+        if self._by_branching:
+            self._segments[limit] = cone, end.weights
         return self._record(limit, model)
+
+    def approaches(self) -> Iterator[tuple[Witness, Witness | None]]:
+        """Yield open-minded models: any one, and for each extreme, one that leads to it and one very near."""
+        assert self._found
+        yield self._found[0].model.witness, None
+        for value in dict.fromkeys(value for value, _ in self._extremes.values() if value in self._segments):
+            cone, weights = self._segments[value]
+            inside = cone.support.weights
+            yield cone.model.witness, cone.system.witness(weights)
+            yield cone.system.witness(weights * (max(inside) << 60) + inside * max(weights)), None
 
     def _record(self, value: Fraction, model: Model) -> Fraction:
         for side in (False, True):
@@ -202,6 +222,7 @@ class Problem:
         if abs(bound) == UNBOUNDED:
             return None, ()
         if self.space.open_minded:
+            self.bounded |= {upper: (bound, search.root)} if self._by_branching else {}
             return bound, ()
         branch = self._checked(search.root, ClaimedBound(self._objective, upper, bound))
         return bound, (BranchedBound(self._frame, upper, bound, branch),)

@@ -24,7 +24,7 @@ _MOST_STATEMENTS = 60
 
 def blame(search: ExtensionSearch, default: Candidate, rivals: Sequence[Candidate], budget: Budget) -> str:
     """Return the reason why a default cannot join its rivals, with which it is known to conflict."""
-    doubts = []
+    doubts: list[bool] = []
 
     def conflict(others: Sequence[Candidate], hard: Sequence[Statement]) -> bool:
         found = None

@@ -9,6 +9,7 @@ from plg.prover.queries.mci.wording import sources
 from plg.prover.schedule import solve
 from plg.semantics.defaults.candidates import Candidate, names
 from plg.semantics.evidence.answers import Extension, Status
+from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.language.expressions import Number, Probability, expression_text
 from plg.semantics.language.formulas import Names
 from plg.semantics.limits import tight_gap
@@ -29,7 +30,7 @@ def narrowing_note(
             for default in inheritance.inherited
             if default.shown.reference_class and (default.trivial or default in cluster.defaults)
         }
-        rated = {d: ends for d, t in terms.items() if (ends := stated(t.event, t.condition)) != (0, 1)}
+        rated = {d: ends for d, t in terms.items() if (ends := stated(t.event, t.condition)) != (ZERO, ONE)}
         for own in (d for d in rated if not any(d in inheritance.more_general[other] for other in rated)):
             least, most = rated[own]
             if high - low >= most - least - 4 * tight_gap(most - least):
@@ -49,7 +50,7 @@ def narrowing_note(
             lead = f"{who} narrows the stated {text} in [{Number(least)}, {Number(most)}] by presuming"
             if others:
                 other = expression_text(terms[others[0]], spelling)
-                ends = rated.get(others[0], (0, 1))
+                ends = rated.get(others[0], (ZERO, ONE))
                 mark = Number(ends[0]) if ends[0] == ends[1] else other
                 side = ">" if most - high >= low - least else "<"
                 remedy = f"state how they differ, as in `{text} {side} {mark}`"

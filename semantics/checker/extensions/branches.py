@@ -4,7 +4,7 @@ The invariant: every model that is beyond the claimed bound lies in the region o
 to be checked. With no bound to prove, that is every model.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def establish(known: Established, proof: BranchedBound | Refutation) -> None:
     program, quantity = program_of(framed.nonlinear, background, assumed, objective)
     for formula in program.formulas:
         framed.narrow(formula)
-    require_affordable(_sums(proof.branch))
+    require_affordable(sums_in(proof.branch))
     check = partial(check_branches, framed.constraints, framed.counters, program, proof.branch)
     if isinstance(proof, Refutation):
         check(None, known.tick)
@@ -65,7 +65,7 @@ def establish(known: Established, proof: BranchedBound | Refutation) -> None:
         known.add_end(known.expression, proof.upper, proof.bound)
 
 
-def _sums(root: Branch) -> Iterator[tuple[Exclusion, Multipliers]]:
+def sums_in(root: Branch) -> Iterator[tuple[Exclusion, Multipliers]]:
     pending = [root]
     while pending:
         branch = pending.pop()
@@ -86,6 +86,7 @@ def check_branches(
     root: Branch,
     goal: ClaimedBound | None,
     tick: Tick = untimed,
+    is_empty: Callable[[PossibleWorlds], bool] = lambda worlds: worlds.no_model,
 ) -> None:
     """Check a tree. `constraints` are the linear ones, as `counters` rewrote them."""
 
@@ -116,6 +117,6 @@ def check_branches(
             pending.append((end.below, region.cut(known(end.quantity), end.value, keep_above=False)))
             pending.append((end.above, region.cut(end.quantity, end.value, keep_above=True)))
         elif isinstance(end, Exclusion):
-            require(worlds_of(region, end).no_model, "the multipliers do not show a branch to be empty")
+            require(is_empty(worlds_of(region, end)), "the multipliers do not show a branch to be empty")
         elif not region.empty and not (goal and goal.is_met_by(region.box[goal.quantity][goal.upper])):
             raise InvalidProof("a branch is left open")
