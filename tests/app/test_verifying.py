@@ -45,6 +45,7 @@ def test_the_samples_use_every_kind_of_evidence():
     assert evidence - used <= {
         "Mixture",
         "CaseBound",
+        "MciProof",
         "OnlyModel",
         "PairRefutation",
     }  # these have tests of their own
@@ -93,7 +94,7 @@ def test_other_semantics_are_named_and_are_not_enough():
     mixed = base.verify(text=base.proof(base.run("P(a | b, c)", under="hard, mci, me")))
     assert not mixed and standings(mixed) == ["verified", "verified", "verified", "not covered"]
     assert "answers under me have no proof" in str(mixed)
-    assert not base.verify(text=base.proof(base.run("P(a | b, c)", under="mci")))
+    assert not base.verify(text=base.proof(base.run("P(a | b, c)", under="me")))
 
 
 def test_an_irrational_model_is_named():
@@ -150,7 +151,8 @@ def test_a_file_of_version_1_still_verifies(path):
 def test_the_files_of_version_1_pin_the_name_of_every_kind():
     used = {each["kind"] for path in VERSION_1 for each in json.loads(path.read_bytes())["objects"]}
     polynomial = {"PolynomialRefutation", "Identity", "Summand", "SignSplit"}
-    assert used ^ (set(KINDS) - polynomial) == {
+    mci = {"MciProof", "ExtensionProof", "ExtensionBound", "Conflict", "Approach"}
+    assert used ^ (set(KINDS) - polynomial - mci) == {
         "Fact",
         "OnlyModel",
         "Subquery",

@@ -75,21 +75,15 @@ def test_a_faulty_proof_is_refused():
 
 
 def test_a_model_must_be_open_minded_and_a_block_must_be_refuted():
-    file = proved(SPREAD, "P(h | a, x)")
+    text = "fact p -> b\nP(p) = 0.01"
+    file = proved(text, "P(p | b)")
     (proof,) = file.answers[0].evidence
     (extension,) = proof.extensions
-    closed = [replace(each, inside=each.limit, limit=None) for each in extension.models if each.limit]
-    assert (
-        finding(
-            SPREAD, file, evidence=(replace(proof, extensions=(replace(extension, models=tuple(closed)),)),)
-        ).standing
-        == "refused"
-    )
-    file = proved("fact p -> b\nP(p) = 0.01", "P(p | b)")
-    (proof,) = file.answers[0].evidence
+    closed = tuple(replace(each, inside=each.limit, limit=None) for each in extension.models if each.limit)
+    found = finding(text, file, evidence=(replace(proof, extensions=(replace(extension, models=closed),)),))
+    assert "not open-minded" in found.reason
     unproved = tuple(replace(each, branch=Branch()) for each in proof.conflicts)
-    found = finding("fact p -> b\nP(p) = 0.01", file, evidence=(replace(proof, conflicts=unproved),))
-    assert unproved and found.standing == "refused"
+    assert "left open" in finding(text, file, evidence=(replace(proof, conflicts=unproved),)).reason
 
 
 def test_a_query_among_too_many_atoms_is_not_covered():
