@@ -1,6 +1,7 @@
 """These are the limits and tuning constants of the API, the command line and the reports."""
 
 import sys
+from fractions import Fraction
 
 SIGNIFICANT_DIGITS = 6  # of a value that is shown rounded
 EXACT_DIGITS = 12  # an exact decimal with no more digits than this is shown whole
@@ -13,7 +14,7 @@ NOTES_SHOWN = 10  # on the input, at one time
 
 PIPE_COLUMNS = 200  # the widest table that is written to a file or pipe
 SUMMARY_LETTERS = 90  # a longer account of an extension takes a line for each clause
-SMALL_VALUE = 0.05  # Where MCI and ME give less than this, bars and plots take a log scale.
+SMALL_VALUE = Fraction(1, 20)  # Where MCI and ME give less than this, bars and plots take a log scale.
 BAR_COLUMNS = 21  # so that a column is 0.05
 
 COLLECTION_THRESHOLD = 100_000  # new objects between garbage collections, while plg is at work

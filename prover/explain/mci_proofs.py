@@ -19,6 +19,7 @@ from plg.semantics.evidence.mci import Approach, Conflict, ExtensionBound, Exten
 from plg.semantics.evidence.proofs import Branch, Frame
 from plg.semantics.language.expressions import Expression
 from plg.semantics.language.hard import cases, has_value
+from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Comparison, Statement
 
 
@@ -35,7 +36,11 @@ def mci_proof(prover: Prover, answer: Answer, hard: Sequence[Statement], budget:
     objective = target if isinstance(target, Expression) else None
 
     def problem(adopted: Sequence[Candidate], way: Sequence[Claim] = ()) -> Problem:
-        assumed = [*defaults.meaning(adopted), *way, *(() if objective else has_value(target))]
+        assumed: list[Claim | Mutual] = [
+            *defaults.meaning(adopted),
+            *way,
+            *(() if objective else has_value(target)),
+        ]
         return Problem(part, assumed, objective, budget, open_minded=True, by_branching=True)
 
     def places(some: Sequence[Candidate]) -> tuple[int, ...]:

@@ -153,6 +153,8 @@ def test_the_files_of_version_1_pin_the_name_of_every_kind():
     polynomial = {"PolynomialRefutation", "Identity", "Summand", "SignSplit"}
     mci = {"MciProof", "ExtensionProof", "ExtensionBound", "Conflict", "Approach"}
     assert used ^ (set(KINDS) - polynomial - mci) == {
+        "DiagramBound",
+        "DiagramModel",
         "Fact",
         "OnlyModel",
         "Subquery",
