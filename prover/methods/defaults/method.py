@@ -9,6 +9,7 @@ from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
 from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
 from plg.prover.core.turns import side_by_side
+from plg.prover.methods.defaults.barren import without_barren
 from plg.prover.methods.defaults.evidence import meaning_of, plain_conjuncts
 from plg.prover.methods.defaults.odds import posterior
 from plg.prover.methods.defaults.questions import (
@@ -24,7 +25,7 @@ from plg.prover.methods.networks.method import pieces
 from plg.semantics.language.expressions import Expression, Probability, probabilities, substitute
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim
+from plg.semantics.language.statements import Claim, mentioned
 from plg.semantics.limits import NARROW_VALUES
 
 
@@ -51,9 +52,12 @@ class OpenMindedSearch(_OfDefaults[OpenMindedQuestion]):
             compared = question.compared(budget)
             if compared.terms is not None and not compared.graphs:
                 return  # The same search is run on the declared defaults alone.
-        assumed, objective = question.conditions(), question.expression or question.coming
-        problem = question.problem or Problem(question.part, assumed, objective, budget, open_minded=True)
-        question.problem = problem
+        if not (problem := question.problem):
+            objective = question.expression or question.coming
+            part, assumed = without_barren(
+                question.part, question.conditions(), mentioned(objective) if objective else ()
+            )
+            problem = question.problem = Problem(part, assumed, objective, budget, open_minded=True)
         if question.target is None:
             yield problem.outcome(budget)
         else:
