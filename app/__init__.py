@@ -15,6 +15,7 @@ _NAMES = {
     "magic": "load_ipython_extension",
     "reports.results": "Result Results",
     "reports.comparison": "Comparison",
+    "reports.sensitivity": "Sensitivity",
     "reports.sweep": "Sweep",
     "reports.case_answers": "CaseAnswers",
     "reports.scores": "Scores",

@@ -42,6 +42,7 @@ from plg.reports.ranks import RankReport as RankReport
 from plg.reports.results import Result as Result
 from plg.reports.results import Results as Results
 from plg.reports.scores import Scores as Scores
+from plg.reports.sensitivity import Sensitivity as Sensitivity
 from plg.reports.sweep import Sweep as Sweep
 from plg.reports.sweep_map import SweepMap as SweepMap
 from plg.semantics.errors import InputError as InputError

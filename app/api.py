@@ -34,14 +34,14 @@ from plg.reports.results import Result, Results
 from plg.retraction import restated, retracted
 from plg.semantics.errors import InputError, Note
 from plg.semantics.evidence.answers import Answer, Consistency, InconsistentTheory
-from plg.semantics.language.expressions import Number, Probability
+from plg.semantics.language.expressions import Expression, Number, Probability
 from plg.semantics.language.formulas import conjoin
 from plg.semantics.language.parameters import require_values
 from plg.semantics.language.statements import Claim, Query, Statement
 from plg.semantics.language.theory import Theory
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TIME_LIMIT_SECONDS
-from plg.settings import LISTED_WORLDS, PAGE_ARGUMENTS, REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
+from plg.settings import LISTED_WORLDS, PAGE_ARGUMENTS, RANKINGS, REFUSAL_SECONDS, UNDO_STEPS, WORLDS_SHOWN
 from plg.terms import Value, fraction
 
 if TYPE_CHECKING:
@@ -276,6 +276,23 @@ class KnowledgeBase:
 
         with self._proving("looking for a short argument") as prover:
             return plg.Explanation(result, tuple(sections(result, prover, Deadline(self.time_limit))))
+
+    def sensitivity(
+        self, question: Question, under: str | None = None, *, by: str = "slope", top: int | None = None
+    ) -> plg.Sensitivity:
+        """Rank the statements by their `slope`, or by the `narrowing` that an exact value would bring."""
+        from plg.reports.sensitivity import sensitivity_of
+
+        query = self._one(question)
+        if not isinstance(query.target, Expression):
+            raise InputError("a claim has no slope", query.span, "ask about one of its sides, such as P(a)")
+        if by not in RANKINGS or (top or 0) < 0:
+            remedy = f"rank by {' or '.join(RANKINGS)}, and show 0 or more statements"
+            raise InputError("the statements cannot be ranked in this way", remedy=remedy)
+        require_values(self.theory, "sensitivity", query)
+        result = self.query(query, under)
+        with self._proving("moving each number") as prover:
+            return sensitivity_of(result, prover, by, top or None, Deadline(self.time_limit))
 
     def ranks(self, *formulas: str | plg.Event, worlds: int = WORLDS_SHOWN) -> plg.RankReport:
         """Rank the theory's rules, and list up to `worlds` of the most normal worlds of each formula."""

@@ -63,3 +63,7 @@ REPEATED_LINES = 5  # a longer part is not shown twice
 WHOLE_STAKES = 10_000  # bets are scaled to whole numbers up to this
 OUTCOMES_SPELT = 7  # with more variables, a world shows only what is true in it
 EXTENSIONS_EXPLAINED = 8
+
+RANKINGS = "slope", "narrowing"  # of statements, in a report on sensitivity
+INFLUENCES_SHOWN = 20
+ARGUED_EVENTS = 24  # `explain` gives a fault tree with more only its cut sets

@@ -29,6 +29,7 @@ from plg.semantics.limits import WRITTEN_ENTRIES
 
 if TYPE_CHECKING:
     from plg.prover.checking import AnswerCheck
+    from plg.prover.core.parts import Part
     from plg.prover.methods.entropy.priors import PriorModel
     from plg.prover.queries.marginals import Marginals
     from plg.prover.queries.numeric import NumericProver
@@ -255,6 +256,9 @@ class Prover:
         """Return an MCI answer in which each blocked default names a minimal set of what blocks it."""
         self._numeric.consistency(budget)
         return self._numeric.with_least_reasons(answer, budget)
+    def part_for(self, target: Target, budget: Budget) -> Part | None:
+        """The statements in force that bear on a target, with what has been learnt of them."""
+        return None if self.points else self._numeric.part_for(target, budget)
 
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         """The pairs of a query's MCI defaults of which the first outranks the second."""

@@ -23,6 +23,7 @@ COMMANDS = {
     "ranks": ("asking", "show how a theory's rules rank, and the most normal worlds of a formula"),
     "repl": ("asking", "build and question a theory at a prompt"),
     "sweep": ("sweep", "vary a param or two, and tabulate or plot the answers"),
+    "sensitivity": ("reporting", "rank the statements by how far an answer moves with their numbers"),
     "rates": ("data", "print the theory of a table's subgroups, with their sizes and rates"),
     "score": ("data", "set each semantics against the rates that a table shows"),
     "graph": ("reporting", "draw a theory's network, or the priority order of a query's defaults"),
@@ -39,7 +40,7 @@ class CommandParser(argparse.ArgumentParser):
 
 
 def _overview() -> str:
-    listing = "".join(f"  {name:<10}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    listing = "".join(f"  {name:<13}{summary}\n" for name, (_, summary) in COMMANDS.items())
     return (
         "usage: plg COMMAND [ARGUMENTS]\n\nA probabilistic-logic theorem prover.\n\n"
         f"commands:\n{listing}\nSee also `plg COMMAND --help` and `plg --version`."

@@ -1,4 +1,4 @@
-"""`plg compare` and `graph` make reports that can also be drawn."""
+"""`plg compare`, `graph` and `sensitivity` each make a report on one theory."""
 
 from argparse import Namespace
 
@@ -6,6 +6,8 @@ from plg.cli import options as shared
 from plg.cli.options import FILE, PLOT, THEORY, option, takes
 from plg.output import Exit, Output, keeping_finished
 from plg.questions import applicable
+from plg.semantics.errors import InputError
+from plg.settings import INFLUENCES_SHOWN, RANKINGS
 
 
 @takes(FILE, *shared.REPORT)
@@ -40,3 +42,22 @@ def graph(options: Namespace, output: Output) -> None:
         output.say(str(found))
     if options.plot:
         found.plot(options.plot, replace=options.force)
+
+
+@takes(
+    FILE,
+    *shared.QUERIES,
+    option("--by", choices=RANKINGS, default=RANKINGS[0], help="what the statements are ranked by"),
+    option("--top", type=int, default=INFLUENCES_SHOWN, metavar="N", help="show so many; 0 shows all"),
+    *THEORY,
+    shared.JSON,
+    shared.FORMAT,
+)
+def sensitivity(options: Namespace, output: Output) -> None:
+    base = shared.open_theory(options, output)
+    queries = base.queries(shared.asked(options, base), options.under)
+    if len(queries) != 1 or len(queries[0].under) > 1:
+        remedy = "name one with -q, and one semantics with --under"
+        raise InputError("`sensitivity` takes one query, under one semantics", remedy=remedy)
+    shared.show_report(base, base.sensitivity(queries[0], by=options.by, top=options.top), options, output)
+    output.note(base.notes())

@@ -229,11 +229,24 @@ def _check(session: Session, _: str) -> None:
     session.note()
 
 
-def _explain(session: Session, query: str) -> None:
+def _meant(session: Session, query: str, command: str) -> list[Query]:
+    """Return the query that is given, or else the last that was asked, or else those that are watched."""
     texts = [query] if query else [] if session.last_asked else session.watchlist.queries
     asked = directed(session.base.queries(texts), session.under) if texts else session.last_asked
     if not asked:
-        raise InputError("`explain` needs a query", remedy="for example, `explain P(a | b)`")
+        raise InputError(f"`{command}` needs a query", remedy=f"for example, `{command} P(a | b)`")
+    return list(asked)
+
+
+def _sensitivity(session: Session, query: str) -> None:
+    for asked in _meant(session, query, "sensitivity"):
+        for under in asked.under or (None,):
+            session.output.show(session.base.sensitivity(replace(asked, under=()), under))
+    session.note()
+
+
+def _explain(session: Session, query: str) -> None:
+    asked = _meant(session, query, "explain")
     for place, explanation in enumerate(session.base.explanations(*asked)):
         session.output.say("\n" * bool(place) + str(explanation))
     session.note()
@@ -270,6 +283,9 @@ COMMANDS = {
     "graph": Command(_graph, "[QUERY]", "draw the network, or a query's MCI defaults", "P(a | b)"),
     "explain": Command(
         _explain, "[QUERY]", "give the argument for an answer, by default the last", "P(a | b)"
+    ),
+    "sensitivity": Command(
+        _sensitivity, "[QUERY]", "rank the statements by how far they move it", "P(a | b)"
     ),
     "check": Command(_check, "", "say whether the theory is consistent, and what would mend it"),
     "ranks": Command(

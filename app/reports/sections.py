@@ -1,6 +1,7 @@
 """An explanation's sections are written here, for each semantics in its own way."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import exp
 
 from plg.prover.budget import Budget
@@ -12,11 +13,13 @@ from plg.reports.arguments import argument_section
 from plg.reports.citing import Citer, columns, shortened
 from plg.reports.explanation import Section
 from plg.reports.models import world_lines
+from plg.reports.numbers import pair_text, rounded_text
 from plg.reports.plain import brief_text, class_text, summary_lines, value_text
 from plg.reports.worlds import best_worlds_lines
 from plg.semantics.encoding.dag import ancestry
 from plg.semantics.encoding.entropy import EntropyModel
 from plg.semantics.encoding.point_network import PointNetwork
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.evidence.rankings import BestWorlds
 from plg.semantics.language.affine import certainty, stated_interval
@@ -34,7 +37,7 @@ from plg.semantics.language.statements import (
     mentioned,
 )
 from plg.semantics.language.theory import Theory
-from plg.settings import EXTENSIONS_EXPLAINED
+from plg.settings import ARGUED_EVENTS, EXTENSIONS_EXPLAINED
 
 _FACTORS = (
     (True, "  A statement that holds P(a | b) at q multiplies a world's weight by its factor to the"),
@@ -79,8 +82,7 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
         if undefined and hard.status is not Status.UNDEFINED:
             yield Section(f"Some models give it a value, but in those that {under} picks it divides by 0.")
         else:
-            for argument in HardExplainer(theory, target, budget).arguments(hard):
-                yield argument_section(argument, hard, cite)
+            yield from _hard_sections(hard, prover, cite, budget)
     else:
         sides = [side for side in expressions_in(target) if not isinstance(side, Number)]
         if sides and isinstance(target, Claim):
@@ -94,6 +96,29 @@ def sections(answer: Answer, prover: Prover, budget: Budget) -> Iterator[Section
             yield from _mci_sections(blamed(answer, prover, budget), ranked, cite)
         else:
             yield Section("No extension was found, so there are no defaults to show.")
+
+
+def _hard_sections(answer: Answer, prover: Prover, cite: Citer, budget: Budget) -> Iterator[Section]:
+    from plg.prover.explain.cut_sets import cut_sets
+
+    target, found = answer.query.target, None
+    with suppress(GaveUp):
+        found = cut_sets(prover, target, budget)
+    if found and found.events > ARGUED_EVENTS:
+        yield Section(
+            f"Its {found.events:,} events are too many for a short argument; `sensitivity` ranks them."
+        )
+    else:
+        for argument in HardExplainer(prover.numbers, target, budget).arguments(answer):
+            yield argument_section(argument, answer, cite)
+    if found:
+        rows = [
+            (pair_text(rounded_text(each.lower), rounded_text(each.upper)), ", ".join(map(str, each.events)))
+            for each in found.likeliest
+        ]
+        which = "The minimal cut sets" if found.is_all else "The likeliest minimal cut sets"
+        what = "their probabilities" + ", were their events independent" * (not found.are_independent)
+        yield Section(f"{which}, with {what}:", tuple(columns(rows)))
 
 
 def _table_sections(answer: Answer, network: PointNetwork, cite: Citer) -> Iterator[Section]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.core.parts import Parts
+from plg.prover.core.parts import Part, Parts
 from plg.prover.core.questions import POSSIBLE, SURE, Question, Trait
 from plg.prover.core.turns import take_turns
 from plg.prover.methods.entropy.method import EntropyQuestion, UpdateQuestion
@@ -69,6 +69,10 @@ class NumericProver:
         if checked.consistent is False:
             raise InconsistentTheory(checked)
         return checked
+
+    def part_for(self, target: Target, budget: Budget) -> Part:
+        self._not_inconsistent(budget)
+        return self._parts.touching(mentioned(target))
 
     def priorities(self, query: Query, budget: Budget) -> list[tuple[DefaultStatus, DefaultStatus]]:
         self._not_inconsistent(budget)

@@ -1,7 +1,8 @@
 """This module puts a question to the diagram of its part, and turns what is found into enclosures."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -80,9 +81,26 @@ def ranges(question: Question, theory: BitTheory, budget: Budget) -> Iterator[En
             yield Enclosure(exists=False)
 
 
-def both_ends(passes: Passes, known: Enclosure, budget: Budget) -> Iterator[list[RatioEnd]]:
+def _ends(passes: Passes) -> list[RatioEnd]:
+    return [RatioEnd(), RatioEnd()]
+
+
+def latest_ends(passes: Passes, known: Enclosure, budget: Budget) -> list[RatioEnd]:
+    """Return what the search for the answer found, or search now if other methods gave it."""
+
+    def is_done() -> bool:
+        return all(end.reached for end in ends) and _enclosure(passes, ends, None).meet(known).tight
+
+    ends, search = passes.kept(_ends), both_ends(passes, known, budget)
+    with closing(search):
+        while not is_done() and next(search, None):
+            pass
+    return ends
+
+
+def both_ends(passes: Passes, known: Enclosure, budget: Budget) -> Generator[list[RatioEnd]]:
     """Yield the best that is known of the least value, and of the least value of the query's negative."""
-    ends = [RatioEnd(), RatioEnd()]
+    ends = passes.kept(_ends)
 
     def search(upper: bool, turn: Budget) -> Iterator[bool]:
         bound = (known.upper and -known.upper) if upper else known.lower
@@ -101,10 +119,10 @@ def both_ends(passes: Passes, known: Enclosure, budget: Budget) -> Iterator[list
             yield ends
 
 
-def _enclosure(passes: Passes, ends: list[RatioEnd], question: Question) -> Enclosure:
+def _enclosure(passes: Passes, ends: list[RatioEnd], question: Question | None) -> Enclosure:
     least, most = ends
     evidence: list[Evidence] = []
-    if _leaves_evidence(passes, question):
+    if question and _leaves_evidence(passes, question):
         for upper, end in enumerate(ends):
             if end.bound is not None and end.splits:
                 frame = question.part.statements, _order(passes)
