@@ -20,7 +20,7 @@ _COLUMNS = "statement", "line", "label", "number", "lower_slope", "upper_slope",
 
 
 def _figure(value: float | None) -> str:
-    return "?" if value is None else f"{value + 0.0:.3g}"
+    return "?" if value is None else f"{value + 0.0:.3g}" if abs(value) < 100 else f"{value:.4g}"
 
 
 def _figures(values: Iterable[float | None]) -> str:
@@ -57,7 +57,8 @@ class Sensitivity(Report):
 
     def _tables(self) -> list[TextTable]:
         shown = self.influences[: self.top]
-        lowers, uppers = ([_figures(s[end] for s in each.slopes) for each in shown] for end in (1, 2))
+        lowers = [_figures(slope.lower for slope in each.slopes) for each in shown]
+        uppers = [_figures(slope.upper for slope in each.slopes) for each in shown]
         columns: dict[str, Sequence[str]] = {
             "statement": [self.cite.claim(each.statement) for each in shown],
             "where": [self.cite.place(each.statement) for each in shown],

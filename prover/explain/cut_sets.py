@@ -69,9 +69,12 @@ def cut_sets(prover: Prover, target: Target, budget: Budget) -> CutSets | None:
     sets = [
         tuple(sorted([diagram.order[level] for level in path], key=place.__getitem__)) for path in minimal
     ]
-    found = [
-        CutSet(s, *(prod([stated[x][end] for x in s], start=Fraction(1)) for end in (0, 1))) for s in sets
-    ]
+    found = []
+    for events in sets:
+        ends = [stated[event] for event in events]
+        found.append(
+            CutSet(events, Fraction(prod([x.lower for x in ends])), Fraction(prod([x.upper for x in ends])))
+        )
     is_all = len(found) <= CUT_SETS and next(paths, None) is None
     return CutSets(
         found[:CUT_SETS], is_all, theory.chances.keys() >= set(gate.variables), len(gate.variables)

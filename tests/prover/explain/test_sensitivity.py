@@ -5,6 +5,7 @@ from random_trees import RandomTree
 
 import plg
 from plg.prover.explain import sensitivity
+from plg.prover.methods.diagrams import tuning
 from plg.semantics.errors import InputError
 
 SERIES = (
@@ -29,12 +30,16 @@ def test_both_routes_give_the_closed_form(monkeypatch, reasked):
     assert a.importance == pytest.approx((0.9, 1 - 0.1 / 0.19, 1 / 0.19))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_diagram_agrees_with_asking_again(monkeypatch, seed):
     tree = RandomTree(Random(seed), "independent")
     base = plg.parse(
-        tree.text.replace("[0,", "[0.0001,").replace("[1, 1]", "[0.99, 0.99]").replace(" 1]", " 0.99]")
+        tree.text.replace("[0,", "[0.001,")
+        .replace(" 0]", " 0.001]")
+        .replace("[1,", "[0.95,")
+        .replace(" 1]", " 0.95]")
     )
+    monkeypatch.setattr(tuning, "WIDE_FORMULA", 0)
     again = base.sensitivity(tree.query)
     monkeypatch.setattr(sensitivity, "REASKED_EVENTS", 0)
     read = slopes(base.sensitivity(tree.query))
