@@ -10,8 +10,10 @@ import pytest
 from linear_trials import hard_trial
 
 import plg
+from plg.prover import schedule
 from plg.prover.core import parts
 from plg.prover.methods.column_generation import certificates, pool
+from plg.prover.methods.diagrams.method import DecisionDiagrams
 from plg.semantics.checker.extensions.cases import CaseTables, check_cases
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.errors import InvalidProof, TooWide
@@ -73,7 +75,11 @@ def any_pair():
     """Two or more of 24 events hold, spelled as 276 pairs. The least chance is (Σp - 1) / 23."""
     pairs = " or ".join(f"(a{i} and a{j})" for i in range(24) for j in range(i))
     theory = plg.parse("\n".join(f"P(a{i}) = 1/20" for i in range(24)))
-    return theory, theory.query(f"P({pairs})")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            schedule, "METHODS", [m for m in schedule.METHODS if not isinstance(m, DecisionDiagrams)]
+        )
+        return theory, theory.query(f"P({pairs})")
 
 
 def test_a_formula_too_wide_for_tables_gets_exact_bounds_with_a_proof(any_pair):
