@@ -256,6 +256,7 @@ class Prover:
         """Return an MCI answer in which each blocked default names a minimal set of what blocks it."""
         self._numeric.consistency(budget)
         return self._numeric.with_least_reasons(answer, budget)
+
     def part_for(self, target: Target, budget: Budget) -> Part | None:
         """The statements in force that bear on a target, with what has been learnt of them."""
         return None if self.points else self._numeric.part_for(target, budget)
