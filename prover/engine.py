@@ -188,13 +188,13 @@ class Prover:
             query.target, *[each.claim for each in self.params.tied.statements if is_tied]
         )
 
-        def solve(theory: Theory, asked: Query) -> Answer:
+        def solve(theory: Theory, asked: Query, turn: Budget) -> Answer:
             return (self if theory is self.numbers else Prover(theory, self._engine)).answer(
-                asked, under, budget
+                asked, under, turn
             )
 
         def spanning() -> Answer:
-            return over_ranges(self.numbers, self.theory, is_tied, query, under, solve)
+            return over_ranges(self.numbers, self.theory, is_tied, query, under, solve, budget)
 
         if all(parameter.is_interval for parameter in bearing):
             return spanning()

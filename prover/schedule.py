@@ -21,7 +21,15 @@ from plg.prover.methods.intervals import QuickRules, ThoroughRules
 from plg.prover.methods.networks.method import Graphoid, Networks
 from plg.prover.methods.nonlinear.method import BranchAndPrune, Substitution
 from plg.prover.methods.polynomial.method import GuessedEnds, LocalModels, Positivstellensatz, QuickModels
-from plg.prover.methods.reductions import Complement, Crossing, Defined, Failures, QuickCrossing, Terms
+from plg.prover.methods.reductions import (
+    Complement,
+    Conditions,
+    Crossing,
+    Defined,
+    Failures,
+    QuickCrossing,
+    Terms,
+)
 from plg.prover.methods.tilting.method import Tilting
 from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.semantics.errors import GaveUp
@@ -60,6 +68,7 @@ METHODS: tuple[Method[Any], ...] = (
     Failures(),
     Crossing(),
     Terms(),
+    Conditions(),
     Defined(),
     Neighbourhoods(),
     ThoroughRules(),

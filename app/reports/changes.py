@@ -8,9 +8,9 @@ one step is not seen.
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from math import floor
 from typing import NamedTuple
 
+from plg.prover.explain.comparison import simplest_between
 from plg.reports.plain import default_text
 from plg.semantics.evidence.answers import Answer, Status
 from plg.settings import CHANGES_LOCATED, HALVINGS
@@ -50,16 +50,6 @@ def regime(answer: Answer | None) -> Regime | None:
     return Regime(frozenset(adopted), several if summaries[1:] else summaries[0])
 
 
-def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """Return the fraction with the least denominator in a closed interval, by continued fractions."""
-    whole = floor(low)
-    if low <= 0 <= high:
-        return Fraction(0)
-    if whole == low or whole + 1 <= high:
-        return Fraction(whole + (whole != low))
-    return whole + 1 / simplest(1 / (high - whole), 1 / (low - whole))
-
-
 def changes(
     query: str,
     points: Sequence[tuple[Fraction, Regime | None]],
@@ -95,7 +85,7 @@ def changes(
 def _placed(
     change: Change, before: Regime, after: Regime, at: Callable[[Fraction], Regime | None]
 ) -> Iterator[Change]:
-    value = simplest(change.low, change.high)
+    value = simplest_between(change.low, change.high)
     found = at(value) or after
     if found.adopted in (before.adopted, after.adopted):
         yield change._replace(value=value, is_after=found.adopted == before.adopted)

@@ -14,6 +14,7 @@ from itertools import count, islice, product
 from math import prod
 
 from plg.prover.budget import Budget
+from plg.prover.core.rounding import simplest_between as simplest_between
 from plg.prover.engine import Prover
 from plg.prover.explain.defaults import defaults_of
 from plg.prover.explain.tuning import MEASURED_VALUES, TERM_WORK, WIDE_DEFAULTS

@@ -12,6 +12,7 @@ from plg.prover.core.questions import (
     FIRST,
     LIKELY,
     POSSIBLE,
+    SURE,
     UNLIKELY,
     Ask,
     Method,
@@ -25,7 +26,7 @@ from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.derivations import Derivation
 from plg.semantics.evidence.networks import NetworkBounds, NetworkWitness
 from plg.semantics.evidence.proofs import Subquery
-from plg.semantics.language.affine import ZERO
+from plg.semantics.language.affine import ZERO, by_condition
 from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Sum, probabilities
 from plg.semantics.language.hard import cases, has_value, settings
 from plg.semantics.language.ranges import Range, range_of
@@ -91,7 +92,10 @@ class Crossing(_Reduction):
     def prospect(self, question: Question, budget: Budget) -> float:
         # A network gives ranges readily, and cannot search for a model of a comparison.
         is_wide = question.part.nonlinear and not question.part.is_small
-        return LIKELY if is_wide or not question.is_narrow else UNLIKELY
+        is_sum = (
+            question.way and not question.part.nonlinear and by_condition(_against_a_number(question.way)[0])
+        )
+        return SURE if is_sum else LIKELY if is_wide or not question.is_narrow else UNLIKELY
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         needs, way = question.assumed[:-1], question.way
@@ -144,6 +148,41 @@ class Terms(_Reduction):
                 yield Enclosure(whole.lower, whole.upper, evidence=_about(term, found))
 
         yield from side_by_side([partial(search, term) for term in probabilities(expression)], budget)
+
+
+class Conditions(_Reduction):
+    """Terms with one condition have a linear sum, so a difference of expectations is bounded sum by sum."""
+
+    def applies(self, question: Question) -> bool:
+        return question.expression is not None and bool(by_condition(question.expression))
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return POSSIBLE if question.part.nonlinear else SURE
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        assert question.expression
+        ranges = {part: range_of(part, {}) for part in by_condition(question.expression)}
+        sums = {part: question.about(part) for part in ranges if probabilities(part)}
+        constant = sum((ranges[part].lower or ZERO for part in ranges if part not in sums), ZERO)
+
+        def search(part: Expression, turn: Budget) -> Iterator[Enclosure]:
+            if (found := answered(ask, sums[part], turn)).exists is not False:
+                ranges[part] = Range(found.lower, found.upper)
+                whole = sum(ranges.values(), Range(ZERO, ZERO))
+                yield Enclosure(whole.lower, whole.upper, evidence=_about(part, found))
+
+        def reach(upper: bool, turn: Budget) -> Iterator[Enclosure]:
+            """Whether one model has all the sums at their ends is a linear question too."""
+            ends = {part: each.known.attained[upper] for part, each in sums.items() if each.known.attained}
+            at_ends = [Comparison((part, Number(end)), (Relation.EQUAL,)) for part, end in ends.items()]
+            bare = question.whether_defined()
+            joint = replace(bare, assumed=[*bare.assumed, *at_ends])
+            if len(ends) == len(sums) and (found := answered(ask, joint, turn)).exists:
+                value = sum(ends.values(), constant)
+                yield Enclosure(None, None, (value, value), found.evidence, found.numerical, exists=True)
+
+        yield from side_by_side([partial(search, part) for part in sums], budget)
+        yield from side_by_side([partial(reach, upper) for upper in (False, True)], budget)
 
 
 class Complement(_Reduction):

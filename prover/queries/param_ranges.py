@@ -10,9 +10,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import cast
 
+from plg.prover.budget import SECOND, Budget
 from plg.semantics.checker.claims import value_of
 from plg.semantics.checker.extensions.mixtures import check_mixture
 from plg.semantics.errors import InputError
@@ -46,7 +48,7 @@ from plg.semantics.language.theory import Theory
 
 CORNER_PARAMS = 8
 
-type Solve = Callable[[Theory, Query], Answer]
+type Solve = Callable[[Theory, Query, Budget], Answer]
 
 
 def parameters_in(*targets: Target) -> list[Parameter]:
@@ -91,7 +93,7 @@ def _degrees(expression: Expression) -> Counter[Parameter]:
 
 
 def over_ranges(
-    numbers: Theory, whole: Theory, is_tied: bool, query: Query, under: str, solve: Solve
+    numbers: Theory, whole: Theory, is_tied: bool, query: Query, under: str, solve: Solve, budget: Budget
 ) -> Answer:
     """`numbers` holds the statements without params, and `is_tied` says that others bear on the query."""
     asked = parameters_in(query.target)
@@ -104,9 +106,8 @@ def over_ranges(
         and len(asked) <= CORNER_PARAMS
     ):
         corners = [dict(zip(asked, map(Number, ends), strict=True)) for ends in product(*map(_ends, asked))]
-        answers = [
-            solve(numbers, replace(query, target=_put(query.target, dict(at.items())))) for at in corners
-        ]
+        asking = [replace(query, target=_put(query.target, dict(at.items()))) for at in corners]
+        answers = _in_turns([partial(solve, numbers, each) for each in asking], budget)
         reached = [end for answer in answers for end in answer.attained or ()]
         found = replace(
             _spanning(answers),
@@ -114,7 +115,14 @@ def over_ranges(
             attained=(min(reached), max(reached)) if reached else None,
             numerical=any(answer.numerical for answer in answers),
         )
-        notes = list(dict.fromkeys(note for answer in answers for note in answer.notes))
+        notes = list(
+            dict.fromkeys(
+                note
+                for answer in answers
+                if answer.holds is False or found.holds is not False
+                for note in answer.notes
+            )
+        )
         for corner, answer in zip(corners, answers, strict=True):
             if answer.holds is False:
                 notes.append(
@@ -124,7 +132,7 @@ def over_ranges(
         found, stated = replace(found, notes=tuple(notes)), []
     elif under == "hard":
         meanings = _meanings([*asked, *stated])
-        found = solve(without_params(whole), replace(query, target=_put(query.target, meanings)))
+        found = solve(without_params(whole), replace(query, target=_put(query.target, meanings)), budget)
         found = replace(found, notes=found.notes + _failing_values(found, meanings))
     else:
         message = f"under {under}, an interval param must stand only in the query, and linearly"
@@ -172,6 +180,25 @@ def _failing_values(answer: Answer, meanings: Mapping[Leaf, Expression]) -> tupl
                 values
             )
     return ()
+
+
+def _in_turns(tasks: Sequence[Callable[[Budget], Answer]], budget: Budget) -> list[Answer]:
+    """Give the corners growing allowances, so that one that stays open does not take all the time."""
+    answers: dict[int, Answer] = {}
+    waiting, work = list(range(len(tasks))), 2 * SECOND
+    while waiting:
+        for place in list(waiting):
+            found = tasks[place](turn := budget.at_most(work))
+            is_open = found.status is Status.OPEN
+            if is_open and budget.exhausted:  # an earlier try that ran its course is likely the better
+                found = replace(answers.get(place, found), notes=found.notes)
+            answers[place] = found
+            if not is_open or not turn.exhausted or budget.exhausted:
+                waiting.remove(place)
+        if any(answer.holds is False for answer in answers.values()):
+            break
+        work *= 4
+    return list(answers.values())
 
 
 def _spanning[T: (Answer, Extension)](parts: Sequence[T]) -> T:

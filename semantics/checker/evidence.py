@@ -13,6 +13,7 @@ from plg.semantics.encoding.linear import linear_part, ratio
 from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.proofs import Exclusion, LinearBound, Model, Refutation, Subquery
+from plg.semantics.language.affine import by_condition
 from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.ranges import Range, range_of
@@ -53,6 +54,9 @@ class Established:
             expression, {t: Range(self.best_end(t, False), self.best_end(t, True)) for t in terms}
         )
         ends = [plain.upper if upper else plain.lower, *self.ends.get((expression, upper), ())]
+        parts = [self.best_end(part, upper) for part in by_condition(expression)]
+        if parts and None not in parts:
+            ends.append(sum(filter(None, parts), Fraction(0)))
         return (min if upper else max)((end for end in ends if end is not None), default=None)
 
     def add_impossible(self, claims: Iterable[Claim]) -> None:

@@ -1,5 +1,6 @@
 """This module reads expressions as weighted sums, and what a claim says outright about one term."""
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -52,6 +53,17 @@ def _times(left: Weights, right: Weights) -> Weights:
         if constant.keys() == {None}:
             return {term: weight * constant[None] for term, weight in other.items()}
     raise NotLinear
+
+
+def by_condition(expression: Expression) -> list[Expression]:
+    """Split a weighted sum into one sum for each condition. Return nothing unless that groups some terms."""
+    groups: dict[Formula | None, list[Expression]] = {}
+    with suppress(NotLinear):
+        for term, weight in affine(expression).items():
+            part = Product((Number(weight), term)) if term else Number(weight)
+            groups.setdefault(term.condition if term else None, []).append(part)
+    is_mixed = len(groups.keys() - {None}) > 1 and any(parts[1:] for parts in groups.values())
+    return [Sum(tuple(parts)) if parts[1:] else parts[0] for parts in groups.values() if is_mixed]
 
 
 class Stated(NamedTuple):

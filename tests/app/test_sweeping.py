@@ -2,12 +2,10 @@ import csv
 import io
 from fractions import Fraction as F
 from pathlib import Path
-from random import Random
 
 import pytest
 
 import plg
-from plg.reports.changes import simplest
 
 RIVALS = "param p\nparam q = 1/3\nP(h | a) in [p, p + 0.1]\nP(h | b) = q\nquery P(h | a, b)\n"
 
@@ -15,15 +13,6 @@ RIVALS = "param p\nparam q = 1/3\nP(h | a) in [p, p + 0.1]\nP(h | b) = q\nquery 
 @pytest.fixture(autouse=True)
 def theory():
     Path("t.plg").write_text(RIVALS)
-
-
-def test_the_simplest_fraction_is_found():
-    random = Random(0)
-    for _ in range(200):
-        low = F(random.randint(-300, 300), random.randint(1, 97))
-        high = low + F(random.randint(0, 5), random.randint(1, 97))
-        least = next(d for d in range(1, 100) if low <= F((high * d) // 1, d))
-        assert low <= (found := simplest(low, high)) <= high and found.denominator == least
 
 
 def test_changes_are_found_at_their_exact_values():

@@ -30,6 +30,7 @@ EVENTS = "".join(f"P(e{n}) = 0.5\n" for n in range(13))
 PROBLEMS = [
     ("hard", "P(a) = 0.8\nP(b | a) = 0.5", "P(b)", ("0.4", "0.6")),
     ("hard", "P(a) = 0.8\nP(b) = 0.7", "P(a) - P(a, b)", ("0.1", "0.3")),
+    ("hard", "P(a | c) + P(b | c) = 1.5", "P(a | c) + P(b | c) - P(a | not c)", ("0.5", "1.5")),
     ("hard", "P(a) = 0.8\nP(b) = 0.7", "P(a, b) >= 0.4", True),
     ("hard", "P(a) = 0.8\nP(b) = 0.7", "P(a, b) >= 0.6", False),
     ("hard", "P(a) = 0.3\nP(a, b) = 0.3", "P(c | a, not b)", "undefined"),

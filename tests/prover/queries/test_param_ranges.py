@@ -37,3 +37,21 @@ def test_a_claim_with_no_formula_is_decided_over_the_range():
     assert base.query("u * P(k | a) <= P(k | b) + 0.7").holds
     failed = base.query("u * P(k | a) < P(k | b) + 0.7")
     assert failed.holds is False and "it fails at u = 3" in failed.notes
+
+
+TREATMENTS = """param u in [0.6, 0.9]; param c in [0.05, 0.1]; variable days in 0..4
+P(cured | a) in [0.7, 0.8]; P(cured | not a) in [0.5, 0.6]
+E(days | a) in [1, 2]; E(days | not a) in [1.5, 2.5]
+let gain = u * (P(cured | a) - P(cured | not a)) - c * (E(days | a) - E(days | not a))"""
+
+
+def test_one_treatment_is_better_at_every_utility():
+    found, verdict = plg.parse(TREATMENTS).run("gain", "gain > 0")
+    assert found.status == "tight" and verdict.holds
+    assert [found.lower, found.upper] == pytest.approx([0.6 * 0.1 - 0.1 * 0.5, 0.9 * 0.3 + 0.1 * 1.5])
+
+
+def test_a_difference_of_expectations_has_a_proof():
+    base = plg.parse(TREATMENTS, values={"u": 0.6, "c": 0.1})
+    results = base.run("gain", "gain > 0")
+    assert all(result.checked for result in results) and base.verify(text=base.proof(results))
