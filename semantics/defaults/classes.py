@@ -34,12 +34,21 @@ from plg.semantics.language.statements import (
     Preference,
     SetIndependence,
     Statement,
+    Target,
     expressions_in,
     mentioned,
     piece_text,
 )
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import UNCERTAIN_EVIDENCE
+
+
+def inheriting_terms(target: Target) -> list[Probability]:
+    """Return a query's terms, but for complements of earlier ones, which would bring the same defaults."""
+    found: list[Probability] = []
+    for term in probabilities(*expressions_in(target)):
+        found += [term] if term.complement not in found else []
+    return found
 
 
 class Inheritance:
@@ -56,6 +65,7 @@ class Inheritance:
         self.term, self._theory = term, theory
         self._stated = probabilities(*(side for each in hard for side in expressions_in(each.claim)))
         situation = term.condition
+        self.evidential: list[Evidential] = []  # those whose hypothesis the term is about
         self.declared: list[Candidate] = []  # for uncertain evidence
         self._uncertain: list[tuple[Formula, Formula]] = []  # what is settled, and the one piece that is not
         near = {*term.event.variables, *(v for s in hard for v in mentioned(s.claim))}
@@ -85,6 +95,7 @@ class Inheritance:
         found.append(about(situation, {variable for _, variables in bearing for variable in variables}))
         for statement, claim in evidential:
             if _is_about(term.event, claim.hypothesis, known):
+                self.evidential.append(claim)
                 found += self._evidence_classes(statement, claim, known)
         rated = [
             stated.condition

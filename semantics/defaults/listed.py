@@ -5,12 +5,11 @@ from functools import reduce
 from operator import and_, or_
 
 from plg.semantics.defaults.candidates import Candidate, declared_defaults
-from plg.semantics.defaults.classes import Inheritance
+from plg.semantics.defaults.classes import Inheritance, inheriting_terms
 from plg.semantics.defaults.logic import Logic
 from plg.semantics.defaults.priority import ranking
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.errors import TooWide
-from plg.semantics.language.expressions import probabilities
 from plg.semantics.language.formulas import Formula, RandomVariable, Scope
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import (
@@ -18,7 +17,6 @@ from plg.semantics.language.statements import (
     Evidential,
     Statement,
     Target,
-    expressions_in,
     mentioned,
 )
 from plg.semantics.language.theory import Theory
@@ -92,7 +90,7 @@ class QueryDefaults:
     def __init__(self, near: Surroundings, worlds: ListedWorlds, tick: Tick) -> None:
         self._inheritances = [
             Inheritance(term, near.theory, near.statements, near.declared, lambda *_: worlds)
-            for term in probabilities(*expressions_in(near.target))
+            for term in inheriting_terms(near.target)
         ]
         self.ranking = ranking(near.declared, self._inheritances, near.theory, lambda *_: worlds, tick)
         self.listed = list(self.ranking.above)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
+from plg.prover.core.parts import Part
 from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
 from plg.prover.core.turns import side_by_side
 from plg.prover.methods.defaults.barren import without_barren
@@ -22,10 +24,11 @@ from plg.prover.methods.defaults.questions import (
 )
 from plg.prover.methods.defaults.weakening import weakened
 from plg.prover.methods.networks.method import pieces
-from plg.semantics.language.expressions import Expression, Probability, probabilities, substitute
-from plg.semantics.language.hard import has_value
+from plg.semantics.language.expressions import Expression, Number, Probability, probabilities, substitute
+from plg.semantics.language.formulas import Atom
+from plg.semantics.language.hard import divisors, has_value
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, mentioned
+from plg.semantics.language.statements import Claim, Comparison, Relation, Statement, mentioned
 from plg.semantics.limits import NARROW_VALUES
 
 
@@ -138,7 +141,9 @@ class Likelihoods(_OfDefaults[ExtensionQuestion]):
         if not isinstance(question, ExtensionQuestion) or not question.naive:
             return False
         term = question.naive.term
-        return question.target in (None, term) and {*question.assumed} <= {*has_value(term)}
+        if isinstance(question.target, Claim) or not {*question.assumed} <= {*has_value(term)}:
+            return False
+        return {*probabilities(question.expression or question.coming or term)} <= {term, term.complement}
 
     def prospect(self, question: ExtensionQuestion, budget: Budget) -> float:
         return FIRST
@@ -147,7 +152,29 @@ class Likelihoods(_OfDefaults[ExtensionQuestion]):
         from plg.prover.methods.defaults.posteriors import posterior_range
 
         assert question.naive
-        yield posterior_range(question.naive, budget, question.target is not None)
+        term, expression = question.naive.term, question.expression or question.coming
+        is_bare = expression is None or (
+            not [*divisors(expression)] if question.target is None else expression == term
+        )
+        found = posterior_range(question.naive, budget, question.target is not None or not is_bare)
+        if is_bare or found.exists is False:
+            yield found
+        elif expression and found.attained and found.lower is not None and found.upper is not None:
+            # The term takes every value between its ends, so the expression is a function of one number.
+            stand_in = Probability(Atom("term"))
+            function = _with({term: stand_in}, expression)
+
+            def over(low: Fraction, high: Fraction) -> Enclosure:
+                stated = Comparison((Number(low), stand_in, Number(high)), (Relation.AT_MOST,) * 2)
+                return answered(ask, Question(Part([Statement(stated)]), function), budget)
+
+            inner = over(*found.attained)
+            outer = inner if found.exact else over(found.lower, found.upper)
+            numerical = found.numerical or inner.numerical
+            if inner.attained and question.target is None:
+                yield Enclosure(exists=True)
+            elif inner.attained:
+                yield Enclosure(outer.lower, outer.upper, inner.attained, numerical=numerical)
 
 
 class Inherited(_OfDefaults[ExtensionQuestion]):
@@ -202,6 +229,7 @@ def _plainest(compared: Compared, expression: Expression, case: NetworkCase) -> 
 
 
 def _with(terms: Mapping[Probability, Probability], expression: Expression) -> Expression:
+    terms = {**{old.complement: new.complement for old, new in terms.items()}, **terms}
     return substitute(
         expression, lambda leaf: terms.get(leaf, leaf) if isinstance(leaf, Probability) else leaf
     )

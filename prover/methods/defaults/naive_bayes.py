@@ -16,6 +16,7 @@ from typing import NamedTuple
 from plg.prover.core.parts import Part
 from plg.prover.methods.defaults.jeffrey import EvidencePiece
 from plg.semantics.defaults.candidates import Candidate
+from plg.semantics.defaults.classes import Inheritance
 from plg.semantics.encoding.background import Conjuncts, conjunct_set
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.program import Interval
@@ -41,10 +42,11 @@ class NaiveBayes:
     overall: bool  # It equals the prior.
 
 
-def naive_bayes(term: Probability, defaults: Sequence[Candidate], part: Part) -> NaiveBayes | None:
+def naive_bayes(inheritance: Inheritance, defaults: Sequence[Candidate], part: Part) -> NaiveBayes | None:
     # They share one claim, which is slow to hash.
     claims = {*{id(d.evidential): d.evidential for d in defaults if d.evidential}.values()}
-    if len(claims) != 1:
+    term, claims = inheritance.term, claims or {*inheritance.evidential}  # One piece alone declares nothing.
+    if len(claims) != 1 or len(inheritance.evidential) != 1:
         return None
     (claim,) = claims
     count = len(claim.evidence)

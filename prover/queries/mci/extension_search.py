@@ -25,16 +25,17 @@ from plg.prover.queries.mci.implication import Implications, inheritance_in
 from plg.prover.schedule import solve
 from plg.semantics.checker.claims import formulas_read
 from plg.semantics.defaults.candidates import Candidate, Undecided
+from plg.semantics.defaults.classes import inheriting_terms
 from plg.semantics.defaults.extensions import Choice, choices
 from plg.semantics.defaults.priority import Ranking, ranking
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.factoring import program_of
 from plg.semantics.encoding.regions import Region
-from plg.semantics.language.expressions import Expression, probabilities
+from plg.semantics.language.expressions import Expression
 from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
 from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual
-from plg.semantics.language.statements import Claim, Target, expressions_in, mentioned
+from plg.semantics.language.statements import Claim, Target, mentioned
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import EXTENSIONS
 
@@ -80,7 +81,7 @@ class ExtensionSearch:
         ] = {}  # Each is known to have a model, or not.
         self._linked: dict[Candidate | None, tuple[RandomVariable | int, ...]] = {}
         near = self.clusters(declared)[0]
-        terms = probabilities(*expressions_in(target))
+        terms = inheriting_terms(target)
         self.inheritances = [inheritance_in(term, theory, near.part, near.defaults, budget) for term in terms]
 
         def logic_for(asked: Sequence[Formula], read: Sequence[Formula]) -> Implications:
@@ -157,7 +158,7 @@ class ExtensionSearch:
     def _naive(self, cluster: Cluster) -> NaiveBayes | None:
         if not cluster.asked or len(self.inheritances) != 1:
             return None
-        return naive_bayes(self.inheritances[0].term, cluster.defaults, cluster.part)
+        return naive_bayes(self.inheritances[0], cluster.defaults, cluster.part)
 
     def _without_idle(self, cluster: Cluster, budget: Budget) -> Cluster:
         idle = () if cluster.narrow or self._naive(cluster) else self._comparison(cluster, budget).idle

@@ -109,3 +109,9 @@ def test_inheritance_spans_the_links_that_can_be_cut():
     extension = only_extension(theory + "P(z | y) in [0.6, 0.7]\nP(z | not y) in [0.5, 0.65]", "P(z | x0)")
     # Cutting at z gives [0.6, 0.65]. Cutting at y gives the mean of z's two rows.
     assert (extension.lower, extension.upper) == pytest.approx((0.55, 0.675), abs=2e-7)
+
+
+def test_a_term_and_its_complement_drop_a_detail_together():
+    theory = "default network { a -> b -> c -> d -> e -> f }\nP(b | a) in [0.2, 0.3]"
+    answer = ask(theory, "2 * P(b | a, tall) - P(not b | a, tall)", "mci")
+    assert (answer.lower, answer.upper) == pytest.approx((-0.4, -0.1), abs=1e-7)

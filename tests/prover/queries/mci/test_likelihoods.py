@@ -60,3 +60,22 @@ def test_posteriors_in_place_of_likelihoods():
 def test_many_pieces_are_settled(seed):
     text, query = evidence(Random(seed), 12, seed % 2)
     assert ask(text, query, "mci").status == "tight"
+
+
+def test_an_expected_utility_and_odds_follow_the_posterior():
+    text = TWO + "P(a | r) in [0.6, 0.7]"
+    term = ask(text, "P(h | b, r)", "mci")
+    for query, function in [
+        ("10 * P(h | b, r) - 3 * P(not h | b, r)", lambda p: 13 * p - 3),
+        ("P(h | b, r) / P(not h | b, r)", lambda p: p / (1 - p)),
+    ]:
+        answer = ask(text, query, "mci")
+        assert answer.status == "tight"
+        assert (answer.lower, answer.upper) == pytest.approx(
+            (function(term.lower), function(term.upper)), abs=1e-6
+        )
+
+
+def test_one_uncertain_piece_alone():
+    text = "default evidential h from a\nP(h) in [0.1, 0.2]\nP(a | r) in [0.6, 0.7]\n"
+    agrees_with_many_starts(text + "P(a | h) in [0.7, 0.8]; P(a | not h) in [0.1, 0.2]", "P(h | r)")
