@@ -4,7 +4,8 @@
 
 There is one query for each count of observed nodes. The observations are of leaves where there are enough,
 with values drawn from the network. Times are the least CPU seconds, start-up and reading included.
-pyAgrum is given the file unpacked, and uses lazy propagation on one thread.
+pyAgrum is given the file unpacked, and uses lazy propagation on one thread. Linux counts this script's own
+memory in that of each process that it starts, so the small figures are upper bounds.
 """
 
 import argparse

@@ -8,6 +8,7 @@ node. A polytree leaves just the asked node; loops stay, for branch and bound.
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import sumprod
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,11 @@ class Folding:
             rows = np.arange(dag.row_counts[node]).reshape([dag.sizes[p] for p in dag.parents[node]])
             self._rows[node] = np.asarray(rows[tuple([seen.get(p, slice(None)) for p in dag.parents[node]])])
         self._likelihoods = {node: Cloud.of(masks[node]) for node in self._parents}
+        self._vertices = list(credal.vertices)  # for the search; a fold reads the whole rows
         self._priors: dict[int, Cloud] = {}  # of the nodes that have become roots
 
     def fold(self, budget: Budget, most: float) -> bool:
-        """Fold each node that takes at most so much work, and return whether that is any."""
+        """Fold each node that takes at most so much work, thin the leaves, and say if anything changed."""
         before, count, refused = len(self._parents), 0, set[int]()
         while count != (count := len(self._parents)):
             for node in [*reversed(self._parents), *self._parents]:
@@ -96,7 +98,23 @@ class Folding:
                         self._fold(node, budget.at_most(most))
                     except GaveUp:
                         refused.add(node)
-        return count < before
+        leaves = [node for node in self._parents if not self._children[node] and node not in self._held]
+        thinned = [leaf for leaf in leaves if self._thin(leaf, budget)]
+        return bool(thinned) or count < before
+
+    def _thin(self, leaf: int, budget: Budget) -> bool:
+        """A leaf's row matters only by its mean likelihood, so keep just the points at its extremes."""
+        table, likelihoods = self._vertices[leaf], self._likelihoods[leaf].points
+        if len(likelihoods) >= max(map(len, table)):
+            return False
+        weights, thinned = [list(map(Fraction, point)) for point in likelihoods.tolist()], []
+        for points in table:
+            budget.check(5 * len(points) * likelihoods.size)
+            means = [[sumprod(point, each) for point in points] for each in weights]
+            kept = {mean.index(pick(mean)) for mean in means for pick in (min, max)}
+            thinned.append(tuple([points[place] for place in sorted(kept)]))
+        self._vertices[leaf] = thinned
+        return thinned != table
 
     def _is_lone(self, node: int) -> bool:
         return node not in self._held and not self._parents[node] and len(self._children[node]) == 1
@@ -144,7 +162,7 @@ class Folding:
 
     def rest(self) -> Folded:
         """Return what is left. A backtick keeps the names of its new nodes apart from any of the user's."""
-        credal, dag, condition = self._credal, self._credal.dag, list(self._condition)
+        dag, condition = self._credal.dag, list(self._condition)
         families: dict[RandomVariable, Scope] = {}
         tables: list[list[tuple[Row, ...]]] = []
         origins: dict[int, Cloud | list[Place]] = {}
@@ -165,7 +183,7 @@ class Folding:
             else:
                 rows = self._rows[node].ravel().tolist()
                 origins[len(tables)] = [(node, row) for row in rows]
-                add(variable, dag.scope(parents), [credal.vertices[node][row] for row in rows])
+                add(variable, dag.scope(parents), [self._vertices[node][row] for row in rows])
             if likelihood.error or not likelihood.points.all():
                 values = range(variable.size)
                 copy, agrees = Variable(f"`{node}", tuple(map(str, values))), Atom(f"`{node}=")
