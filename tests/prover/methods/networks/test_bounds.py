@@ -183,14 +183,14 @@ def test_maximum_entropy(text, query, value):
     assert found.lower == found.upper == pytest.approx(value, abs=1e-7)
 
 
-def test_a_local_maximum_of_entropy_is_open():
+def test_the_one_peak_of_entropy_at_a_collider_is_tight():
     theory = parse("network { a -> c, b -> c }\nP(c | a, b) = 0.99")
     found = entropy_value(
         NetworkEngine.of(theory.statements), parse_query("P(a)", theory).target, Deadline(20)
     )
     # At a stationary point with P(a) = P(b) = p, the odds of p are exp(-p × the entropy lost in that row).
     p = float(found.attained[0])
-    assert not found.tight
+    assert found.tight
     assert p / (1 - p) == pytest.approx((2 * 0.99**0.99 * 0.01**0.01) ** -p)
 
 
