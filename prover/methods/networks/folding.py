@@ -8,7 +8,7 @@ node. A polytree leaves just the asked node; loops stay, for branch and bound.
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import sumprod
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +110,7 @@ class Folding:
         weights, thinned = [list(map(Fraction, point)) for point in likelihoods.tolist()], []
         for points in table:
             budget.check(5 * len(points) * likelihoods.size)
-            means = [[sumprod(point, each) for point in points] for each in weights]
+            means = [[sum(map(mul, point, each, strict=True)) for point in points] for each in weights]
             kept = {mean.index(pick(mean)) for mean in means for pick in (min, max)}
             thinned.append(tuple([points[place] for place in sorted(kept)]))
         self._vertices[leaf] = thinned
