@@ -26,6 +26,7 @@ from plg.semantics.language.formulas import Atom, Formula, Iff, Implies, fold
 from plg.semantics.language.worlds import Algebra
 
 FALSE_NODE, TRUE_NODE = 0, 1
+_MOST_CACHED = 1 << 23
 
 
 class TooManyNodes(GaveUp):
@@ -57,12 +58,17 @@ class _Compiler(Algebra[BDDFunction]):
     opposite = staticmethod(invert)
 
     def __init__(self, order: Sequence[Atom], room: int, budget: Budget) -> None:
-        budget.check(500 + room / 50)
+        budget.check(500 + min(room, _MOST_CACHED) / 20)
         # OxiDD collects garbage on a thread of its own when it is nearly full. The spare room keeps it from
-        # doing so in any attempt that succeeds, so the outcome never depends on timing.
-        self._manager, self._room, self._budget = BDDManager(room + room // 4, room // 8, 1), room, budget
+        # doing so in any attempt that succeeds, so the outcome never depends on timing. A cache much
+        # smaller than the room can make one step take exponential time.
+        self._manager, self._room, self._budget = (
+            BDDManager(room + room // 4, min(room, _MOST_CACHED), 1),
+            room,
+            budget,
+        )
         self._levels = dict(zip(order, self._manager.add_vars(len(order)), strict=True))
-        self.everywhere, self.effort = self._manager.true(), 0
+        self.everywhere, self.effort, self.before_gate = self._manager.true(), 0, 0
 
     def _charged(self, operation: Callable[..., BDDFunction], *operands: BDDFunction) -> BDDFunction:
         result, before = operation(*operands), self.effort
@@ -81,6 +87,7 @@ class _Compiler(Algebra[BDDFunction]):
     def visit(self, node: Formula, parts: list[BDDFunction]) -> BDDFunction:
         if isinstance(node, Atom):
             return self._manager.var(self._levels[node])
+        self.before_gate = self.effort
         if isinstance(node, Iff):
             return self._charged(BDDFunction.equiv, *parts)
         if not isinstance(node, Implies):
@@ -92,15 +99,15 @@ def compiled(formula: Formula, orders: Iterable[Sequence[Atom]], budget: Budget)
     """Return the formula's diagram in one of these orders. Raises `TooManyNodes` past the limits."""
     if len(formula.variables) > limits.DIAGRAM_BITS:
         raise TooManyNodes
-    progress: dict[tuple[Atom, ...], int] = {}
+    progress: dict[tuple[Atom, ...], tuple[int, int]] = {}
     for room, tries in tuning.DIAGRAM_ROOMS:
-        ranked = sorted(progress, key=lambda order: -progress[order])[:tries]
+        ranked = sorted(progress, key=progress.__getitem__)[:tries]
         for order in ranked or (order for order in map(tuple, orders) if order not in progress):
             done: dict[Formula, BDDFunction] = {}
             compiler = _Compiler(order, room, budget)
             with suppress(DDMemoryError):
                 return _as_arrays(order, fold(formula, compiler.visit, done), compiler.effort, budget)
-            progress[order] = len(done)
+            progress[order] = -len(done), compiler.before_gate
     raise TooManyNodes
 
 
