@@ -5,14 +5,14 @@ all have retired. The clock only ends the whole query, so it never decides which
 """
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import UNBOUNDED, Enclosure
-from plg.prover.core.questions import Method, Question, answered
-from plg.prover.core.turns import Search, rounds
+from plg.prover.core.questions import UNLIKELY, Method, Question, answered
+from plg.prover.core.turns import FIRST_TURN, Search, rounds
 from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
 from plg.prover.methods.defaults import method as mci
 from plg.prover.methods.diagrams.method import DecisionDiagrams, ProductEntropy
@@ -99,9 +99,14 @@ def steps(
     def arrivals() -> Iterator[tuple[Search[Enclosure], float]]:
         for method in [each for each in waiting if each.applies(question)]:
             waiting.remove(method)
-            yield partial(search, method), method.prospect(question, budget)
+            prospect = UNLIKELY
+            with suppress(GaveUp, OverflowError):  # Its steps meet the same obstacle, and report it.
+                prospect = method.prospect(question, budget)
+            yield partial(search, method), prospect
 
-    with closing(rounds(arrivals, budget)) as findings:
+    # Where the leader is in doubt, turns start short, so that a wrong guess costs little.
+    first = FIRST_TURN / 16 if question.target is None and question.part.nonlinear else FIRST_TURN
+    with closing(rounds(arrivals, budget, first)) as findings:
         for found in findings:
             question.learn(Enclosure(reasons=(str(found),)) if isinstance(found, GaveUp) else found)
             if is_endless := any(abs(value) > ENDLESS for value in question.known.attained or ()):

@@ -95,7 +95,7 @@ def take_turns[T](
 
 
 def rounds[T](
-    arrivals: Callable[[], Iterable[tuple[Search[T], float]]], budget: Budget
+    arrivals: Callable[[], Iterable[tuple[Search[T], float]]], budget: Budget, size: float = FIRST_TURN
 ) -> Generator[T | GaveUp]:
     """Yield what each search finds as it finds it, and why it gave up if it does.
 
@@ -103,7 +103,7 @@ def rounds[T](
     search that has begun runs on to its end, so that it can report what it has. Closing the generator
     abandons the searches.
     """
-    running, size = list[_Turn[T]](), FIRST_TURN
+    running: list[_Turn[T]] = []
     try:
         while running := running + [_Turn(search, weight, budget) for search, weight in arrivals()]:
             running.sort(key=lambda turn: -turn.weight)

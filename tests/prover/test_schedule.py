@@ -43,6 +43,7 @@ PROBLEMS = [
     ),
     ("hard", CHAIN + LINKS, "P(x2 | x0)", ("0.7", "0.7")),
     ("hard", CHAIN + LINKS, "indep(x0, x5 | x3)", True),
+    ("hard", PAIR, "P(a, b) >= P(a) * P(a)", False),
     ("hard", PAIR, "P(a or b)", ("0.6", "0.7")),
     ("hard", PAIR + "P(c, d, e | a) = 0.5", "P(a, b)", ("0.1", "0.2")),
     ("hard", "P(a) = 0.9999\nP(b) >= 0.9999", "P(a, b)", ("0.9998", "0.9999")),
@@ -87,6 +88,8 @@ class Leading:
         return 100 * FIRST
 
     def steps(self, question, allowance, ask):
+        # A search for a proof that does not exist would keep the others waiting for ever.
+        allowance = allowance.at_most(budget.SECOND / 3) if question.target is None else allowance
         for found in self.method.steps(question, allowance, ask):
             self.findings.append(found)
             yield found
@@ -159,6 +162,16 @@ def test_a_method_that_never_ends_does_not_hold_up_the_others(monkeypatch):
     monkeypatch.setattr(schedule, "METHODS", (Stub(endless), *schedule.METHODS))
     result = plg.parse("P(a) = 0.3\nP(b) = 0.9").query("P(a, b)")
     assert (result.status, result.lower, result.upper) == ("tight", F(1, 5), F(3, 10))
+
+
+def test_the_time_may_run_out_at_any_check(monkeypatch):
+    theory = "indep(a, b, c, d, e)\nP(a) = 0.5\nP(b) in [0.2, 0.4]\nP(f | a or c) >= 0.3\nfact not d or e"
+    for checks in [2**power for power in range(12)]:
+        for under in ("hard", "mci", "me"):
+            ticks = iter(range(10**9))
+            monkeypatch.setattr(budget, "monotonic", ticks.__next__)
+            result = plg.parse(theory, time_limit=checks).query("P(a, b)", under)
+            assert result.lower <= F(1, 5) and result.upper >= F(1, 10)
 
 
 def test_a_difference_is_never_wider_than_its_terms_allow(without):

@@ -215,9 +215,11 @@ class Solver(Keeper):
         credal, free = self.credal, self.credal.choices(expression)
         rows = changed(self._model.rows, {place: row for place, row in changes.items() if place[0] in free})
         model = self.candidate(rows, budget) if tied else self._model
-        # The rows that side statements have moved may make the condition impossible.
-        if not model or (credal.sides and Tables(credal.dag, rows).value(expression, budget.check) is None):
+        # The rows that side statements have moved may change the value, or make the condition impossible.
+        reached = Tables(credal.dag, rows).value(expression, budget.check) if credal.sides else value
+        if not model or reached is None:
             return Enclosure()
+        value = reached
         witness = self._checked(NetworkWitness(expression, value, model, None if tied else rows), budget)
         if not self._admits(model, budget):
             return Enclosure()

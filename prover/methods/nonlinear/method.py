@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.questions import LIKELY, POSSIBLE, SURE, Ask, Method, Question, Trait
+from plg.prover.methods.nonlinear.tuning import FEW_STATEMENTS
 from plg.semantics.evidence.proofs import Model
 from plg.semantics.language.statements import Claim
 
@@ -22,7 +23,8 @@ class BranchAndPrune(Method[Question]):
 
     def prospect(self, question: Question, budget: Budget) -> float:
         if question.part.nonlinear:
-            return LIKELY if question.part.is_small else POSSIBLE
+            is_short = question.target is None and len(question.part.statements) <= FEW_STATEMENTS
+            return LIKELY if question.part.is_small or is_short else POSSIBLE
         if question.is_dense(budget):
             return POSSIBLE
         return LIKELY if question.target else SURE

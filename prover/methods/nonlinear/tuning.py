@@ -17,3 +17,4 @@ PINCHED = 1e-10  # A box of this relative width is taken to have closed in on an
 CLEARLY_POSITIVE = 1e-6
 NUDGES = Fraction(0), Fraction(1, 10**9), Fraction(1, 10**3)  # A dive leaves the best point by these shares.
 GLANCES = (0.4, 0.03), (2.0, 0.1), (1e9, 0.5)  # tries at a claim on a network: seconds, share of the time
+FEW_STATEMENTS = 16  # With no more than these, a model or a refutation mostly takes a node or two.

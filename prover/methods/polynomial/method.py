@@ -10,7 +10,7 @@ from plg.prover.core.turns import side_by_side
 from plg.prover.methods.polynomial import tuning
 from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.statements import Network, Statement
+from plg.semantics.language.statements import Comparison, Network, Statement
 
 
 class _Algebraic(Method[Question]):
@@ -19,7 +19,7 @@ class _Algebraic(Method[Question]):
 
     def prospect(self, question: Question, budget: Budget) -> float:
         if _is_short(question):
-            return SURE if question.assumed else LIKELY
+            return SURE if _assumes_products(question) else LIKELY if question.assumed else POSSIBLE
         return POSSIBLE if _assumes_products(question) else UNLIKELY
 
 
@@ -56,7 +56,8 @@ class QuickModels(LocalModels):
     rounds, work = tuning.FIRST_ROUNDS, tuning.FIRST_WORK
 
     def applies(self, question: Question) -> bool:
-        return super().applies(question) and _is_short(question)
+        has_products = any(isinstance(each.claim, Comparison) for each in question.part.nonlinear)
+        return super().applies(question) and _is_short(question) and (has_products or bool(question.assumed))
 
     def prospect(self, question: Question, budget: Budget) -> float:
         return 2 * FIRST
