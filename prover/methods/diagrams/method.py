@@ -27,7 +27,9 @@ class DecisionDiagrams(Method[Question]):
     def applies(self, question: Question) -> bool:
         if question.target is not None and question.expression is None:
             return False
-        if isinstance(question, OpenMindedQuestion) and (question.defaults or not question.expression):
+        if isinstance(question, OpenMindedQuestion) and (
+            question.defaults or not question.expression or question.meaning()
+        ):
             return False
         return _is_wide(question) or (has_independences(question.part) and not question.part.is_small)
 

@@ -332,7 +332,7 @@ def _rows(passes: Passes, ratio: WholeRatio, rising: Mapping[Atom, bool]) -> Ite
         if marginal.upper < 1 and not rising.get(bit, False):
             yield row(2 * number + 1)
     yield from map(row, range(2 * len(program.theory.marginals), len(program.rows)))
-    if ratio.denominator[:-1].any():
+    if not ratio.is_plain:
         yield _Row(-1, ratio.denominator, 1, Relation.GREATER)
 
 

@@ -38,6 +38,11 @@ class WholeRatio(NamedTuple):
     numerator: Exacts
     denominator: Exacts
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the denominator is a positive constant."""
+        return bool(self.denominator[-1]) and not self.denominator[:-1].any()
+
     def excess(self, over: Fraction) -> Exacts:
         return np.asarray(self.numerator * over.denominator - self.denominator * over.numerator)
 
@@ -103,7 +108,7 @@ class RatioSearch:
         self._floor = self._least_denominator()
 
     def _least_denominator(self) -> Fraction:
-        if not self._ratio.denominator[:-1].any():
+        if self._ratio.is_plain:
             return ONE
         leaves = as_leaves(self._passes.cheapest(self._ratio.denominator, self._budget)[0], self._scale)
         return Fraction(max(self._search.bound(leaves, self._search.root, self._budget)[0], 0))

@@ -105,6 +105,9 @@ def test_claims_about_a_wide_formula():
         result = base.query(claim)
         assert result.holds is holds and result.checked
     assert base.query("P(human | hardware, not hardware)").status == "undefined"
+    for other in ("hardware", "human"):
+        assert base.query(f"P(hardware) + P({other} | a(u0), not a(u0))").status == "undefined"
+        assert base.query(f"P(hardware or {other} | not true)").status == "undefined"
 
 
 @pytest.mark.parametrize("form", ["let {} = {}", "fact {} <-> ({})"])
