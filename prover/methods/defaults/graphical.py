@@ -105,6 +105,10 @@ class Graphical:
         """Causes come before their effects. The formula must be about nodes."""
         return max(self._dag.numbers(formula.variables))
 
+    def is_before(self, one: Formula, other: Formula) -> bool:
+        on_nodes = all(f.variables and self._dag.index.keys() >= {*f.variables} for f in (one, other))
+        return on_nodes and self.place(one) < self.place(other)
+
     def has_rows_only(self, budget: Budget) -> bool:
         """Whether the rows are chosen separately, so that no answer takes a long search."""
         with suppress(Clash, GaveUp):

@@ -148,9 +148,14 @@ def exact_rows(problem: RowProblem, weights: Array, tick: Tick) -> Iterator[Chan
     yield problem.changes(_rows(problem, [_simple(row) for row in weights.tolist()]))
     # A certainty is met only by weights that are exactly 0, but a rare condition needs its tiny ones.
     for least in (0, tuning.NEGLIGIBLE) if ((weights > 0) & (weights < tuning.NEGLIGIBLE)).any() else (0,):
-        shares = [_shares(row) for row in np.where(weights > least, weights, 0).tolist()]
-        if not problem.program.has_equations or _solve_equations(problem, weights, shares, tick):
-            yield problem.changes(_rows(problem, shares))
+        # The last node's rows may move several equations only in step, and then another node must go last.
+        for last in range(min(tuning.LAST_NODES, len(problem.diagram.layers))):
+            shares = [_shares(row) for row in np.where(weights > least, weights, 0).tolist()]
+            if not problem.program.has_equations or _solve_equations(problem, weights, shares, last, tick):
+                yield problem.changes(_rows(problem, shares))
+                break
+            if problem.equations.sum() < 2:
+                break
 
 
 def scattered(problem: RowProblem, random: Random, tick: Tick) -> Iterator[Changes]:
@@ -181,7 +186,9 @@ def _rows(problem: RowProblem, shares: list[list[Fraction]]) -> list[Row]:
     return list(map(mixed, problem.diagram.polytopes, shares, strict=True))
 
 
-def _solve_equations(problem: RowProblem, weights: Array, shares: list[list[Fraction]], tick: Tick) -> bool:
+def _solve_equations(
+    problem: RowProblem, weights: Array, shares: list[list[Fraction]], last: int, tick: Tick
+) -> bool:
     """Give each equation to the last node that can move it, and solve for the nodes in turn."""
     diagram, functions = problem.diagram, problem.constraints[problem.equations]
     (terms,), flows = diagram.measure(entries_at(problem, weights))
@@ -189,6 +196,7 @@ def _solve_equations(problem: RowProblem, weights: Array, shares: list[list[Frac
     leverage /= np.maximum(abs(functions) @ terms, 1e-200)[:, None, None]
     # Coins go first: an equation between them fixes one, and the network's rows then follow it.
     layers = sorted(diagram.layers, key=lambda layer: layer.node < len(problem.credal.dag.nodes))
+    layers.append(layers.pop(-1 - last))
     reach = np.array([leverage[:, layer.span].max(axis=(1, 2)) for layer in layers])
     able = (reach > 1e-4 * reach.max(axis=0)) & (reach > 1e-12)
     owners = np.where(able.any(axis=0), len(layers) - 1 - able[::-1].argmax(axis=0), -1)

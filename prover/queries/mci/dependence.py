@@ -24,9 +24,11 @@ def equal_if_independent(
 
     `other` and its negation must both be possible together with `given`.
     """
-    if _apart(graph, _likelihoods(other, one, given), budget):
+    if apart := _apart(graph, backward := _likelihoods(other, one, given), budget):
         return []
-    whole, cuts = _likelihoods(one, other, given), list[Pair]()
+    # Given a cause, many rows move just one side of the equation, so it is easier to meet and to bound.
+    is_cause = apart is False and graph.is_before(one, other)
+    whole, cuts = backward if is_cause else _likelihoods(one, other, given), list[Pair]()
     if not (links := graph.between(one, other, given, budget)):
         return [whole]
     for link in zip([one, *links], [*links, other], strict=True):
