@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
@@ -37,9 +38,11 @@ from plg.semantics.language.hard import has_value
 from plg.semantics.language.independence import Mutual
 from plg.semantics.language.statements import Claim, Target, mentioned
 from plg.semantics.language.theory import Theory
+from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import EXTENSIONS
 
 _DECLARED_KEPT = 32
+_FEW_WORLDS = 128
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class ExtensionSearch:
     ) -> None:
         self._target, self._parts, self._memory = target, parts, memory
         self._settled, self._standing = memory.consistent, set(declared := memory.declared)
+        self._comparing_work = SECOND
         self._comparisons: dict[frozenset[Candidate], Compared] = {}
         self._asked: dict[
             frozenset[Candidate], ExtensionQuestion
@@ -152,7 +156,17 @@ class ExtensionSearch:
         if (key := frozenset(cluster.defaults)) not in self._comparisons:
             brought = [default for default in cluster.defaults if default not in self._standing]
             conflict_in(declared := self._declared(cluster), budget)  # Its graph may have been forgotten.
-            self._comparisons[key] = compared(declared, self.inheritances, brought, self._parts, budget)
+            # Without a network's tables each range is a search, and on few worlds the whole is as easy.
+            scope = {
+                *chain(
+                    *(mentioned(each.claim) for each in cluster.part.statements),
+                    *(d.variables for d in cluster.defaults),
+                )
+            }
+            is_small = not declared.graph and cell_count(tuple(scope)[:64]) <= _FEW_WORLDS
+            allowed = budget.at_most(self._comparing_work) if is_small else budget
+            self._comparisons[key] = compared(declared, self.inheritances, brought, self._parts, allowed)
+            self._comparing_work *= not (is_small and allowed.exhausted)
         return self._comparisons[key]
 
     def _naive(self, cluster: Cluster) -> NaiveBayes | None:

@@ -56,7 +56,9 @@ def narrowing_note(
                 remedy = f"state how they differ, as in `{text} {side} {mark}`"
                 return f"{lead} that it equals {other}; to block that, {remedy}"
             if declared := _declared(cluster):
-                return f"{lead} {names(declared)}; to block that, drop the default or state a dependence"
+                equal = [expression_text(terms[d], spelling) for d in sources(inheritance, cluster, own)]
+                lead += f" that it equals {equal[0]}, and" if equal else ""
+                return f"{lead} {names(declared)}; to block that, state a dependence"
     return ""
 
 
