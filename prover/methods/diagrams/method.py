@@ -42,7 +42,7 @@ class DecisionDiagrams(Method[Question]):
         if len(theory.constraints) > tuning.FEW_CONSTRAINTS:
             return UNLIKELY
         if theory.chances:
-            return FIRST if _is_wide(question) or question.target is None else LIKELY
+            return FIRST if _is_wide(question) or not (question.target or question.assumed) else LIKELY
         return SURE if not theory.facts else POSSIBLE
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
