@@ -20,7 +20,13 @@ from plg.prover.methods.entropy import method as me
 from plg.prover.methods.intervals import QuickRules, ThoroughRules
 from plg.prover.methods.networks.method import Graphoid, Networks
 from plg.prover.methods.nonlinear.method import BranchAndPrune, Substitution
-from plg.prover.methods.polynomial.method import GuessedEnds, LocalModels, Positivstellensatz, QuickModels
+from plg.prover.methods.polynomial.method import (
+    GuessedEnds,
+    LocalModels,
+    Positivstellensatz,
+    QuickCertificates,
+    QuickModels,
+)
 from plg.prover.methods.reductions import (
     Complement,
     Conditions,
@@ -42,11 +48,12 @@ METHODS: tuple[Method[Any], ...] = (
     Tilting(),
     Substitution(),
     QuickModels(),
-    Positivstellensatz(),
-    LocalModels(),
+    QuickCertificates(),
     Graphoid(),
     Networks(),
     BranchAndPrune(),
+    LocalModels(),
+    Positivstellensatz(),
     GuessedEnds(),
     me.Factors(),
     ColumnGeneration(),

@@ -45,6 +45,7 @@ POLYTREE_PARENTS = 8  # of a node, for 2U, where k parents cost 4^k steps
 PAIR_WORLDS = 16  # a refutation by pairs of worlds takes atoms with so many joint values,
 PAIR_CLAIMS = 16  # and so many statements
 POLYNOMIAL_WORLDS = 1 << 16  # A polynomial proof links atoms with at most so many joint values,
+CHAIN_RULE_WORLDS = 1 << 10  # or so many where it goes by conditional tables,
 POLYNOMIAL_CELLS = 256  # tells so many classes of them apart,
 POLYNOMIAL_PRODUCTS = 500_000  # and multiplies so many pairs of terms in one step.
 

@@ -52,7 +52,7 @@ def algebra_section(
 
     rows = [*map(row, found.differences)]
     rows += [
-        (claim_text(s.claim if isinstance(s, Statement) else s, cite.names), place(s)) for s in found.certain
+        (claim_text(s.claim if isinstance(s, Statement) else s, cite.names), place(s)) for s in found.tacit
     ]
     steps = list(_lines(found.argument, cite, 0, either_way))
     text = [*columns(rows), *(f"{'  ' * (1 + depth)}{''.join(parts)}" for depth, *parts in steps)]

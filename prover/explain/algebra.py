@@ -17,6 +17,7 @@ from plg.prover.explain.sparse_identities import sparse_identities
 from plg.prover.explain.tuning import SPARSE_WORK
 from plg.prover.methods.polynomial.factors import factored
 from plg.semantics.checker.extensions.positivstellensatz import sign_cases
+from plg.semantics.encoding.chain_rule import ChainRule
 from plg.semantics.encoding.polynomials import Polynomial
 from plg.semantics.encoding.semialgebraic import PolynomialSystem, Premise
 from plg.semantics.evidence.positivstellensatz import Identity, PolynomialRefutation, SignSplit
@@ -54,11 +55,11 @@ type Cases = list[tuple[Difference, Contradiction | Cases]]
 
 
 class Algebra(NamedTuple):
-    """No model meets the `supposed` claims. The `certain` statements or claims leave some worlds out."""
+    """No model meets the `supposed` claims. Multiplying out takes the `tacit` ones for granted."""
 
     supposed: Sequence[Claim]
     differences: list[Difference]
-    certain: list[Statement | Claim]
+    tacit: list[Statement | Claim]
     argument: Contradiction | Cases
 
 
@@ -82,10 +83,22 @@ def algebra(proof: PolynomialRefutation, supposed: Sequence[Claim], budget: Budg
 
 class _Retelling:
     def __init__(self, proof: PolynomialRefutation, budget: Budget) -> None:
-        self._proof, self._budget = proof, budget
-        self._sources: list[Statement | Claim] = [*proof.statements, *proof.assumed]
-        self._system = PolynomialSystem(proof.claims, budget.check)
-        self._cells = CellNames(self._system.blocks, budget)
+        self._budget = budget
+        sources: list[Statement | Claim] = [*proof.statements, *proof.assumed]
+        rule = ChainRule(proof.claims, proof.order, budget.check) if proof.order else None
+        # Each has its source's position, the claim as it is shown, and the claim as the certificate has it.
+        self._read: list[tuple[int, Claim, Claim]] = (
+            list(rule.comparisons())
+            if rule
+            else [(at, claim, claim) for at, claim in enumerate(proof.claims)]
+        )
+        self._sources = [sources[at] for at, _, _ in self._read]
+        tacit = {at for at, _, claim in self._read if certainty(claim)} | {
+            at for at, _ in (rule.used if rule else ())
+        }
+        self._tacit = [sources[at] for at in sorted(tacit)]
+        self._system = PolynomialSystem([claim for _, _, claim in self._read], budget.check)
+        self._cells = CellNames(self._system.blocks, rule.meanings if rule else {}, budget)
         self._argument = self._sparse(self._system.premises, proof.argument)
         labels = {statement.label for statement in proof.statements}
         letters = (chr(ord("A") + n % 26) + str(n // 26 or "") for n in count())
@@ -118,8 +131,7 @@ class _Retelling:
             expression, terms[at] = self._stated(premises[at])
             terms[at].names.append(name)
             differences.append(Difference(name, expression, premises[at].relation, origin))
-        certain = [s for s, claim in zip(self._sources, self._proof.claims, strict=True) if certainty(claim)]
-        return Algebra(supposed, differences, certain, self._retold(premises, terms, self._argument))
+        return Algebra(supposed, differences, self._tacit, self._retold(premises, terms, self._argument))
 
     def _plain(self, polynomial: Polynomial) -> _Term:
         content, factors = factored(polynomial, self._budget) if polynomial else (0, [])
@@ -127,8 +139,8 @@ class _Retelling:
 
     def _stated(self, premise: Premise) -> tuple[Expression, _Term]:
         """Return the difference that a premise comes from, and what it was multiplied by."""
-        claim = self._proof.claims[premise.source or 0]
-        for expression, powers, number, polynomial in self._readings(claim):
+        _, shown, claim = self._read[premise.source or 0]
+        for expression, powers, number, polynomial in self._readings(shown, claim):
             if polynomial == premise.polynomial:
                 scale = _Term(number, Counter(), [])
                 for factor, power in powers.items():
@@ -142,15 +154,21 @@ class _Retelling:
         return self._cells.expression(premise.polynomial), _Term(ONE, Counter(), [])
 
     def _readings(
-        self, claim: Claim
+        self, shown: Claim, claim: Claim
     ) -> Iterator[tuple[Expression, dict[Polynomial, int], Fraction, Polynomial]]:
         """Yield each difference in a claim, with powers and a number that multiply it to a polynomial."""
-        for link in claim.links if isinstance(claim, Comparison) else ():
+        links = (each.links if isinstance(each, Comparison) else () for each in (shown, claim))
+        for stated, link in zip(*links, strict=True):
             left, relation, right = descending(*link)
             value, equal = self._system.difference(left, right), relation is Relation.EQUAL
             kept = value.kept(equal)
             powers = {f: kept[f] - power for f, power in value.powers.items() if f and value.number}
-            yield _minus(left, right), powers, 1 / abs(value.number or ONE), value.cleared(equal)
+            yield (
+                _minus(*descending(*stated)[::2]),
+                powers,
+                1 / abs(value.number or ONE),
+                value.cleared(equal),
+            )
         for x, y, z, yz, _ in (triple for mutual in mutuals(claim) for triple in mutual.triples()):
             polynomial, given = self._system.determinant((yz & x, z, z & x, yz))
             if any(each[:2] == (given, Relation.GREATER) for each in self._system.premises):

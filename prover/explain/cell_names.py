@@ -1,8 +1,8 @@
 """A polynomial in the masses of cells is written here with `P(...)` terms, as few as can readily be found."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, compress, product
 
 from plg.prover.budget import Budget
 from plg.prover.explain.tuning import NAMED_CUBES, NAMED_PAIRS
@@ -10,6 +10,7 @@ from plg.semantics.encoding.polynomials import Polynomial, multiplied, total
 from plg.semantics.encoding.semialgebraic import Block
 from plg.semantics.language.expressions import Expression, Negation, Number, Probability, Product, Sum
 from plg.semantics.language.formulas import TRUE, Formula, conjoin, negate
+from plg.semantics.language.worlds import truth_values
 
 
 def product_of(number: Fraction, factors: Sequence[Expression]) -> Expression:
@@ -25,8 +26,12 @@ def sum_of(terms: Sequence[Expression]) -> Expression:
 
 
 class CellNames:
-    def __init__(self, blocks: Sequence[Block], budget: Budget) -> None:
-        self._budget = budget
+    """`meanings` gives the term that each outcome stands for, where the variables are rows of tables."""
+
+    def __init__(
+        self, blocks: Sequence[Block], meanings: Mapping[Formula, Probability], budget: Budget
+    ) -> None:
+        self._meanings, self._budget = meanings, budget
         self._events: dict[Polynomial, Formula] = {}  # the shortest formula for each of some sums of cells
         for block in blocks:
             for formula in sorted(_candidates(block), key=lambda each: (each != TRUE, len(str(each)))):
@@ -45,8 +50,14 @@ class CellNames:
     def factors(self, polynomial: Polynomial) -> list[Expression]:
         """Write a polynomial as one factor, or as none if it is the whole mass."""
         if polynomial in self._events:
-            return [Probability(event)] if (event := self._events[polynomial]) != TRUE else []
+            return [self._term(event)] if (event := self._events[polynomial]) != TRUE else []
         return [self.expression(polynomial)]
+
+    def _term(self, event: Formula) -> Expression:
+        if not self._meanings:
+            return Probability(event)
+        (row,) = scope = event.variables
+        return sum_of([self._meanings[each] for each in compress(row.outcomes, truth_values(event, scope))])
 
     def expression(self, polynomial: Polynomial) -> Expression:
         terms = []

@@ -68,6 +68,6 @@ def multiplied(factors: Iterable[Polynomial], tick: Tick) -> Polynomial:
     for factor in factors:
         if (count := len(product.terms) * len(factor.terms)) > POLYNOMIAL_PRODUCTS:
             raise TooManyTerms
-        tick(10 + count)
+        tick(10 + 2 * count)
         product = Polynomial((tuple(sorted(m + n)), v * w) for m, v in product.terms for n, w in factor.terms)
     return product

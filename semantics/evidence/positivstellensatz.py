@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from plg.semantics.evidence.answers import Evidence
+from plg.semantics.language.formulas import Scope
 from plg.semantics.language.statements import Claim, Statement
 
 # Pairs of a monomial, as its cells in order, and a coefficient.
@@ -45,13 +46,15 @@ class SignSplit:
 class PolynomialRefutation(Evidence):
     """No model meets both the statements and the assumed claims.
 
-    Cells and premises are those of their `PolynomialSystem`.
+    Cells and premises are those of their `PolynomialSystem`. With an `order`, the claims are first
+    written by the chain rule.
     """
 
     extension = "positivstellensatz"
     statements: tuple[Statement, ...]
     assumed: tuple[Claim, ...]
     argument: Identity | SignSplit
+    order: Scope = ()
 
     @property
     def claims(self) -> list[Claim]:

@@ -17,8 +17,8 @@ type Argument = Identity | SignSplit
 
 def factored(polynomial: Polynomial, budget: Budget) -> tuple[int, list[Polynomial]]:
     """Return the content and the irreducible factors, each as often as it divides."""
-    budget.check(300 + 30 * len(polynomial.terms))
     variables = sorted({variable for monomial, _ in polynomial.terms for variable in monomial})
+    budget.check(300 + len(polynomial.terms) * (20 + 2 * len(variables)))
     ring = fmpz_mpoly_ctx.get(("x", len(variables)))
     powers = {tuple(map(Counter(m).__getitem__, variables)): weight for m, weight in polynomial.terms}
     whole, parts = ring.from_dict(powers).factor()
@@ -54,6 +54,10 @@ def by_factors(
             return signs.identity(strict, abs(content), [Summand((at,), constant(-sign).terms)], tick)
         factor, new = rest[0], len(signs.premises)
         count, others = rest.count(factor), [other for other in rest if other != factor]
+        for turn in (1, -1):
+            if (known_at := signs.is_positive(factor.scaled(turn))) is not None:
+                return cases(signs, sign * turn**count, strict + [known_at] * count, others)
+        tick(3 * signs.work)
         below, level, above = map(signs.adding, sign_cases(factor))
         if premise.is_strict:
             known = [signs.premises[position].polynomial for position in strict]

@@ -18,7 +18,7 @@ class _Algebraic(Method[Question]):
         return question.target is None and (bool(question.part.nonlinear) or _assumes_products(question))
 
     def prospect(self, question: Question, budget: Budget) -> float:
-        if _is_short(question):
+        if _is_apt(question):
             return SURE if _assumes_products(question) else LIKELY if question.assumed else POSSIBLE
         return POSSIBLE if _assumes_products(question) else UNLIKELY
 
@@ -27,12 +27,31 @@ class Positivstellensatz(_Algebraic):
     traits = Trait.CERTIFIES | Trait.OUTER
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
-        from plg.prover.methods.polynomial.refuting import refutation
+        is_thorough = _is_apt(question) or _assumes_products(question)
+        yield from _refuted(
+            question, budget, tuning.MOST_STEP_WORK if is_thorough else tuning.BROAD_STEP_WORK
+        )
+        raise GaveUp("no polynomial certificate of low degree was found")
 
-        is_apt = _is_short(question) or _assumes_products(question)
-        ceiling = tuning.MOST_STEP_WORK if is_apt else tuning.BROAD_STEP_WORK
-        if not (proof := refutation(question.part, question.assumed, budget, ceiling)):
-            raise GaveUp("no polynomial certificate of low degree was found")
+
+class QuickCertificates(Positivstellensatz):
+    """Most theorems have a certificate of low degree, so a short search goes before branch and prune."""
+
+    def applies(self, question: Question) -> bool:
+        return super().applies(question) and _goes_first(question)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return 2 * SURE
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        work = tuning.QUICK_WORK if _assumes_products(question) else tuning.QUICK_WORK / 10
+        return _refuted(question, budget.at_most(work), tuning.BROAD_STEP_WORK)
+
+
+def _refuted(question: Question, budget: Budget, ceiling: float) -> Iterator[Enclosure]:
+    from plg.prover.methods.polynomial.refuting import refutation
+
+    if proof := refutation(question.part, question.assumed, budget, ceiling):
         yield Enclosure(evidence=(proof,), exists=False, clash=() if question.assumed else proof.statements)
 
 
@@ -46,7 +65,8 @@ class LocalModels(_Algebraic):
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         from plg.prover.methods.polynomial.models import model
 
-        if found := model(question.part.statements, question.assumed, self.rounds, budget.at_most(self.work)):
+        statements = question.part.statements
+        if found := model(statements, question.assumed, self.rounds, budget.at_most(self.work)):
             yield Enclosure(evidence=(found,), exists=True)
 
 
@@ -56,8 +76,7 @@ class QuickModels(LocalModels):
     rounds, work = tuning.FIRST_ROUNDS, tuning.FIRST_WORK
 
     def applies(self, question: Question) -> bool:
-        has_products = any(isinstance(each.claim, Comparison) for each in question.part.nonlinear)
-        return super().applies(question) and _is_short(question) and (has_products or bool(question.assumed))
+        return super().applies(question) and _goes_first(question)
 
     def prospect(self, question: Question, budget: Budget) -> float:
         return 2 * FIRST
@@ -81,11 +100,17 @@ class GuessedEnds(Method[Question]):
         yield from side_by_side(ends, budget)
 
 
-def _is_short(question: Question) -> bool:
-    """A few statements tell few worlds apart, however many atoms they have. A network has its own methods."""
+def _goes_first(question: Question) -> bool:
+    """Branch and prune is quicker to find a model of independences and linear statements alone."""
+    has_products = any(isinstance(each.claim, Comparison) for each in question.part.nonlinear)
+    return _is_apt(question) and (has_products or bool(question.assumed))
+
+
+def _is_apt(question: Question) -> bool:
+    """Algebra suits few atoms, or a polynomial claim on a few statements. A network has its own methods."""
     claims = [statement.claim for statement in question.part.statements[: tuning.FEW_STATEMENTS + 1]]
     is_few = len(claims) <= tuning.FEW_STATEMENTS and not any(isinstance(claim, Network) for claim in claims)
-    return is_few or question.part.is_small
+    return question.part.is_small or (is_few and _assumes_products(question))
 
 
 def _assumes_products(question: Question) -> bool:

@@ -68,13 +68,8 @@ class _Level:
 
 
 class CertificateSearch:
-    """`lowest` is the position of the first claim that a certificate is likely to need."""
-
-    def __init__(self, system: PolynomialSystem, lowest: int) -> None:
+    def __init__(self, system: PolynomialSystem) -> None:
         self._root = Signs([block.variables for block in system.blocks], system.premises)
-        own = [p.polynomial for p in system.premises if p.polynomial and (p.source or 0) >= lowest]
-        degrees = [(1,) * len(system.blocks), *map(self._root.degree_of, own)]
-        self._start: Degree = tuple(map(max, zip(*degrees, strict=True)))
         self._levels: dict[tuple[object, ...], _Level] = {}
 
     def refutation(self, most: float, depth: int, budget: Budget) -> Argument | None:
@@ -82,20 +77,23 @@ class CertificateSearch:
         return self._refute(self._root, most, depth, budget)
 
     def _degrees(self, signs: Signs) -> Iterator[Degree]:
-        """The degree rises in one block at a time.
-
-        It starts lower where the claim has been split into factors.
-        """
+        """The degree rises in one block at a time: first until every premise fits, and then beyond."""
         held = [factor.degree for factor in signs.equations + signs.inequalities]
-        degree = [min(first, max([1, *(each[at] for each in held)])) for at, first in enumerate(self._start)]
-        yield tuple(degree)
-        for _ in range(tuning.HIGHEST_RISE):
-            for block in range(len(degree)):
-                degree[block] += 1
-                yield tuple(degree)
+        tops = [max(column) for column in zip(*held, strict=True)]
+        degree = [min(top, 1 if len(tops) > 2 else 2) for top in tops]
+        rises = [
+            block
+            for level in range(max(tops, default=0))
+            for block, top in enumerate(tops)
+            if degree[block] <= level < top
+        ]
+        yield from [tuple(degree)] * bool(held)
+        for block in rises + [block for block, top in enumerate(tops) if top] * tuning.HIGHEST_RISE:
+            degree[block] += 1
+            yield tuple(degree)
 
     def _refute(self, signs: Signs, most: float, depth: int, budget: Budget) -> Argument | None:
-        budget.check(100 + 30 * len(signs.premises))
+        budget.check(signs.work)
         if absurdity := signs.absurdity(budget.check):
             return absurdity
 

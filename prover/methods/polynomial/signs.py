@@ -53,6 +53,9 @@ class Signs:
                 case [((variable,), 1)] if relation is Relation.EQUAL:
                     self._empty[variable] = at
         self.blocks = [[v for v in block if v not in self._empty] for block in blocks]
+        self.work = 100 + sum(
+            30 + 3 * len(each.polynomial.terms) for each in premises
+        )  # that sorting them takes
         self.equations: list[Factor] = []
         self.inequalities: list[Factor] = []
         self.positives: list[Factor] = []  # These are strict, and the cells alone make them at least 0.
@@ -72,6 +75,12 @@ class Signs:
                     self.inequalities.append(factor)
                 elif factor.is_strict:
                     self.positives.append(factor)
+
+    def is_positive(self, polynomial: Polynomial) -> int | None:
+        """Return the position of a premise that says so outright."""
+        return next(
+            (at for at, p in enumerate(self.premises) if p[:2] == (polynomial, Relation.GREATER)), None
+        )
 
     def degree_of(self, polynomial: Polynomial) -> Degree:
         return tuple([sum(v in block for v in polynomial.terms[0][0]) for block in self._all_blocks])

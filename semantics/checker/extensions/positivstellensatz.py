@@ -7,19 +7,27 @@ from collections.abc import Sequence
 
 from plg.semantics.checker.evidence import Established
 from plg.semantics.checker.frames import require_plain
+from plg.semantics.encoding.chain_rule import ChainRule
 from plg.semantics.encoding.polynomials import Polynomial, constant, multiplied, total
 from plg.semantics.encoding.semialgebraic import PolynomialSystem, Premise
 from plg.semantics.errors import require
 from plg.semantics.evidence.positivstellensatz import Identity, PolynomialRefutation, SignSplit
-from plg.semantics.language.statements import Relation, mentioned
+from plg.semantics.language.formulas import Scope
+from plg.semantics.language.statements import Claim, Relation, mentioned
 from plg.semantics.limits import Tick
 
 
 def establish(known: Established, proof: PolynomialRefutation) -> None:
     known.premises.require_in_force(proof.statements)
     require_plain(variable for claim in proof.assumed for variable in mentioned(claim))
-    check_argument(PolynomialSystem(proof.claims, known.tick).premises, proof.argument, known.tick)
+    check_argument(system_of(proof.claims, proof.order, known.tick).premises, proof.argument, known.tick)
     known.add_impossible(proof.assumed)
+
+
+def system_of(claims: Sequence[Claim], order: Scope, tick: Tick) -> PolynomialSystem:
+    if order:
+        claims = [in_rows for _, _, in_rows in ChainRule(claims, order, tick).comparisons()]
+    return PolynomialSystem(claims, tick)
 
 
 def sign_cases(polynomial: Polynomial) -> tuple[Premise, Premise, Premise]:

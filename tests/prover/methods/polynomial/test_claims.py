@@ -25,6 +25,10 @@ THEOREMS = {
     "factors": "P(b | a) != P(b) assuming P(a | b) != P(a)",
     "a divisor of either sign": "(P(a)^2 - P(b)^2) / (P(a) - P(b)) = P(a) + P(b)",
     "a disjunction": f"indep(a, c) or indep(b, c) assuming {SCREENED} and indep(a, b)",
+    "mutual independence": "P(a or b or c or d) = 1 - P(not a) * P(not b) * P(not c) * P(not d) "
+    "assuming indep(a, b, c, d)",
+    "a network": "P(d | a) > P(d) assuming network { a -> b -> c -> d } "
+    "and P(b | a) > P(b) and P(c | b) > P(c) and P(d | c) > P(d)",
     "an empty cell": "P(a) = 0 or P(a) = 1 assuming indep(a, a)",
 }
 
