@@ -77,11 +77,12 @@ class PolicyPool:
         """Add the policies that are new, and return whether there were any."""
         self._budget.check(100 + policies.size / 8)
         count = len(self._columns)
+        masses = self._masses.astype(np.int64) if self._total < 1 << 62 else self._masses
         for policy in policies:
             if (key := np.packbits(policy).tobytes()) not in self._known:
                 self._known.add(key)
                 self._policies.append(policy)
-                self._columns.append(self._masses @ policy.astype(object))
+                self._columns.append(masses @ policy)
         return len(self._columns) > count
 
     def _keep(self, places: list[int]) -> None:
@@ -94,7 +95,7 @@ class PolicyPool:
 
     def _matrices(self) -> tuple[Matrix, Matrix, Matrix]:
         """Return the cone, whose last row adds up the policies; then the numerator and the denominator."""
-        count, columns = len(self._columns), np.array(self._columns, object).reshape(len(self._columns), -1)
+        count, columns = len(self._columns), np.array(self._columns).reshape(len(self._columns), -1)
         self._budget.check(500 + 40 * len(self._rows) + columns.size / 10)
         width, slacks = (
             count + 1 + len(self._loose),
@@ -103,7 +104,9 @@ class PolicyPool:
 
         def entries(weights: Exacts) -> Exacts:
             used = np.flatnonzero(weights[:-1])
-            return np.append(columns[:, used] @ weights[used], np.array([weights[-1] * self._total], object))
+            return np.append(
+                columns[:, used].astype(object) @ weights[used], np.array([weights[-1] * self._total], object)
+            )
 
         lines = [entries(row.weights) for row in self._rows] + [np.array([1] * count + [-1], object)]
         top, bottom = (_matrix([entries(form)], {}, width) for form in self._ratio)
