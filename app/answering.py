@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from plg.prover.budget import Deadline
+from plg.prover.budget import SECOND, Deadline
 from plg.semantics.errors import PlgError
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.statements import Query
@@ -32,7 +32,11 @@ class Reasoner:
 
     def answer(self, theory: Theory, query: Query, under: str, seconds: float) -> Answer:
         with self.prover(theory) as prover:
-            found = prover.answer(query, under, Deadline(seconds))
+            found = prover.answer(query, under, budget := Deadline(seconds))
+        if budget.spent > SECOND / 4:
+            gc.collect(
+                1
+            )  # A long search leaves large arrays in a few cycles, which no count of objects shows.
         extensions = sorted(found.extensions, key=lambda e: (e.lower is not None, e.lower or 0, e.upper or 0))
         notes = unmentioned_notes(query, theory) + found.notes
         found = replace(found, query=query, extensions=tuple(extensions), notes=notes)

@@ -5,6 +5,7 @@ Models of the parts combine into a model of the whole, so a query needs only the
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from math import inf
 from typing import Any, Self, cast
 
@@ -21,7 +22,7 @@ from plg.semantics.language.formulas import Formula, RandomVariable, variables_o
 from plg.semantics.language.statements import Independence, Statement
 from plg.semantics.language.worlds import cell_count
 
-_CONES_KEPT = 4
+_CONES_KEPT, _ENTRIES_KEPT = 4, 1_000_000
 _PARTS_KEPT = 64
 
 
@@ -102,10 +103,9 @@ class Part(Keeper):
         except TooWide:
             self._too_wide = not asked
             raise
-        self._cones = [
-            (cone, frame_of(self.statements, asked, cone.counters)),
-            *self._cones[: _CONES_KEPT - 1],
-        ]
+        cones = [(cone, frame_of(self.statements, asked, cone.counters)), *self._cones]
+        entries = accumulate(len(each.system.matrix.rows) for each, _ in cones)
+        self._cones = cones[: min(_CONES_KEPT, max(2, sum(total <= _ENTRIES_KEPT for total in entries)))]
         return self._cones[0]
 
 
