@@ -27,6 +27,8 @@ SAMPLES = {
     "network clash": _CHAIN + "P(e | a) >= 0.9\n",
     "dropped": "domain animal = {x, y}\nfact not bird(y)\nforall v in animal: P(fly(v) | bird(v)) = 0.9\n"
     "P(bird(x)) = 0.5\nquery P(fly(x))\nquery P(fly(y))\n",
+    "counted": "domain d = 0..13\nforall n in d where n > 0: P(up(n) | up(n - 1)) in [0.9, 0.95]\n"
+    "query P(exists n in d where n < 10: up(n))\n",
     "wide": _PARTS + "forall v in part: P(fails(v)) <= 0.01\nquery P(exists v in part: fails(v))\n",
     "variable": "variable colour in {red, green, blue}\nP(colour = red) = 0.2\n"
     "P(ripe | colour != red) >= 0.5\nquery P(ripe)\n",
