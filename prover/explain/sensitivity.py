@@ -111,19 +111,25 @@ class _Trials:
         return Influence(statement, slopes, narrowing)
 
     def _slope(self, place: int, which: int, number: Fraction) -> Slope:
-        """The number moves the way that weakens its statement, or failing that the other way."""
+        """The number moves the way that weakens its statement, or failing that the other way.
+
+        A point moves both ways, and at a kink each end takes the steeper side.
+        """
         statement, share = self._statements[place], EXACT_STEP if self._is_sharp else ROUGH_STEP
         step = share * (min(abs(number), abs(1 - number)) or ONE)
         stated = stated_interval(statement.claim)
         changes = [(by, _with_number(statement, which, number + by)) for by in (step, -step)]
         changes.sort(key=lambda change: _narrows(stated, stated_interval(change[1].claim)))
+        rates: list[tuple[float, float]] = []
         for by, changed in changes:
             is_probability = stated is not None and 0 <= number <= 1
             if (is_probability and not 0 <= number + by <= 1) or self._budget.exhausted:
                 continue
             if moves := self._moves({place: changed} | dict(self._rest_of_row(place, changed))):
-                return Slope(number, float(moves[0] / by), float(moves[1] / by))
-        return Slope(number)
+                rates.append((float(moves[0] / by), float(moves[1] / by)))
+                if stated and stated.lower < stated.upper:
+                    break
+        return Slope(number, *(max(sides, key=abs) for sides in zip(*rates, strict=True)))
 
     def _rest_of_row(self, place: int, changed: Statement) -> Iterator[tuple[int, Statement]]:
         """Where points on one variable's values add up to 1, the others give way in proportion."""

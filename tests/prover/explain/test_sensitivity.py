@@ -77,3 +77,11 @@ def test_the_report_and_its_refusals():
     assert "undefined has no slopes" in str(base.sensitivity("P(a | false)"))
     with pytest.raises(InputError, match="no slope"):
         base.sensitivity("P(top) > 0")
+
+
+def test_at_a_kink_a_point_shows_its_steeper_side():
+    # The bounds are max(0, p + q - 1) and min(p, q).
+    report = plg.parse("P(a) = 0.5\nP(b) = 0.5").sensitivity("P(a, b)").as_dict()
+    assert [
+        (s["lower_slope"], s["upper_slope"]) for each in report["statements"] for s in each["slopes"]
+    ] == [(1, 1)] * 2
