@@ -42,7 +42,9 @@ class DecisionDiagrams(Method[Question]):
         if len(theory.constraints) > tuning.FEW_CONSTRAINTS:
             return UNLIKELY
         if theory.chances:
-            return FIRST if _is_wide(question) or not (question.target or question.assumed) else LIKELY
+            # A constraint on events with intervals may take a long search, which must not hold up the others.
+            is_plain = not (question.target or question.assumed or theory.constraints)
+            return FIRST if is_plain or _is_wide(question) else LIKELY
         return SURE if not theory.facts else POSSIBLE
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
