@@ -108,6 +108,11 @@ def _row(label: str, ours: float, theirs: float) -> None:
     print(f"  {label:<28}{ours:>9.3f}{theirs:>9.3f}{theirs / ours:>9.2f}x", flush=True)
 
 
+def commands(bench: Bench) -> None:
+    """Each command as a process: at a usual size, at ten times that"""
+    subprocess.run([sys.executable, HERE / "commands.py"], check=True)
+
+
 def dense(bench: Bench) -> None:
     """Two queries as a process: plg, HiGHS over worlds"""
     for name in ("dense_14", "dense_16"):
@@ -211,7 +216,9 @@ def rules(bench: Bench) -> None:
     subprocess.run([sys.executable, HERE / "rules.py", *peer], check=True)
 
 
-SECTIONS = {s.__name__: s for s in (dense, entropy, tables, mci, start, repl, growth, wide, networks, rules)}
+SECTIONS = {
+    s.__name__: s for s in (commands, dense, entropy, tables, mci, start, repl, growth, wide, networks, rules)
+}
 
 
 def main() -> None:
