@@ -1,6 +1,7 @@
 """Everyday interval theories, each with one query: evidence, networks, and rows with a few independences."""
 
 from itertools import product
+from random import Random
 
 
 def interval(random, low=5, high=88, width=(3, 10)):
@@ -57,3 +58,60 @@ def scattered(random, count, independences, prefix=""):
         given = f" | v{parents[node][0]}" if parents[node] else ""
         lines.append(f"{prefix}indep(v{node}, v{other}{given})")
     return "\n".join(lines), _query(random, count)
+
+
+def arithmetic(random, text, term):
+    """Turn the query into a difference, a ratio or an expected utility, with one condition turned round."""
+    event, given = term[2:-1].split(" | ")
+    first, *rest = given.split(", ")
+    turned = first.removeprefix("not ") if first.startswith("not ") else f"not {first}"
+    other = f"P({event} | {', '.join([turned, *rest])})"
+    gain, loss = random.randint(2, 9), random.randint(1, 5)
+    utility = f"{gain} * {term} - {loss} * P(not {event} | {given})"
+    return text, random.choice([f"{term} - {other}", f"{term} / {other}", utility])
+
+
+def diagnosis(random, count, values=3):
+    """Evidence for a many-valued hypothesis."""
+    names, kinds = [f"e{i}" for i in range(count)], [f"d{i}" for i in range(values)]
+    lines = [f"variable d in {{{', '.join(kinds)}}}", f"default evidential d from {', '.join(names)}"]
+    lines += [f"P(d = {kind}) {interval(random, 5, 80 // values)}" for kind in kinds[1:]]
+    lines += [f"P({name} | d = {kind}) {interval(random)}" for name in names for kind in kinds]
+    given = [literal(random, name) for name in random.sample(names, random.randint(1, min(4, count)))]
+    return "\n".join(lines), f"P(d = {random.choice(kinds)} | {', '.join(given)})"
+
+
+def _pieces(random):
+    return random.choice([3, 4, 6, 10, 20])
+
+
+def _nodes(random):
+    return random.choice([4, 6, 8, 12, 20])
+
+
+def _atoms(random):
+    return random.choice([5, 8, 12, 24])
+
+
+# Each kind has its semantics, and makes a theory with its query.
+KINDS = {
+    "evidence": ("mci", lambda r: evidence(r, _pieces(r))),
+    "reports": ("mci", lambda r: evidence(r, _pieces(r), r.choice([1, 1, 2]))),
+    "diagnosis": ("mci", lambda r: diagnosis(r, _pieces(r), r.choice([3, 3, 4]))),
+    "linear": ("mci", lambda r: scattered(r, _atoms(r), 0)),
+    "network": ("mci", lambda r: network(r, _nodes(r))),
+    "default-network": ("mci", lambda r: network(r, _nodes(r), "default ")),
+    "default-indep": ("mci", lambda r: scattered(r, _atoms(r), r.randint(1, 3), "default ")),
+    "arithmetic": (
+        "mci",
+        lambda r: arithmetic(r, *KINDS[r.choice(["evidence", "linear", "default-network"])][1](r)),
+    ),
+    "me-network": ("me", lambda r: network(r, _nodes(r))),
+    "me-indep": ("me", lambda r: scattered(r, r.choice([5, 8, 12, 20]), r.randint(1, 4))),
+}
+
+
+def ordinary(kind, seed):
+    """Return a theory, its query and its semantics."""
+    under, make = KINDS[kind]
+    return *make(Random(f"{kind} {seed}")), under
