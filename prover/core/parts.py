@@ -19,7 +19,7 @@ from plg.semantics.encoding.linear import Constraint, linear_part
 from plg.semantics.errors import TooWide
 from plg.semantics.evidence.proofs import Frame
 from plg.semantics.language.formulas import Formula, RandomVariable, variables_of
-from plg.semantics.language.statements import Independence, Statement
+from plg.semantics.language.statements import Independence, Network, Statement
 from plg.semantics.language.worlds import cell_count
 
 _CONES_KEPT, _ENTRIES_KEPT = 4, 1_000_000
@@ -53,6 +53,11 @@ class Part(Keeper):
     @cached_property
     def nonlinear(self) -> list[Statement]:
         return [statement for statement in self.statements if not linear_part(statement)[1]]
+
+    @cached_property
+    def has_network(self) -> bool:
+        """Whether a network with some arrow is stated. One with none says no more than an `indep`."""
+        return any(isinstance(each.claim, Network) and each.claim.edges for each in self.nonlinear)
 
     @cached_property
     def is_small(self) -> bool:

@@ -13,7 +13,7 @@ from plg.prover.methods.diagrams import tuning
 from plg.prover.methods.networks.method import has_independences
 from plg.semantics.language.expressions import probabilities
 from plg.semantics.language.formulas import Iff
-from plg.semantics.language.statements import Comparison, Fact, Network, expressions_in, mentioned
+from plg.semantics.language.statements import Comparison, Fact, expressions_in, mentioned
 
 if TYPE_CHECKING:
     from plg.semantics.encoding.bits import BitTheory
@@ -35,7 +35,7 @@ class DecisionDiagrams(Method[Question]):
 
     def prospect(self, question: Question, budget: Budget) -> float:
         """It leads where most statements are the probabilities of single events, as in a fault tree."""
-        if question.part.kept(_has_edges):
+        if question.part.has_network:
             return UNLIKELY
         if (theory := bits_of(question.part, budget)) is None:
             return UNLIKELY
@@ -65,7 +65,7 @@ class ProductEntropy(Method[Question]):
 
     def applies(self, question: Question) -> bool:
         is_numeric = question.expression or isinstance(question.target, Comparison)
-        return bool(is_numeric) and _is_wide(question) and not question.part.kept(_has_edges)
+        return bool(is_numeric) and _is_wide(question) and not question.part.has_network
 
     def prospect(self, question: Question, budget: Budget) -> float:
         return FIRST
@@ -97,10 +97,6 @@ def _adds_to_networks(question: Question, theory: BitTheory) -> bool:
     claims = [statement.claim for statement in question.part.statements]
     read = {v for each in (*claims, *question.assumed, question.target) if each for v in mentioned(each)}
     return bool(theory.definitions) or not read <= theory.dag.index.keys() or _is_wide(question)
-
-
-def _has_edges(part: Part) -> bool:
-    return any(isinstance(each.claim, Network) and each.claim.edges for each in part.nonlinear)
 
 
 def _is_wide(question: Question) -> bool:

@@ -8,7 +8,7 @@ from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.questions import LIKELY, POSSIBLE, SURE, Ask, Method, Question, Trait
 from plg.prover.methods.nonlinear.tuning import FEW_STATEMENTS
 from plg.semantics.evidence.proofs import Model
-from plg.semantics.language.statements import Claim, Network
+from plg.semantics.language.statements import Claim
 
 if TYPE_CHECKING:  # A linear theory has no need to load it.
     from plg.prover.methods.nonlinear.problem import Problem
@@ -25,7 +25,7 @@ class BranchAndPrune(Method[Question]):
         if question.part.nonlinear:
             is_short = question.target is None and len(question.part.statements) <= FEW_STATEMENTS
             # A network's own models are tables, which are easier to read than a list of worlds.
-            is_short &= not any(isinstance(each.claim, Network) for each in question.part.nonlinear)
+            is_short &= not question.part.has_network
             return LIKELY if question.part.is_small or is_short else POSSIBLE
         if question.is_dense(budget):
             return POSSIBLE

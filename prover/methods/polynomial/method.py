@@ -10,7 +10,7 @@ from plg.prover.core.turns import side_by_side
 from plg.prover.methods.polynomial import tuning
 from plg.semantics.encoding.linear import linear_part
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.statements import Comparison, Network, Statement
+from plg.semantics.language.statements import Comparison, Statement
 
 
 class _Algebraic(Method[Question]):
@@ -108,8 +108,7 @@ def _goes_first(question: Question) -> bool:
 
 def _is_apt(question: Question) -> bool:
     """Algebra suits few atoms, or a polynomial claim on a few statements. A network has its own methods."""
-    claims = [statement.claim for statement in question.part.statements[: tuning.FEW_STATEMENTS + 1]]
-    is_few = len(claims) <= tuning.FEW_STATEMENTS and not any(isinstance(claim, Network) for claim in claims)
+    is_few = len(question.part.statements) <= tuning.FEW_STATEMENTS and not question.part.has_network
     return question.part.is_small or (is_few and _assumes_products(question))
 
 
