@@ -21,6 +21,7 @@ from plg.prover.explain.links import against_number, links_in
 from plg.prover.explain.models import Attainment, Countermodel, ModelFinder
 from plg.prover.explain.proof_files import parts_in_force
 from plg.prover.explain.separations import separation_lines
+from plg.prover.explain.small_models import are_independent
 from plg.prover.explain.tuning import (
     ALGEBRA_WAYS,
     DERIVATION_STEPS,
@@ -44,7 +45,7 @@ from plg.semantics.evidence.derivations import Derivation
 from plg.semantics.evidence.graphoid import IndependenceProof
 from plg.semantics.evidence.networks import NetworkBounds
 from plg.semantics.evidence.positivstellensatz import PolynomialRefutation, SignSplit
-from plg.semantics.evidence.proofs import BranchedBound, Refutation, Split
+from plg.semantics.evidence.proofs import BranchedBound, LinearBound, Refutation, Split
 from plg.semantics.language.affine import ZERO
 from plg.semantics.language.expressions import Expression, Number, Probability, probabilities
 from plg.semantics.language.formulas import TRUE, Formula
@@ -256,6 +257,8 @@ class HardExplainer:
         slack = 0 if answer.exact else tight_gap(end)
         loose, statements = _side(upper, end + slack if upper else end - slack), list(self._statements)
         if (bets := bets_for(answer.evidence, upper)) and _side(upper, bets.bound).within(loose):
+            if answer.exact and _are_forced(bets, answer.evidence):
+                return bets
             used = {constraint.source for constraint in (*bets.excluding, *(bet for bet, _ in bets.stakes))}
             statements = [statement for statement in statements if statement in used]
         # A few statements that suffice are found in a few tries. To show that many are all needed takes long.
@@ -267,6 +270,16 @@ class HardExplainer:
     def _basis_of_verdict(self, answer: Answer) -> Basis:
         verdict = answer.status, answer.holds
         return _shrunk(self._statements, answer, lambda a: (a.status, a.holds) == verdict, self._budget)
+
+
+def _are_forced(bets: Bets, evidence: Sequence[Evidence]) -> bool:
+    """Whether no fewer of these bets would give the bound.
+
+    Any that do must break even in each world of a model that attains it, and that may leave just one choice.
+    """
+    attaining = [each for each in evidence if isinstance(each, LinearBound) and each.upper == bets.upper]
+    features = [constraint.feature for constraint, _ in bets.stakes]
+    return bool(features) and not bets.excluding and are_independent(features, attaining)
 
 
 def _are_mirror_images(way: list[Claim], other: list[Claim]) -> bool:

@@ -124,6 +124,7 @@ class _RepairSearch:
         self._theory, self._budget, self._prover = theory, budget, Prover(theory)
         self.steps = [budget]  # if one of these is exhausted, a statement may have gone unmeasured
         forms = hard_forms(theory)
+        self._measured: dict[tuple[Statement, frozenset[Statement]], _Widening] = {}
         self._positions: dict[object, int] = {}
         for position, statement in enumerate(theory.statements):
             form = forms.get(position, statement)
@@ -144,12 +145,19 @@ class _RepairSearch:
     def _restoring(self) -> Budget:
         return self._budget.at_most(RESTORING_WORK)
 
+    def _widened(self, statement: Statement, others: Prover, step: Callable[[], Budget]) -> _Widening | None:
+        """Where the clash is the whole theory, putting a statement back repeats its measurement."""
+        key = statement, frozenset(others.theory.statements)
+        if key not in self._measured and (found := _widened(statement, others, step)):
+            self._measured[key] = found
+        return self._measured.get(key)
+
     def options(self, found: Consistency) -> list[_Widening]:
         """Find how each statement would have to widen to meet the rest of its clash, the least first."""
         options = []
-        for statement in _heaviest_first(found)[:CANDIDATES]:
+        for statement in _candidates(found):
             others = Prover(Theory(tuple([other for other in found.clash if other is not statement])))
-            if not self._budget.exhausted and (option := _widened(statement, others, self._measuring)):
+            if not self._budget.exhausted and (option := self._widened(statement, others, self._measuring)):
                 options.append(option)
         return sorted(
             options, key=lambda o: (o.shortfall.gap, o.amount, -self._position(o.shortfall.statement))
@@ -182,7 +190,7 @@ class _RepairSearch:
             others = self._with(edits)
             if self._with(unchanged).consistency(self._restoring()).consistent:
                 return unchanged
-        if wider := _widened(statement, others, self._restoring):
+        if wider := self._widened(statement, others, self._restoring):
             edit = replace(edits[position], claims=wider.claims, widening=wider.amount)
         else:
             edit = replace(edits[position], claims=_given_up([statement])[1])
@@ -197,8 +205,11 @@ def replacements(edit: Edit) -> list[Statement]:
     ]
 
 
-def _heaviest_first(found: Consistency) -> list[Statement]:
-    """The more a refutation stakes on a statement, the less that statement has to give."""
+def _candidates(found: Consistency) -> list[Statement]:
+    """The more a refutation stakes on a statement, the less that statement has to give.
+
+    In a long clash, the heaviest instance of a `forall` stands for them all.
+    """
     stakes: dict[Statement | None, Fraction] = {}
     for proof in found.evidence:
         if isinstance(proof, Refutation) and isinstance(proof.branch.end, Exclusion):
@@ -206,7 +217,13 @@ def _heaviest_first(found: Consistency) -> list[Statement]:
             for position, stake in proof.branch.end.multipliers:
                 if position < len(constraints):
                     stakes[constraints[position].source] = abs(stake)
-    return sorted(found.clash, key=lambda statement: stakes.get(statement, ZERO))[::-1]
+    heaviest = sorted(found.clash, key=lambda statement: stakes.get(statement, ZERO))[::-1]
+    if len(heaviest) <= CANDIDATES:
+        return heaviest
+    kinds: dict[object, Statement] = {}
+    for each in heaviest:
+        kinds.setdefault(each.span or each, each)
+    return list(kinds.values())[:CANDIDATES]
 
 
 def _given_up(clash: Sequence[Statement]) -> tuple[Statement, tuple[Claim, ...]]:

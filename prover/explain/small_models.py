@@ -25,7 +25,7 @@ from plg.semantics.evidence.mixtures import Mixture, WorldTables
 from plg.semantics.evidence.proofs import LinearBound, Model, Witness
 from plg.semantics.language.affine import ONE
 from plg.semantics.language.expressions import probabilities
-from plg.semantics.language.formulas import TRUE, Formula, RandomVariable, Scope
+from plg.semantics.language.formulas import TRUE, Formula, RandomVariable, Scope, variables_of
 from plg.semantics.language.independence import mutuals
 from plg.semantics.language.statements import Claim, Relation, Statement, expressions_in, mentioned
 from plg.semantics.language.worlds import cell_values
@@ -34,7 +34,7 @@ MOST_VARIABLES = 30
 MOST_WORLDS = 600  # to start from
 MOST_ROWS = 120
 ATTEMPTS = 12  # orders in which the worlds are tried
-ATTEMPT_WORK = 20_000  # worlds times rows, over all the attempts after the first
+ATTEMPT_WORK = 3000  # worlds times rows, over all the attempts after the first
 
 type World = tuple[int, ...]
 
@@ -144,11 +144,7 @@ def _reductions(
     truth, weights = WorldTables(scope, listed), [_exact(weight) for weight in worlds.values()]
     rows: list[_WorldRow] = []
     for constraint in [possible(TRUE), *constraints]:
-        values = [fmpq()] * len(listed)
-        for formula, weight in constraint.feature.terms:
-            values = [
-                v + _exact(weight) if on else v for v, on in zip(values, truth.flags(formula), strict=True)
-            ]
+        values = _values(constraint.feature, truth)
         floor = _round_below(_dot(values, weights)) if constraint.strict else fmpq()
         rows.append(_WorldRow(values, floor, constraint.relation is Relation.EQUAL or not rows))
     random, order = Random(0), sorted(range(len(listed)), key=lambda n: -sum(listed[n]))
@@ -159,6 +155,22 @@ def _reductions(
             return
         yield {listed[place]: Fraction(int(weight.p), int(weight.q)) for place, weight in found.items()}
         random.shuffle(order)
+
+
+def are_independent(features: Sequence[Feature], evidence: Sequence[Evidence]) -> bool:
+    """Whether the features are known to be linearly independent on the worlds of a model in the evidence."""
+    scope = variables_of([formula for feature in features for formula, _ in feature.terms])
+    if len(features) > MOST_ROWS or not (worlds := next(_listings(evidence, scope), None)):
+        return False
+    truth = WorldTables(scope, list(worlds))
+    return fmpq_mat([_values(feature, truth) for feature in features]).rank() == len(features)
+
+
+def _values(feature: Feature, truth: WorldTables) -> list[fmpq]:
+    values = [fmpq()] * truth.cells
+    for formula, weight in feature.terms:
+        values = [v + _exact(weight) if on else v for v, on in zip(values, truth.flags(formula), strict=True)]
+    return values
 
 
 def _exact(value: Fraction) -> fmpq:

@@ -21,7 +21,6 @@ from plg.prover.core.variable_orders import orders
 from plg.prover.methods.diagrams import tuning
 from plg.semantics.encoding.bit_programs import BitProgram, Form
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.affine import ZERO
 from plg.semantics.language.formulas import Atom, Formula
 
 type Point = Sequence[Fraction]  # a probability for each chance
@@ -55,7 +54,8 @@ class Passes(Keeper):
     def weights(self, form: Form) -> tuple[Exacts, int]:
         """Return whole weights for the free bits and then the constant, and what they must be divided by."""
         scale = lcm(*[weight.denominator for weight in form.values()])
-        return np.array([int(form.get(bit, ZERO) * scale) for bit in (*self.free, None)], object), scale
+        whole = {bit: int(weight * scale) for bit, weight in form.items()}
+        return np.array([whole.get(bit, 0) for bit in (*self.free, None)], object), scale
 
     def values(self, policy: Policy, weights: Exacts) -> Exacts:
         """Return a form's value in each class."""

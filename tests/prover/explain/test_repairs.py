@@ -134,3 +134,12 @@ def test_a_repair_keeps_the_rest_of_its_line(line):
     assert "replace line 2 with" in str(base.check()) and mended.check().consistent
     assert len(mended.theory.statements) == len(base.theory.statements)
     assert mended.theory.queries == base.theory.queries
+
+
+def test_one_instance_of_a_forall_is_measured_in_a_long_clash():
+    people = ", ".join(f"p{n}" for n in range(20))
+    text = f"domain d = {{{people}}}\nforall x in d: P(wins(x)) <= 1/25\nfact exists x in d: wins(x)"
+    diagnosis = plg.parse(text).check()
+    gaps = [(each.statement.span.line, each.gap) for each in diagnosis.repair.shortfalls]
+    assert sorted(gaps) == [(2, Fraction(1, 5)), (3, Fraction(1, 5))]
+    assert plg.parse(pasted(text, diagnosis)).check().consistent
