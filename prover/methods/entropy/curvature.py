@@ -8,14 +8,17 @@ of `KL`, and if the shares add up to less than 1, no other model is as high.
 """
 
 from collections.abc import Mapping
-from math import inf, log, sqrt
+from fractions import Fraction
+from math import expm1, inf, log, log1p, sqrt
 
 import numpy as np
 
 from plg.prover.core.cells import tables
+from plg.prover.core.rounding import simplest_between
+from plg.prover.methods.entropy.tuning import ENTROPY_ERROR
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.background import Background
-from plg.semantics.language.formulas import Formula, negate
+from plg.semantics.language.formulas import Formula
 from plg.semantics.language.independence import Mutual, mutuals
 from plg.semantics.language.statements import Claim, SetIndependence
 
@@ -38,11 +41,11 @@ def _of_table(
     measure: Measure,
     stated: Background,
 ) -> float:
-    # A force on a cell's negation is the opposite one on the cell, but for a constant.
-    psi = np.array([[forces.get(cell, 0.0) - forces.get(negate(cell), 0.0) for cell in row] for row in table])
-    interaction = max(float(np.ptp(row - psi, axis=1).max()) for row in psi)
     masses = np.array([[float(measure(cell)) for cell in row] for row in table])
-    if not interaction or not masses.any():
+    psi = np.array([[forces.get(cell, 0.0) for cell in row] for row in table])
+    psi = psi[np.ix_(masses.any(axis=1), masses.any(axis=0))]
+    interaction = max((float(np.ptp(row - psi, axis=1).max()) for row in psi), default=0.0)
+    if not interaction:
         return 0.0
     stiffness = [_pinsker(masses.sum(axis=axis) / masses.sum()) for axis in (1, 0)]
     if len(mutual.groups) == 2:
@@ -59,3 +62,24 @@ def _pinsker(margin: np.ndarray) -> float:
     """Return a `k` such that the divergence from this margin is at least `k` times the squared variation."""
     top = float(margin.max())
     return log(top / (1 - top)) / (2 * top - 1) if 0.501 < top < 1 else 2.0
+
+
+def reach(value: float, mass: float, divergence: float) -> tuple[Fraction | None, Fraction | None]:
+    """Return how low and how high a probability can be within a divergence, given its condition's mass."""
+    if (spent := -expm1(-divergence)) >= mass:
+        return None, None
+    # The condition may shrink, which leaves this much for the divergence given it.
+    own = -log1p(-spent / mass)
+    # That divergence is at least the squared move, over twice the greatest variance on the way.
+    ends = []
+    for start in (1 - value, value):
+        move = sqrt(own / 2)
+        for _ in range(4):
+            nearest = min(max(0.5, start), start + move)
+            move = sqrt(2 * own * nearest * (1 - nearest))
+        ends.append(Fraction(move + 10 * ENTROPY_ERROR))
+    exact, (down, up) = Fraction(value), ends
+    return (
+        simplest_between(exact - down * Fraction(21, 20), exact - down),
+        simplest_between(exact + up, exact + up * Fraction(21, 20)),
+    )

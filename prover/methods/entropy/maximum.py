@@ -8,8 +8,9 @@ limit leaves the multiplier of an inequality positive only where the inequality 
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,21 +23,36 @@ from plg.prover.core.support import Unsettled, in_long_floats
 from plg.prover.core.tuning import LARGEST_FALL
 from plg.prover.methods.entropy import marginals, tuning
 from plg.semantics.encoding.entropy import EntropyModel
+from plg.semantics.encoding.linear import Constraint, Feature
 from plg.semantics.language.formulas import TRUE, Formula
+from plg.semantics.language.statements import Relation
+
+
+class Spring(NamedTuple):
+    """It draws `E[feature]` toward 0, which is missed by `2 give sinh(x)` as the multiplier moves by `x`."""
+
+    feature: Feature
+    pull: float  # the multiplier at which it is at rest
+    give: float
 
 
 class MaximumEntropy:
     """The search raises `Unsettled` when Newton's method does not converge."""
 
-    def __init__(self, cone: Cone, budget: Budget, prior: Floats | None = None) -> None:
+    def __init__(
+        self, cone: Cone, budget: Budget, prior: Floats | None = None, springs: Sequence[Spring] = ()
+    ) -> None:
         """The entropy is relative to a `prior`, if that gives a logarithm for each cell."""
         self.cone, self._prior = cone, np.zeros(0) if prior is None else prior[cone.possible_cells]
         self._probabilities: dict[Formula, Fraction] = {}
         matrix = cone.live_matrix.above(cone.live_row(TRUE))
         self._separators = _separator_sums(cone)
-        whole = _with_separator_columns(matrix, self._separators)
         interior = cone.support.interior[cone.support.alive]
         interior = interior / interior[(matrix.depths == 0) & ~matrix.is_slack].sum()
+        whole, self._start = _with_springs(matrix, cone, springs)
+        self._start[: len(self._prior)] += self._prior
+        interior = np.append(interior, np.exp(self._start[matrix.width :]))
+        whole = _with_separator_columns(whole, self._separators)
         found = []
         with np.errstate(all="ignore"):
             for make in (in_doubles, in_long_floats):
@@ -48,9 +64,10 @@ class MaximumEntropy:
         drift, point, multipliers = min(found, key=lambda each: each[0])
         if drift > tuning.ENTROPY_DRIFT:
             raise Unsettled
-        self.point = scattered(point, cone.support.alive)
+        self.point = scattered(point[: matrix.width], cone.support.alive)
         # The model is proportional to exp(Σ multiplier feature), with one multiplier for each row.
         self.multipliers = scattered(multipliers[: matrix.height - 1], cone.live_rows)
+        self.pulls = multipliers[matrix.height :][: len(springs)] + [spring.pull for spring in springs]
 
     def _sums(self, point: Floats) -> Floats:
         rows = self._separators
@@ -64,7 +81,7 @@ class MaximumEntropy:
         slack_rows = matrix.rows[matrix.entries_in_columns(slacks)]
         stiffness = np.where(np.arange(matrix.width) < width, 1.0, -1.0)
         logs, target = np.log(np.append(point, self._sums(point))), np.zeros(matrix.width)
-        target[: len(self._prior)] = self._prior
+        target[:width] = self._start
         floor = np.full(matrix.width, tuning.LOWEST_LOG)
         pressure, tolerance, least = np.zeros(len(slacks)), tuning.ROUGHLY, inf
         for stage in range(tuning.ENTROPY_STAGES):
@@ -133,7 +150,7 @@ class MaximumEntropy:
         )
         return EntropyModel(system.tree, tables, multipliers, self.entropy)
 
-    @property
+    @cached_property
     def entropy(self) -> float:
         cells = self.point[: self.cone.system.cells][self.cone.possible_cells]
         sums = self._sums(self.point[self.cone.support.alive])
@@ -169,15 +186,39 @@ def _separator_sums(cone: Cone) -> Matrix:
     return Matrix(*entries, rows.scales, rows.depths, rows.is_slack)
 
 
+def _with_springs(matrix: Matrix, cone: Cone, springs: Sequence[Spring]) -> tuple[Matrix, Floats]:
+    """Add a row and two columns for each spring. Return each column's prior logarithm too."""
+    if not springs:
+        return matrix, np.zeros(matrix.width)
+    features = [
+        cone.counters.constraint(Constraint(each.feature, Relation.EQUAL)).feature for each in springs
+    ]
+    rows = reduce(Matrix.above, map(cone.system.row, features)).part(columns=cone.support.alive)
+    pulls, gives = np.array([(each.pull, each.give) for each in springs]).T
+    logs = np.bincount(rows.columns, rows.approximate * pulls[rows.rows], matrix.width)
+    owners, signs = np.repeat(np.arange(rows.height), 2), np.tile([1, -1], rows.height)
+    depths = np.zeros(rows.height, np.intp)
+    depths[rows.rows] = matrix.depths[rows.columns]
+    return _with_own_columns(matrix, rows, owners, signs, depths), np.append(logs, np.log(gives)[owners])
+
+
 def _with_separator_columns(matrix: Matrix, sums: Matrix) -> Matrix:
-    count = sums.height
-    rows = np.append(sums.rows, np.arange(count))
-    order = np.argsort(rows, kind="stable")
-    signs = np.append(sums.approximate, -np.ones(count))[order]
-    columns = np.append(sums.columns, matrix.width + np.arange(count))[order]
-    shape = (
-        np.append(matrix.depths, matrix.depths[sums.columns[np.searchsorted(sums.rows, np.arange(count))]]),
-        np.append(matrix.is_slack, np.zeros(count, bool)),
+    owners = np.arange(sums.height)
+    depths = matrix.depths[sums.columns[np.searchsorted(sums.rows, owners)]]
+    return _with_own_columns(matrix, sums, owners, -np.ones(sums.height, int), depths)
+
+
+def _with_own_columns(
+    matrix: Matrix, more: Matrix, owners: Indices, signs: Indices, depths: Indices
+) -> Matrix:
+    """Add more rows, and new columns that each have one sign in the one row that owns it."""
+    shape = np.append(matrix.depths, depths[owners]), np.append(matrix.is_slack, np.zeros(len(owners), bool))
+    entries = (
+        np.append(more.rows, owners),
+        np.append(more.columns, matrix.width + np.arange(len(owners))),
+        np.append(more.exact, signs.astype(object) * more.scales[owners]),
+        np.append(more.approximate, signs),
     )
-    definitions = Matrix(rows[order], columns, signs.astype(int).astype(object), signs, sums.scales, *shape)
-    return matrix.widened(*shape).above(definitions)
+    order = np.argsort(entries[0], kind="stable")
+    rows, columns, exact, approximate = (each[order] for each in entries)
+    return matrix.widened(*shape).above(Matrix(rows, columns, exact, approximate, more.scales, *shape))

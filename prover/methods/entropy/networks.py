@@ -7,9 +7,10 @@ global maximum. If not, the rows are tied again and climbed from there, to a loc
 `contraction` may prove to be the highest. With side statements it is the Lagrangian that is so maximised.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -19,19 +20,20 @@ from plg.prover.core.cells import cells_read, uncancelled
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.estimates import estimate, nearly_meets
 from plg.prover.methods.entropy.contraction import highest_peak
-from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, FACTOR_RAREST
+from plg.prover.methods.entropy.tuning import ENTROPY_ERROR, ENTROPY_NOISE, ENTROPY_TIE, FACTOR_RAREST
+from plg.prover.methods.entropy.zeros import emptied_rows
 from plg.prover.methods.networks.credal import changed
 from plg.prover.methods.networks.diagram import Array, Layer
 from plg.prover.methods.networks.engine import NetworkEngine
 from plg.prover.methods.networks.problem import RowProblem
 from plg.prover.methods.networks.program import RowProgram
 from plg.prover.methods.networks.solver import Solver
-from plg.prover.methods.networks.tuning import BISECTIONS, EMPTYING, ROOT_STEPS, SWEEPS
-from plg.semantics.checker.claims import Measure
+from plg.prover.methods.networks.tuning import BISECTIONS, ROOT_STEPS, SWEEPS
+from plg.semantics.encoding.linear import conditions
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.language.expressions import Expression
-from plg.semantics.language.formulas import Formula, conjoin, negate
-from plg.semantics.limits import NUMERICAL_EQUALITY, Tick
+from plg.semantics.language.statements import Statement
+from plg.semantics.limits import Tick
 
 
 def entropy_value(engine: NetworkEngine, expression: Expression, budget: Budget) -> Enclosure:
@@ -40,33 +42,37 @@ def entropy_value(engine: NetworkEngine, expression: Expression, budget: Budget)
     credal = solver.credal
     if not credal.choices(expression):
         return solver.bounds(expression, budget)
-    if (model := solver.kept(_entropy_model, budget.check)) is None:
+    models, proved = solver.kept(_entropy_models, budget.check)
+    values = [_value(model, expression, budget.check) for model in models]
+    if not values or (value := values[0]) is None:
         return Enclosure()
-    measure = model.measure(budget.check)
-    try:
-        value, scale = estimate(expression, measure)
-    except ZeroDivisionError:
-        return Enclosure()
-    if any(0 < measure(cell) < model.rarest for cell in cells_read(expression)):
-        return Enclosure()
-    value = next(
-        (Fraction(end) for end in (0, 1) if abs(value - end) < Fraction(ENTROPY_NOISE) * scale), value
-    )
-    bound = value if model.proved else None
-    return Enclosure(bound, bound, (value, value), numerical=True)
+    if not proved or None in values:
+        return Enclosure(None, None, (value, value), numerical=True)
+    found = [each for each in values if each is not None]
+    return Enclosure(min(found), max(found), (value, value), numerical=True)
 
 
 class _Model(NamedTuple):
     tables: Tables  # in floating-point precision
-    proved: bool  # to be the global maximum
-    certain: Formula  # a multiplier only nearly empties what this forbids
+    entropy: float
     rarest: Fraction  # a lesser probability may stand for a true 0
 
-    def measure(self, tick: Tick) -> Measure:
-        return cache(lambda formula: self.tables.probability(formula & self.certain, tick))
+
+def _value(model: _Model, expression: Expression, tick: Tick) -> Fraction | None:
+    measure = cache(lambda formula: model.tables.probability(formula, tick))
+    try:
+        value, scale = estimate(expression, measure)
+    except ZeroDivisionError:
+        return None
+    if any(0 < measure(cell) < model.rarest for cell in cells_read(expression)):
+        return None
+    return next(
+        (Fraction(end) for end in (0, 1) if abs(value - end) < Fraction(ENTROPY_NOISE) * scale), value
+    )
 
 
-def _entropy_model(solver: Solver, tick: Tick) -> _Model | None:
+def _entropy_models(solver: Solver, tick: Tick) -> tuple[list[_Model], bool]:
+    """Return the best models found, and whether no other is as high."""
     credal = solver.credal
     # The induction keeps each entry in its range. What else is said of a row needs a multiplier.
     general = [
@@ -78,24 +84,26 @@ def _entropy_model(solver: Solver, tick: Tick) -> _Model | None:
     statements = [*[side.statement for side in credal.sides], *dict.fromkeys(general)]
     program = RowProgram(statements)
     if program.terms:
-        return None
-    program.constraints = {uncancelled(feature): kind for feature, kind in program.constraints.items()}
-    climb = _Climb(RowProblem(credal, program, {}, tick, range(len(credal.dag.nodes))), tick)
-    for tied in (False, True):
-        entries, settled = climb.solve(tied)
-        if settled:
-            proved = not tied or climb.is_highest()
-            rows = [tuple(map(Fraction, row)) for row in entries.tolist()]
-            rows = [row[: len(points[0])] for row, points in zip(rows, climb.diagram.polytopes, strict=True)]
-            changes = climb.problem.changes([tuple([entry / sum(row) for entry in row]) for row in rows])
-            tables = Tables(credal.dag, changed(credal.inside.rows, changes))
-            certain = conjoin(*credal.reading.loose)
-            stray = tables.probability(negate(certain), tick) if credal.reading.loose else 0
-            model = _Model(tables, proved, certain, max(stray / NUMERICAL_EQUALITY, Fraction(climb.rarest)))
-            measure = model.measure(tick)
-            if all(nearly_meets(statement.claim, measure, strictly=False) for statement in statements):
-                return model
-    return None
+        return [], False
+    stated = {uncancelled(feature): kind for feature, kind in program.constraints.items()}
+    program.constraints = {f: kind for f, kind in stated.items() if len({w > 0 for _, w in f.terms}) == 2}
+    bans = [
+        f
+        for f, kind in stated.items()
+        if f not in program.constraints and any(kind or w < 0 for _, w in f.terms)
+    ]
+    needed = [condition for statement in statements for condition in conditions(statement.claim)]
+    models, best, unproved = list[_Model](), -inf, -inf
+    for rows in emptied_rows(credal, [formula for ban in bans for formula, _ in ban.terms], tick):
+        inside = rows.inside
+        if bans and not (credal.meets([], inside, tick) and all(inside.probability(c, tick) for c in needed)):
+            continue
+        climb = _Climb(RowProblem(rows, program, {}, tick, range(len(credal.dag.nodes))), tick)
+        model, ceiling = climb.peak(statements, best - ENTROPY_TIE)
+        unproved = max(unproved, ceiling)
+        if model:
+            models, best = [*models, model], max(best, model.entropy)
+    return [model for model in models if model.entropy >= best - ENTROPY_TIE], unproved < best - ENTROPY_TIE
 
 
 class _Climb:
@@ -107,11 +115,33 @@ class _Climb:
         others = vertices @ (1 - np.eye(vertices.shape[2]))
         self._least_left, self._most_left = others.min(axis=1), others.max(axis=1)
         self._entries: Array = vertices.mean(axis=1)
-        self.rarest = 0.0
+        self._rarest = 0.0
         self._multipliers: Array = np.zeros(len(problem.constraints))
 
-    def solve(self, tied: bool) -> tuple[Array, bool]:
-        """Return the rows, and whether they are one model that meets the conditions for a maximum."""
+    def peak(self, statements: Sequence[Statement], floor: float) -> tuple[_Model | None, float]:
+        """Return a model, unless all are below the floor, and a ceiling for any others that are as high."""
+        ceiling, settled = self.solve(tied=False)
+        if ceiling < floor:
+            return None, ceiling
+        if settled and (model := self._model(ceiling, statements)):
+            return model, -inf
+        if self.solve(tied=True)[1]:
+            proved = self.is_highest()
+            if model := self._model(self._tied(self._multipliers @ self.problem.constraints)[0], statements):
+                return model, -inf if proved else max(ceiling, model.entropy)
+        return None, ceiling
+
+    def _model(self, entropy: float, statements: Sequence[Statement]) -> _Model | None:
+        credal, rows = self.problem.credal, [tuple(map(Fraction, row)) for row in self._entries.tolist()]
+        rows = [row[: len(points[0])] for row, points in zip(rows, self.diagram.polytopes, strict=True)]
+        changes = self.problem.changes([tuple([entry / sum(row) for entry in row]) for row in rows])
+        tables = Tables(credal.dag, changed(credal.inside.rows, changes))
+        measure = cache(lambda formula: tables.probability(formula, self._tick))
+        is_model = all(nearly_meets(statement.claim, measure, strictly=False) for statement in statements)
+        return _Model(tables, entropy, Fraction(self._rarest)) if is_model else None
+
+    def solve(self, tied: bool) -> tuple[float, bool]:
+        """Return the Lagrangian, and whether the rows meet the conditions for a maximum."""
         constraints, equations = self.problem.constraints, self.problem.equations
         respond = self._tied if tied else self._free
 
@@ -123,14 +153,9 @@ class _Climb:
             """Return the log-ratio of each statement's sides, which is nearly linear even when rare."""
             terms = respond(multipliers @ constraints)[1]
             above, below = np.maximum(constraints, 0) @ terms, np.maximum(-constraints, 0) @ terms
-            # A certainty has only one side, which falls with its multiplier.
-            ratios = np.where(
-                certain, multipliers * signs - EMPTYING, np.log(above + 1e-300) - np.log(below + 1e-300)
-            )
-            return np.asarray(np.where(equations | certain, ratios, np.minimum(ratios, multipliers)))
+            ratios = np.log(above + 1e-300) - np.log(below + 1e-300)
+            return np.asarray(np.where(equations, ratios, np.minimum(ratios, multipliers)))
 
-        signs = -np.sign(constraints.sum(axis=1))
-        certain = (constraints >= 0).all(axis=1) | (constraints <= 0).all(axis=1)
         worst = 0.0
         if len(constraints):
             from scipy.optimize import minimize
@@ -138,13 +163,14 @@ class _Climb:
             ends = [(None if equation else 0, None) for equation in equations]
             options = {"ftol": 0, "gtol": 1e-12, "maxiter": 300}
             start = minimize(dual, self._multipliers, jac=True, bounds=ends, options=options).x
-            self._multipliers, worst = _root(misses, np.where(certain, signs * EMPTYING, start))
-        _, terms, disagreement = respond(self._multipliers @ constraints)
+            self._multipliers, worst = _root(misses, start)
+        self._multipliers = np.where(equations, self._multipliers, np.maximum(self._multipliers, 0))
+        value, terms, disagreement = respond(self._multipliers @ constraints)
         # Statements can empty an event between them, which shows only as multipliers that grow large.
-        forces = (abs(self._multipliers) * abs(constraints).max(axis=1, initial=0))[~certain]
-        sizes = (abs(constraints) @ terms)[~certain][forces > 0]
-        self.rarest = FACTOR_RAREST * sizes.max() if forces.sum() > -np.log(FACTOR_RAREST) else 0.0
-        return self._entries, max(disagreement, worst) <= ENTROPY_ERROR
+        forces = abs(self._multipliers) * abs(constraints).max(axis=1, initial=0)
+        sizes = (abs(constraints) @ terms)[forces > 0]
+        self._rarest = FACTOR_RAREST * sizes.max() if forces.sum() > -np.log(FACTOR_RAREST) else 0.0
+        return value, max(disagreement, worst) <= ENTROPY_ERROR
 
     def is_highest(self) -> bool:
         """Whether the tied rows are the global maximum. With no side statement, they are moved to it."""

@@ -1,43 +1,43 @@
 """This module maximises entropy under independence and other non-linear statements.
 
 The maximum over a linear relaxation is the global one if it happens to meet the statements, as it often
-does, since entropy favours independence. If not, each statement is replaced by its tangent at the last
-model, again and again. That ends at a peak, which `curvature` may prove to be the highest. Failing that, the
-relaxation is split into boxes, and the one of greatest entropy is split until its maximum meets them all.
+does, since entropy favours independence. If not, `climbing` finds a peak, which `curvature` may prove to be
+the highest. Failing that, the relaxation is split into boxes. A model falls short of its box's maximum by at
+least its relative entropy from it, so each box shrinks to what could still beat the best peak.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import insort
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, count, product
+from math import inf, prod, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Budget
-from plg.prover.core.cells import cells_read, tables
+from plg.prover.budget import Budget, OutOfBudget
+from plg.prover.core.cells import cells_read
 from plg.prover.core.cone import Cone
 from plg.prover.core.estimates import nearly_meets
 from plg.prover.core.matrix import Floats
 from plg.prover.core.parts import Part
+from plg.prover.core.rounding import simplest_between
 from plg.prover.core.support import Unsettled
-from plg.prover.core.tangents import tangent
 from plg.prover.methods.entropy import tuning
-from plg.prover.methods.entropy.curvature import share
+from plg.prover.methods.entropy.climbing import climb
+from plg.prover.methods.entropy.curvature import reach, share
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.priors import PriorModel
+from plg.prover.methods.entropy.zeros import emptied_cells
 from plg.prover.methods.nonlinear.nodes import Node, undecided
 from plg.prover.methods.nonlinear.problem import Problem
 from plg.prover.methods.nonlinear.space import Space
 from plg.semantics.checker.claims import Measure
 from plg.semantics.encoding.factoring import program_of
-from plg.semantics.encoding.linear import Constraint, Feature, indicator
+from plg.semantics.encoding.linear import impossible
 from plg.semantics.encoding.regions import Region
 from plg.semantics.evidence.proofs import Auxiliary
-from plg.semantics.language.affine import ONE, ZERO
-from plg.semantics.language.expressions import Expression, Negation, Probability, Product, Sum
-from plg.semantics.language.formulas import TRUE, Formula
-from plg.semantics.language.statements import Claim, Comparison, Relation
+from plg.semantics.language.formulas import Formula
 
 
 def best_models(
@@ -51,41 +51,109 @@ def best_models(
     real = [formula for formula in formulas if not any(isinstance(v, Auxiliary) for v in formula.variables)]
     base, logs = prior.based(part, real, budget) if prior else (Cone.of(part.constraints, real, budget), None)
     node = Node(Space(program, base), Region(program))
-    if len(real) == len(formulas):
-        node.settled(budget)
-    model = _relaxed_maximum(node, logs, budget)
-    if model is None:
-        raise Unsettled
+    return _Search(part, logs, len(real) == len(formulas), budget).run(node)
 
-    def is_model(found: MaximumEntropy) -> bool:
-        return all(nearly_meets(claim, found.probability, strictly=False) for claim in claims)
 
-    if is_model(model):
-        return [model], True
-    local = []
-    for start, room in _starts(part, model, budget):
-        with suppress(Unsettled, ZeroDivisionError):
-            found, forces = _climb(
-                model.cone, logs, [list(_links(c, start)) for c in claims], start, room, budget
-            )
-            if is_model(found):
-                shares = [
-                    share(claim, each, found.probability, part.background)
-                    for claim, each in zip(claims, forces, strict=True)
-                ]
-                # The multipliers say nothing of a world that only the tangents rule out.
-                whole = np.array_equal(found.cone.possible_cells, model.cone.possible_cells)
-                if whole and sum(shares) < tuning.MOST_SHARES:
-                    return [found], True
-                local = [found]
-                if room:
+class _Box(NamedTuple):
+    node: Node
+    model: MaximumEntropy  # The maximum over its relaxation bounds the entropy of all its models.
+    is_case: bool  # It has all the models with some pattern of zeros.
+
+
+class _Search:
+    """Branch and bound, best first."""
+
+    def __init__(self, part: Part, logs: Floats | None, may_split: bool, budget: Budget) -> None:
+        self._part, self._logs, self._may_split, self._budget = part, logs, may_split, budget
+        self._claims = [statement.claim for statement in part.nonlinear]
+        self._cells = list(dict.fromkeys(cell for claim in self._claims for cell in cells_read(claim)))
+        self._boxes: list[_Box] = []
+        self._peaks: list[MaximumEntropy] = []
+
+    def run(self, root: Node) -> tuple[list[MaximumEntropy], bool]:
+        self._add(root, is_case=True)
+        is_global = False
+        try:
+            for count in range(tuning.ENTROPY_BOXES):
+                if is_global := not self._boxes or self._boxes[-1].model.entropy < self._floor:
                     break
-    if len(real) == len(formulas):
-        with suppress(Unsettled):
-            return _peaks(node, logs, is_model, budget), True
-    if not local:
-        raise Unsettled
-    return local, False
+                self._explore(self._boxes.pop(), may_climb=count > 4 and count.bit_count() == 1)
+        except Unsettled, OutOfBudget:
+            if not self._peaks:
+                raise
+        if not (peaks := [peak for peak in self._peaks if peak.entropy >= self._floor]):
+            raise Unsettled
+        return peaks, is_global
+
+    @property
+    def _floor(self) -> float:
+        return max((peak.entropy for peak in self._peaks), default=-inf) - tuning.ENTROPY_TIE
+
+    def _add(self, node: Node, is_case: bool = False) -> None:
+        if is_case and self._may_split:
+            node.settled(self._budget)
+        if not node.region.empty and (model := _relaxed_maximum(node, self._logs, self._budget)):
+            insort(self._boxes, _Box(node, model, is_case), key=lambda box: box.model.entropy)
+
+    def _is_model(self, found: MaximumEntropy) -> bool:
+        return all(nearly_meets(claim, found.probability, strictly=False) for claim in self._claims)
+
+    def _is_known(self, found: MaximumEntropy, divergence: float = 0) -> bool:
+        """Whether all that lies within this relative entropy of a model is at a peak that has been found."""
+        own, *others = (
+            np.array([float(model.probability(cell)) for cell in self._cells])
+            for model in (found, *self._peaks)
+        )
+        reach = np.sqrt(2 * divergence * own)
+        return any((abs(own - other) + reach <= tuning.SAME_PEAK * other).all() for other in others)
+
+    def _has_peak(self, node: Node) -> bool:
+        lows, highs = np.array(node.region.box, float).T
+        values = np.array([node.space.values(peak.point) for peak in self._peaks]).reshape(-1, len(lows))
+        return bool((~(abs(values - np.clip(values, lows, highs)) > tuning.ENTROPY_DRIFT)).all(axis=1).any())
+
+    def _explore(self, box: _Box, may_climb: bool) -> None:
+        node, model, is_case = box
+        if self._peaks and self._is_known(model, model.entropy - self._floor):
+            return
+        if self._is_model(model):
+            self._peaks += [] if self._is_known(model) else [model]
+        elif is_case and (cases := emptied_cells(self._claims, model.cone.allows)):
+            for cells in cases:
+                if (cone := node.space.base.restricted(map(impossible, cells), self._budget)).consistent:
+                    self._add(Node(Space(node.space.program, cone), node.region), is_case=True)
+        elif not ((is_case or (may_climb and not self._has_peak(node))) and self._climbed(box)):
+            if not self._may_split:
+                raise Unsettled
+            for region in _parts(node, model, model.entropy - self._floor):
+                self._add(Node(node.space, region))
+
+    def _climbed(self, box: _Box) -> bool:
+        """Climb to a peak, and return whether it is proved that nothing in the box is higher."""
+        base, relaxed = box.node.space.base, box.model.cone
+        # The relaxation's rows repeat the tangents, so they are left out unless they rule out some world.
+        cone = base if np.array_equal(base.possible_cells, relaxed.possible_cells) else relaxed
+        for start in self._starts(box):
+            with suppress(Unsettled, ZeroDivisionError):
+                found, forces = climb(cone, self._logs, self._claims, start, self._budget)
+                if self._is_model(found):
+                    self._peaks += [] if self._is_known(found) else [found]
+                    shares = [
+                        share(claim, each, found.probability, self._part.background)
+                        for claim, each in zip(self._claims, forces, strict=True)
+                    ]
+                    # The multipliers say nothing of a world that only the tangents rule out.
+                    whole = np.array_equal(found.cone.possible_cells, cone.possible_cells)
+                    return whole and sum(shares) < tuning.MOST_SHARES
+        return False
+
+    def _starts(self, box: _Box) -> Iterator[Measure]:
+        """Yield the relaxed maximum, and then a true model, since symmetry can stall the first."""
+        yield box.model.probability
+        if box.is_case and not self._peaks:
+            problem = Problem(self._part, (), None, self._budget)
+            if problem.outcome(self._budget).exists:
+                yield problem.measure
 
 
 def _relaxed_maximum(node: Node, logs: Floats | None, budget: Budget) -> MaximumEntropy | None:
@@ -97,131 +165,33 @@ def _relaxed_maximum(node: Node, logs: Floats | None, budget: Budget) -> Maximum
     return MaximumEntropy(cone, budget, logs) if cone.consistent else None
 
 
-def _peaks(
-    root: Node, logs: Floats | None, is_model: Callable[[MaximumEntropy], bool], budget: Budget
-) -> list[MaximumEntropy]:
-    """Branch and bound, best first. A box's relaxed maximum bounds the entropy of all its models."""
-    fresh, boxes, peaks = [root], [], list[MaximumEntropy]()
-    left = tuning.ENTROPY_BOXES
-    while True:
-        for node in fresh:
-            loose = undecided(node.space, node.region)
-            if (left := left - 1) < 0 or len(loose) > tuning.ENTROPY_QUANTITIES:
-                raise Unsettled
-            if node.relaxed(budget):
-                node.narrow([(number, upper) for number in loose for upper in (False, True)], budget)
-                if node.relaxed(budget) and (model := _relaxed_maximum(node, logs, budget)):
-                    boxes.append((model.entropy, node, model))
-        boxes.sort(key=lambda box: box[0])
-        if not boxes or (peaks and boxes[-1][0] < peaks[0].entropy - tuning.ENTROPY_TIE):
-            break
-        _, node, model = boxes.pop()
-        if is_model(model):
-            fresh, peaks = [], [*peaks, model]
-        else:
-            fresh = _halves(node)
-    if not peaks:
-        raise Unsettled
-    return peaks
-
-
-def _halves(node: Node) -> list[Node]:
-    """Split the quantity whose range is widest for its distance from 0 and 1."""
-    ranges = []
-    for number in undecided(node.space, node.region):
-        low, high = node.region.box[number]
-        if isinstance(low, Fraction) and isinstance(high, Fraction):
-            width = (high - low) / min(abs(low) + abs(high), abs(1 - low) + abs(1 - high))
-            ranges.append((width, -number, (low + high) / 2))
-    if not ranges:
-        raise Unsettled
-    _, place, middle = max(ranges)
-    return list(node.split(-place, middle))
-
-
-def _links(claim: Claim, measure: Measure) -> Iterator[tuple[Expression, Relation]]:
-    """Yield differences to compare with 0. A table has rank 1 if the minors at its largest cell vanish."""
-    if isinstance(claim, Comparison):
-        yield from ((Sum((left, Negation(right))), relation) for left, relation, right in claim.links)
-    for table in tables(claim):
-        top = max(table, key=lambda row: max(map(measure, row)))
-        pivot = top.index(max(top, key=measure))
-        for row, place in product(table, range(len(top))):
-            if row is not top and place != pivot:
-                a, b, c, d = map(Probability, (row[place], top[pivot], row[pivot], top[place]))
-                yield Sum((Product((a, b)), Negation(Product((c, d))))), Relation.EQUAL
-
-
-def _starts(part: Part, relaxed: MaximumEntropy, budget: Budget) -> Iterator[tuple[Measure, Fraction]]:
-    """Yield the relaxed maximum, and then a true model, since symmetry can stall the first at a saddle.
-
-    Each comes with the room that its equations get. Exact ones are quicker, unless they repeat each other.
-    """
-    yield relaxed.probability, ZERO
-    yield relaxed.probability, Fraction(tuning.TANGENT_ROOM)
-    problem = Problem(part, (), None, budget)
-    if problem.outcome(budget).exists:
-        yield problem.measure, Fraction(tuning.TANGENT_ROOM)
-
-
-def _climb(
-    cone: Cone,
-    logs: Floats | None,
-    links: Sequence[Sequence[tuple[Expression, Relation]]],
-    measure: Measure,
-    room: Fraction,
-    budget: Budget,
-) -> tuple[MaximumEntropy, list[dict[Formula, float]]]:
-    """Return a peak, and what each claim's links add to the logarithm of each cell there.
-
-    Tangents know nothing of curvature, so a step that overshoots makes the later ones shorter.
-    """
-    read = dict.fromkeys(f for own in links for difference, _ in own for f in cells_read(difference))
-    point, pace, before = {formula: measure(formula) for formula in read}, ONE, None
-    for _ in range(tuning.TANGENT_ROUNDS):
-        rows = [
-            [row for link in own for row in _tangent_rows(*link, point.__getitem__, room)] for own in links
-        ]
-        if not (tangents := cone.restricted(chain(*rows), budget)).consistent:
+def _parts(node: Node, model: MaximumEntropy, lead: float) -> list[Region]:
+    """Return smaller regions, which hold each model that is within `lead` of the node's maximum."""
+    space, program = node.space, node.space.program
+    values, ends = space.values(model.point), []
+    for number in undecided(space, node.region):
+        numerator, condition = program.quantities[number].ratio
+        if [weight for _, weight in numerator.terms] == [1] and 0 < values[number] < 1:
+            ends.append((number, *reach(values[number], float(model.probability(condition)), lead)))
+    region = node.region.narrowed(ends)
+    errors = dict(zip(program.products, space.errors(model.point).tolist(), strict=True))
+    if region.empty or not region.loose:
+        if region.box == node.region.box:
             raise Unsettled
-        model = MaximumEntropy(tangents, budget, logs)
-        step = {formula: model.probability(formula) - value for formula, value in point.items()}
-        if all(abs(step[formula]) <= tuning.ENTROPY_ERROR * value for formula, value in point.items()):
-            break
-        if before and 2 * _inner(step, before) < -_inner(before, before):
-            pace /= 2
-        point, before = {f: Fraction(float(value + pace * step[f])) for f, value in point.items()}, step
-    else:
+        return [region]
+    worst = max(region.loose, key=errors.__getitem__)
+    before, after = ([_width(*each.box[side]) for side in worst[1:]] for each in (node.region, region))
+    if 2 * prod(after) < prod(before):
+        return [region]
+    side = worst.left if after[0] >= after[1] else worst.right
+    low, high = region.box[side]
+    if not 0 < high - low < inf:
         raise Unsettled
-    multipliers = dict(zip(tangents.system.stated, model.multipliers.tolist(), strict=False))
-    places, forces = count(len(cone.system.constraints)), [defaultdict[Formula, float](float) for _ in rows]
-    for own, force in zip(rows, forces, strict=True):
-        for row, place in zip(own, places, strict=False):
-            for formula, weight in row.feature.terms:
-                force[formula] += multipliers.get(place, 0.0) * float(weight)
-    return model, [dict(force) for force in forces]
+    middle = simplest_between((3 * low + 2 * high) / 5, (2 * low + 3 * high) / 5)
+    return [region.cut(side, middle, keep_above) for keep_above in (False, True)]
 
 
-def _inner(one: Mapping[Formula, Fraction], other: Mapping[Formula, Fraction]) -> float:
-    return sum(float(value * other[formula]) for formula, value in one.items())
-
-
-def _tangent_rows(
-    difference: Expression, relation: Relation, measure: Measure, room: Fraction
-) -> list[Constraint]:
-    try:
-        found = tangent(difference, measure)
-    except ZeroDivisionError:
-        return []  # an independence given something impossible
-    # The slope of a ratio has expectation 0 at its own point, so the tangent is value + E[slope].
-    feature = Feature.sum((ONE, found.slope), (found.value, indicator(TRUE)))
-    feature = Feature(tuple((formula, Fraction(float(weight))) for formula, weight in feature.terms))
-    if relation is Relation.EQUAL and not room:
-        return [Constraint(feature, relation)]
-    if relation is Relation.EQUAL:
-        size = Feature(tuple((formula, abs(weight)) for formula, weight in feature.terms))
-        return [
-            Constraint(Feature.sum((sign, feature), (room, size)), Relation.AT_LEAST) for sign in (ONE, -ONE)
-        ]
-    signed = feature if relation in (Relation.AT_LEAST, Relation.GREATER) else -feature
-    return [Constraint(signed, Relation.AT_LEAST)]
+def _width(low: Fraction, high: Fraction) -> float:
+    """Return the width of a range, in standard deviations of an event with a probability in its middle."""
+    middle = float(low + high) / 2
+    return float(high - low) / sqrt(abs(middle * (1 - middle)) or 1)

@@ -15,12 +15,12 @@ ENTROPY_STEPS = 250  # These are enough for a weight to fall to the least that a
 ROUGHLY = 0.3  # A log-weight must be this near its target before the next stage.
 
 # Non-linear statements
-ENTROPY_BOXES = 15  # So many boxes are searched for the highest peak,
-ENTROPY_QUANTITIES = 12  # as long as no more than so many quantities are left to split.
+ENTROPY_BOXES = 5000  # So many boxes are searched for the highest peak.
+SAME_PEAK = 1e-3  # Peaks are one if they give each cell of the non-linear statements this near a probability.
 ROW_BOXES = 2000  # On a network, so many boxes of rows are narrowed.
 MOST_SHARES = 0.99  # Below 1 the peak is the highest, and the rest is room for rounding.
 TANGENT_ROUNDS = 80
-TANGENT_ROOM = 2**-40  # Tangents that repeat each other differ by rounding, so equations get this room.
+SOFTEST_SPRING, STIFFEST_SPRING = 0.03, 1e-4  # A tangent gives this much, for its size, at first and at last.
 
 # Fitting factors
 FACTOR_ROWS = 4000

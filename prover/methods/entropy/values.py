@@ -92,6 +92,8 @@ def value_in(maximise: Maximise, question: Question, budget: Budget) -> Iterator
             known[maximise] = None  # More time would not help.
     if not (maxima := known[maximise]):
         raise GaveUp("the search for the maximum-entropy model did not converge")
+    if budget.exhausted and not maxima[1]:
+        del known[maximise]  # More time may prove it.
     yield from _values_at(maxima, question.target)
 
 
@@ -102,7 +104,8 @@ def nearest_to(prior: PriorModel, question: Question, budget: Budget) -> Iterato
     maxima = next((found for held, found in known if held.issuperset(scope)), None)
     if maxima is None:
         maxima = best_models(question.part, [variable.outcomes[0] for variable in scope], budget, prior)
-        known.append(({v for bag in maxima[0][0].cone.system.tree.bags for v in bag}, maxima))
+        if maxima[1] or not budget.exhausted:
+            known.append(({v for bag in maxima[0][0].cone.system.tree.bags for v in bag}, maxima))
     yield from _values_at(maxima, question.target)
 
 

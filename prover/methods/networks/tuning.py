@@ -51,5 +51,4 @@ RANDOM_MODELS, TESTED_PAIRS = 4, 200
 
 # Maximum entropy
 SWEEPS, BISECTIONS, ROOT_STEPS = 500, 64, 30
-EMPTYING = 100.0  # This is the multiplier of a certainty.
 LAST_NODES = 8  # So many nodes are tried as the last one, whose rows are solved to meet the equations.
