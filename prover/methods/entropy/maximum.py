@@ -221,4 +221,6 @@ def _with_own_columns(
     )
     order = np.argsort(entries[0], kind="stable")
     rows, columns, exact, approximate = (each[order] for each in entries)
-    return matrix.widened(*shape).above(Matrix(rows, columns, exact, approximate, more.scales, *shape))
+    return matrix.widened(*shape).above(
+        Matrix(rows, columns, exact, approximate.astype(float), more.scales, *shape)
+    )
