@@ -10,7 +10,7 @@ DENSE_STATEMENTS = 300  # as long as there are no more statements than this.
 
 # Linear algebra
 RIDGE = 1e-14  # This share of the diagonal is added to it, since the matrix is often singular.
-SADDLE_RIDGE = 1e-8  # This is the ridge of a row whose weights are negative.
+SADDLE_RIDGE = 1e-6  # A row with negative weights has this ridge. Dividing by less would magnify rounding.
 RIDGE_RETRIES = 1, 7, 50, 1e3, 1e5  # The ridge is multiplied by each in turn, until no pivot is 0.
 SMALLEST = 1e-300  # This keeps the diagonal of an empty row positive.
 CACHED_ENTRIES = 1 << 16  # So many entries of a dense matrix are multiplied at a time.

@@ -1,26 +1,32 @@
 """The value of a target in the model of greatest entropy, which each part finds once and keeps."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from plg.prover.budget import Budget
 from plg.prover.core.cells import cells_read
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.estimates import estimate, nearly_meets
+from plg.prover.core.narrowing import narrowings
 from plg.prover.core.parts import Part
 from plg.prover.core.questions import Question
-from plg.prover.core.support import Unsettled
-from plg.prover.core.tuning import JOINT_CELLS
+from plg.prover.core.support import Unsettled, propagate
+from plg.prover.core.system import System
+from plg.prover.core.tuning import DENSE_CELLS, JOINT_CELLS
 from plg.prover.methods.entropy.maximum import MaximumEntropy
 from plg.prover.methods.entropy.nonconvex import best_models
 from plg.prover.methods.entropy.priors import PriorModel
 from plg.prover.methods.entropy.tuning import ENTROPY_NOISE, TOO_RARE
 from plg.semantics.checker.claims import Measure
-from plg.semantics.errors import GaveUp
+from plg.semantics.checker.trees import Bags
+from plg.semantics.errors import GaveUp, TooWide
 from plg.semantics.language.expressions import Expression, Probability
 from plg.semantics.language.formulas import Formula, RandomVariable
 from plg.semantics.language.statements import Target, expressions_in, mentioned
@@ -76,7 +82,21 @@ def by_factors(part: Part, wide: Sequence[Formula], budget: Budget) -> Maxima:
 
 def suits_factors(question: Question, budget: Budget) -> bool:
     part = question.part
-    return bool(part.kept(_maxima).get(by_factors)) or part.is_dense(_wide(question), budget)
+    if found := [maximise for maximise, maxima in part.kept(_maxima).items() if maxima]:
+        return by_factors in found
+    return part.is_dense(_wide(question), budget) and not part.kept(_is_thinned, budget)
+
+
+def _is_thinned(part: Part, budget: Budget) -> bool:
+    """Whether the facts leave few cells in each table. Newton's method on the tables reads only those."""
+    if not any(row.banned for row in part.constraints):
+        return False
+    with suppress(TooWide):
+        for _, rows, tree in narrowings(part.constraints, (), budget):
+            system = System([row for row in rows if row.banned], Bags(tree))
+            propagate(system.matrix, alive := np.ones(system.width, bool), budget)
+            return bool(np.bincount(system.columns[0], alive).max() < DENSE_CELLS / 4)
+    return False
 
 
 def value_in(maximise: Maximise, question: Question, budget: Budget) -> Iterator[Enclosure]:

@@ -6,7 +6,11 @@ import pytest
 from linear_trials import entropy_trial
 
 import plg
+from plg.grammar import parse, parse_query
+from plg.prover.budget import Deadline
 from plg.prover.core import parts
+from plg.prover.core.questions import Question
+from plg.prover.methods.entropy.values import suits_factors
 from plg.semantics.errors import TooWide
 
 
@@ -48,3 +52,13 @@ def test_a_rounded_fit_shows_consistency_and_nothing_else(monkeypatch, without, 
     theory = plg.parse(ladder(12) + more)
     assert theory.check().consistent is consistent
     assert not consistent or theory.verify(text=theory.proof())
+
+
+def test_tables_go_first_where_the_facts_leave_few_cells():
+    """Each class lies within all before it, so one table of 16,384 cells has 15 possible ones."""
+    facts = [f"fact c{inner} -> c{outer}" for inner in range(14) for outer in range(inner)]
+    rates = [f"P(c{inner} | c{outer}) <= 0.9" for inner in range(14) for outer in range(inner)]
+    for lines, suits in ((facts, False), (rates, True)):
+        theory = parse("\n".join(lines))
+        question = Question(parts.Part(theory.statements), parse_query("P(c3)", theory).target)
+        assert suits_factors(question, Deadline()) is suits
