@@ -18,7 +18,7 @@ from plg.prover.methods.defaults import method as mci
 from plg.prover.methods.diagrams.method import DecisionDiagrams, ProductEntropy
 from plg.prover.methods.entropy import method as me
 from plg.prover.methods.intervals import QuickRules, ThoroughRules
-from plg.prover.methods.networks.method import Graphoid, Networks
+from plg.prover.methods.networks.method import Graphoid, MergedGroups, Networks
 from plg.prover.methods.nonlinear.method import BranchAndPrune, Substitution
 from plg.prover.methods.polynomial.method import (
     GuessedEnds,
@@ -51,6 +51,7 @@ METHODS: tuple[Method[Any], ...] = (
     QuickCertificates(),
     Graphoid(),
     Networks(),
+    MergedGroups(),
     BranchAndPrune(),
     LocalModels(),
     Positivstellensatz(),

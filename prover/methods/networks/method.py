@@ -14,10 +14,11 @@ from plg.semantics.language.expressions import Probability, Sum, probabilities
 from plg.semantics.language.formulas import TRUE, Formula
 from plg.semantics.language.hard import is_possible
 from plg.semantics.language.markov import markov_statements
-from plg.semantics.language.statements import Comparison, Network, Target, expressions_in
+from plg.semantics.language.statements import Comparison, Network, SetIndependence, Target, expressions_in
 
 if TYPE_CHECKING:  # A theory without independences has no need to load them.
     from plg.prover.methods.networks.engine import NetworkEngine
+    from plg.prover.methods.networks.merging import Merged
     from plg.prover.methods.networks.outer_inner import OuterInnerGraphs
 
 
@@ -74,6 +75,32 @@ class Networks(Method[Question]):
             together = Sum(tuple(Probability(TRUE, formula) for formula in formulas))
             yield Enclosure(exists=any(found.attained for found in graph.steps(together, budget)) or None)
         raise GaveUp("the search among the network's tables stalled")
+
+
+class MergedGroups(Networks):
+    """A group of an independence may be one node, with a value for each of its joint values."""
+
+    def applies(self, question: Question) -> bool:
+        return super().applies(question) and not pieces(question.target) and bool(question.part.kept(_merged))
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return 2 * LIKELY
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        merged = question.part.kept(_merged)
+        assert merged
+        target = question.expression and merged.expression(question.expression)
+        same = Question(merged.part, target, [merged.claim(claim) for claim in question.assumed])
+        for found in super().steps(same, budget, ask):
+            yield merged.restated(found, budget.grace.check)
+
+
+def _merged(part: Part) -> Merged | None:
+    if not any(isinstance(each.claim, SetIndependence) for each in part.nonlinear):
+        return None
+    from plg.prover.methods.networks.merging import Merged, inseparable
+
+    return Merged(part) if inseparable([each.claim for each in part.nonlinear]) else None
 
 
 def pieces(target: Target | None) -> list[IndependenceClaim]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
@@ -26,6 +26,7 @@ from plg.semantics.language.ranges import Range, range_of
 from plg.semantics.language.statements import Network, mentioned
 
 if TYPE_CHECKING:  # numpy is loaded only where a search needs it
+    from plg.prover.methods.networks.boxes import BoxSearch
     from plg.prover.methods.networks.problem import RowProblem
 
 type Admits = Callable[[NetworkModel, Budget], object]  # whether a model may count as a witness
@@ -54,6 +55,15 @@ def _is_ratio(expression: Expression) -> bool:
     except NotLinear:
         return False
     return True
+
+
+def _searches(problem: RowProblem, budget: Budget) -> Callable[..., BoxSearch[Any]]:
+    """Return what makes a search from its sign, its test of a model and a known bound."""
+    from plg.prover.methods.networks.bernstein import BernsteinSearch, Multilinear
+    from plg.prover.methods.networks.corners import CornerSearch
+
+    functions = Multilinear.of(problem, budget)
+    return partial(BernsteinSearch, functions, problem) if functions else partial(CornerSearch, problem)
 
 
 class Solver(Keeper):
@@ -90,8 +100,6 @@ class Solver(Keeper):
 
     def _meet(self, group: list[Side], rows: Rows, budget: Budget) -> Rows | None:
         """Change the rows that a group of side statements rests on, so that they hold."""
-        from plg.prover.methods.networks.coupled import CoupledSearch
-
         found: list[Rows] = []
         credal = self.credal
         if credal.reading.loose:
@@ -106,7 +114,7 @@ class Solver(Keeper):
             found.append(candidate)
             return ZERO
 
-        search = CoupledSearch(self.problem(group, None, budget), 0, accept)
+        search = _searches(self.problem(group, None, budget), budget)(0, accept, None)
         search.run(budget)
         if not found and search.exhausted:
             above = credal.above(tuple([v for side in group for v in mentioned(side.statement.claim)]))
@@ -228,8 +236,6 @@ class Solver(Keeper):
     def _coupled(
         self, expression: Expression, linked: list[Side], known: Enclosure, budget: Budget
     ) -> Iterator[Enclosure]:
-        from plg.prover.methods.networks.coupled import CoupledSearch
-
         if (base := self.model(budget)) is None:
             return
         problem = self.problem(linked, expression, budget)
@@ -244,10 +250,11 @@ class Solver(Keeper):
             return value
 
         accept({})
-        below = CoupledSearch(problem, -1, accept, known.lower and -known.lower)
-        above = CoupledSearch(problem, 1, accept, known.upper)
+        search_for = _searches(problem, budget)
+        below = search_for(-1, accept, known.lower and -known.lower)
+        above = search_for(1, accept, known.upper)
 
-        def run(search: CoupledSearch, turn: Budget) -> Iterator[None]:
+        def run(search: BoxSearch[Any], turn: Budget) -> Iterator[None]:
             while not search.finished and not turn.exhausted:
                 for value in (*witnesses, *(known.attained or ())):
                     search.models.note(value)

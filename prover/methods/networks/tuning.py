@@ -6,6 +6,7 @@ OUTSIDER_CELLS = 1 << 13  # Variables outside the graph that are read together h
 THINNED_PARENTS = 2  # A node that may depend on all earlier ones keeps so many without question.
 INNER_GRAPH_VARIABLES = 40  # With more, no graph that is stronger than the statements is sought.
 ROW_VERTICES = 2_000  # No row has more extreme points.
+MERGED_VALUES = 256  # A group with more joint values is not made one node.
 MONOMIALS = 2_000
 
 # Point networks
@@ -23,6 +24,9 @@ CHEAP_CELLS = 8_000  # A smaller batch branches again before it is bounded.
 NEAR_ENOUGH = 20  # Above 0, a bound need only come within one part in so many of the best choice.
 EXACT_CELLS = 100_000  # A search of this size is repeated in rationals.
 BOX_CELLS = 20_000_000  # One bound on a box of rows visits no more cells.
+LISTED_CELLS = 1 << 21  # Bernstein's form is used only if all choices of rows have so many cells in all,
+BERNSTEIN_PARAMETERS = 6  # there are no more parameters than this,
+BERNSTEIN_WORK = 10**8  # and a Newton step on it takes no more multiplications.
 OPEN_BOXES = 200_000
 SMALLEST_ENTRY = 1e-150  # The search in floats refuses smaller numbers, other than 0.
 
@@ -41,6 +45,7 @@ LONGEST_STEP, LOG_FLOOR = 100.0, -60.0  # These limit the log-weights of a mixtu
 SQP_UNKNOWNS, SQP_STEPS = 200, 60
 PROJECTION_STEPS = 50
 MARGIN = 1e-11  # A witness is aimed so far inside each inequality, relative to its terms.
+REFINEMENTS = 64  # Each of these exact Newton steps gains about a dozen digits.
 NEGLIGIBLE = 1e-14  # A smaller weight on an extreme point is also tried as 0.
 
 # Independence

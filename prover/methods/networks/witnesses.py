@@ -2,11 +2,13 @@
 
 A row is a weighted mean of its extreme points, so it stays in its polytope. Gauss-Newton steps, shortest
 in relative entropy, move the weights onto the constraints and a little inside each inequality. Equations
-are linear in the rows of any one node, so they can then be solved exactly, node by node.
+are linear in the rows of any one node, so they can then be solved exactly, node by node. Failing that, they
+are solved together to hundreds of digits, and continued fractions tell whether the solution is rational.
 """
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from math import isqrt
 from random import Random
 
 import numpy as np
@@ -17,7 +19,7 @@ from plg.prover.methods.networks.diagram import Array
 from plg.prover.methods.networks.polytopes import mixed
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
 from plg.semantics.evidence.networks import Row
-from plg.semantics.language.affine import ZERO
+from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.limits import Tick, search_gap
 
 type Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
@@ -156,6 +158,8 @@ def exact_rows(problem: RowProblem, weights: Array, tick: Tick) -> Iterator[Chan
                 break
             if problem.equations.sum() < 2:
                 break
+    if problem.equations.sum() > 1 and (shares := _solve_together(problem, weights, tick)):
+        yield problem.changes(_rows(problem, shares))
 
 
 def scattered(problem: RowProblem, random: Random, tick: Tick) -> Iterator[Changes]:
@@ -222,6 +226,68 @@ def _solve_equations(
             shares[row][point] += amount
             shares[row][top] -= amount
     return all(share >= 0 for row in shares for share in row)
+
+
+def _solve_together(problem: RowProblem, weights: Array, tick: Tick) -> list[list[Fraction]]:
+    """Solve for one weight for each independent equation, and round the rest. Empty if that fails."""
+    diagram, functions = problem.diagram, problem.constraints[problem.equations]
+    weights = np.where(weights > tuning.NEGLIGIBLE, weights, 0)
+    (terms,), flows = diagram.measure(entries_at(problem, weights))
+    slopes, tops = _point_slopes(problem, weights, flows, functions), weights.argmax(axis=1)
+    slopes = (slopes - slopes[:, np.arange(len(tops)), tops, None]).reshape(len(functions), -1)
+    sizes = np.maximum(abs(functions) @ terms, 1e-200)
+    moved = _pivots(slopes * weights.ravel() / sizes[:, None])
+    rows, points = np.divmod(moved, weights.shape[1])
+    inverse = weights[rows, points, None] * np.linalg.pinv(
+        slopes[:, moved] * weights[rows, points] / sizes[:, None]
+    )
+    exact = problem.function_array(rational, object)[2:][problem.equations]
+    vertices = diagram.vertex_array(rational, object)
+    shares = np.array([[rational(share) for share in _shares(row)] for row in weights.tolist()])
+
+    def misses(shares: Array) -> Array:
+        tick(100 + 4 * diagram.work(exact=True) + 2 * vertices.size)
+        found: Array = exact @ diagram.measure((shares[:, :, None] * vertices).sum(axis=1)[None])[0][0]
+        return found
+
+    def with_values(values: list[Fraction]) -> Array:
+        result = shares.copy()
+        for row, point, value in zip(rows, points, map(rational, values), strict=True):
+            result[row, tops[row]] += result[row, point] - value
+            result[row, point] = value
+        return result
+
+    values, error = list(map(fraction, shares[rows, points])), ONE
+    for step in range(1, tuning.REFINEMENTS + 1):
+        if not any(left := list(map(fraction, misses(with_values(values))))):
+            break
+        unit = Fraction(2) ** max([x.numerator.bit_length() - x.denominator.bit_length() for x in left if x])
+        if unit > error / 1000:  # The rounded weights leave the equations with no solution nearby.
+            return []
+        changes, error = inverse @ (np.array([float(x / unit) for x in left]) / sizes), unit
+        if not np.isfinite(changes).all():
+            return []
+        values = [
+            value - unit * Fraction(change) for value, change in zip(values, changes.tolist(), strict=True)
+        ]
+        if step.bit_count() == 1:
+            simple = [value.limit_denominator(isqrt(int(1 / unit)) + 1) for value in values]
+            if not any(misses(with_values(simple))):
+                values = simple
+                break
+    else:
+        return []
+    found = [list(map(fraction, row)) for row in with_values(values)]
+    return found if min(map(min, found)) >= 0 else []
+
+
+def _pivots(matrix: Array) -> Array:
+    """Return columns that span the others, each the longest that is left."""
+    chosen: list[int] = []
+    while len(chosen) < len(matrix) and (lengths := np.linalg.norm(matrix, axis=0)).max() > 1e-11:
+        chosen.append(best := int(lengths.argmax()))
+        matrix = matrix - np.outer(matrix[:, best], matrix[:, best] @ matrix) / lengths[best] ** 2
+    return np.array(chosen, dtype=int)
 
 
 def _solve(system: list[list[Fraction]]) -> list[Fraction]:
