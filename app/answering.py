@@ -4,14 +4,17 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property, partial
+from threading import get_ident
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from plg.prover.budget import SECOND, Deadline
 from plg.semantics.errors import PlgError
 from plg.semantics.evidence.answers import Answer
 from plg.semantics.language.statements import Query
 from plg.semantics.language.theory import Theory
-from plg.settings import COLLECTION_THRESHOLD
+from plg.settings import COLLECTION_THRESHOLD, REASONS_SECONDS
 from plg.spelling import unmentioned_notes
 
 if TYPE_CHECKING:
@@ -40,6 +43,8 @@ class Reasoner:
         extensions = sorted(found.extensions, key=lambda e: (e.lower is not None, e.lower or 0, e.upper or 0))
         notes = unmentioned_notes(query, theory) + found.notes
         found = replace(found, query=query, extensions=tuple(extensions), notes=notes)
+        if any(extension.blocked for extension in extensions) and not found.symbolic:
+            found = _Reasons(self, theory, found, seconds).deferred()
         self.latest_answers = (*[each for each in self.latest_answers if each.query is query], found)
         return found
 
@@ -61,6 +66,34 @@ class Reasoner:
         finally:
             if is_raised:
                 gc.set_threshold(*thresholds)
+
+
+class _Reasons:
+    """Conflicts are cut down to minimal ones only when a reason is read, since most reports show none."""
+
+    def __init__(self, reasoner: Reasoner, theory: Theory, answer: Answer, seconds: float) -> None:
+        self._theory, self._answer, self._seconds = theory, answer, seconds
+        self._engine = reasoner.engine
+        # A prover serves one thread, and does not travel.
+        self._reasoners = WeakValueDictionary({get_ident(): reasoner})
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_reasoners": {}}
+
+    def deferred(self) -> Answer:
+        extensions = []
+        for number, each in enumerate(self._answer.extensions):
+            blocked = [replace(d, why=partial(self.reason, number, at)) for at, d in enumerate(each.blocked)]
+            extensions.append(replace(each, blocked=tuple(blocked)))
+        return replace(self._answer, extensions=tuple(extensions))
+
+    def reason(self, extension: int, place: int) -> str:
+        return self._least.extensions[extension].blocked[place].reason
+
+    @cached_property
+    def _least(self) -> Answer:
+        with (self._reasoners.get(get_ident()) or Reasoner(self._engine)).prover(self._theory) as prover:
+            return prover.with_least_reasons(self._answer, Deadline(self._seconds), REASONS_SECONDS * SECOND)
 
 
 type Work[T] = Callable[[Reasoner, Theory], T]  # it must pickle, to be sent to a worker

@@ -252,10 +252,10 @@ class Prover:
         """Return enough conflicts among a query's MCI defaults to settle its extensions."""
         return self._numeric.conflicts(query, budget)
 
-    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+    def with_least_reasons(self, answer: Answer, budget: Budget, work: float) -> Answer:
         """Return an MCI answer in which each blocked default names a minimal set of what blocks it."""
         self._numeric.consistency(budget)
-        return self._numeric.with_least_reasons(answer, budget)
+        return self._numeric.with_least_reasons(answer, budget, work)
 
     def part_for(self, target: Target, budget: Budget) -> Part | None:
         """The statements in force that bear on a target, with what has been learnt of them."""

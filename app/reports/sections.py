@@ -155,7 +155,9 @@ def _default_cells(ranked: RankedDefault, cite: Citer) -> tuple[str, str, str]:
     _, default, term, known = ranked
     if term is None:
         where = cite.place(default.source) if default.source else ""
-        return "default", shortened(claim_text(default.claim, cite.names)), where
+        label = default.source and default.source.label
+        text = claim_text(default.claim, cite.names) if default.name == label else default.name
+        return "default", shortened(text.removeprefix(f"{label}: ")), where
     if isinstance(known, Statement):
         return class_text(default), cite.claim(known), cite.place(known)
     value = value_text(known) if known else ""

@@ -85,7 +85,7 @@ def ranked_defaults(answer: Answer, prover: Prover, budget: Budget) -> list[Rank
 
 def blamed(answer: Answer, prover: Prover, budget: Budget) -> Answer:
     is_blocked = any(extension.blocked for extension in answer.extensions)
-    return prover.with_least_reasons(answer, budget.at_most(SHRINKING_WORK)) if is_blocked else answer
+    return prover.with_least_reasons(answer, budget, SHRINKING_WORK) if is_blocked else answer
 
 
 def _class_term(default: DefaultStatus) -> Probability | None:

@@ -88,9 +88,9 @@ class NumericProver:
         search.extensions(budget)
         return [[default.shown for default in conflict] for conflict in search.conflicts]
 
-    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+    def with_least_reasons(self, answer: Answer, budget: Budget, work: float) -> Answer:
         with suppress(GaveUp):
-            return self._mci.with_least_reasons(answer, budget)
+            return self._mci.with_least_reasons(answer, budget, work)
         return answer
 
     def answer(self, query: Query, under: str, budget: Budget) -> Answer:

@@ -234,7 +234,12 @@ def _apart(
     if isinstance(whole, Independence):
         return _pieces_apart(whole.events, whole.condition, blocks, statement, theory)
     joined = tuple(tuple([v for place in block for v in whole.groups[place]]) for block in blocks)
-    return Candidate(declared(replace(whole, groups=joined), statement, theory, True))
+    text = ""
+    if _is_long(blocks):
+        head = claim_text(SetIndependence(joined[:1], (), TRUE)).removesuffix(")")
+        tail = claim_text(replace(whole, groups=joined[:1]), theory.names).removeprefix(head)
+        text = f"{head}, the rest{tail}"
+    return Candidate(declared(replace(whole, groups=joined), statement, theory, True, text))
 
 
 def _pieces_apart(
@@ -252,10 +257,16 @@ def _pieces_apart(
     members = [[pieces[place] for place in block] for block in blocks]
     braces = [", ".join(piece_text(piece, theory.names) for piece in block) for block in members]
     given = f" | {event_text(condition, theory.names)}" * (condition != TRUE)
-    text = f"indep({', '.join(f'{{{each}}}' for each in braces)}{given})"
+    named = [f"{{{braces[0]}}}", "the rest"] if _is_long(blocks) else [f"{{{each}}}" for each in braces]
+    text = f"indep({', '.join(named)}{given})"
     groups = tuple(tuple(map(partition_of, block)) for block in members)
     claim = Independence(tuple(conjoin(*(each[-1] for each in group)) for group in groups), condition)
     return Candidate(declared(claim, statement, theory, True, text), (Mutual(groups, condition),))
+
+
+def _is_long(blocks: Sequence[Sequence[int]]) -> bool:
+    """The second of two blocks is all the other members, which are not listed if they are many."""
+    return len(blocks) == 2 and len(blocks[1]) >= _MOST_NAMED
 
 
 def _without[T](items: Sequence[T], place: int) -> tuple[T, ...]:

@@ -33,8 +33,13 @@ class DefaultStatus:
     name: str  # its label, or else its text; for an inheritance default, the text of its class
     reference_class: Formula | None = None  # set for an inheritance default
     source: Statement | None = None  # set for a declared one
-    reason: str = ""  # why it was blocked
+    why: str | Callable[[], str] = field(default="", compare=False, repr=False)
     trivial: bool = False  # it holds in every model, so it says nothing
+
+    @property
+    def reason(self) -> str:
+        """This says why it was blocked, which may take a search the first time."""
+        return self.why if isinstance(self.why, str) else self.why()
 
 
 @dataclass(frozen=True)

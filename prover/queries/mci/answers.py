@@ -18,6 +18,7 @@ from plg.prover.queries.mci.narrowing import narrowing_note
 from plg.prover.queries.mci.wording import described, rivals
 from plg.prover.schedule import solve
 from plg.semantics.defaults.candidates import declared_defaults
+from plg.semantics.defaults.extensions import Choice
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Answer, Extension, Status
 from plg.semantics.evidence.graphoid import IndependenceProof
@@ -27,13 +28,12 @@ from plg.semantics.language.statements import Claim, Query, Target, expressions_
 from plg.semantics.language.theory import Theory
 from plg.semantics.limits import tight_gap
 
-EXTENSIONS_BLAMED = 8
-
 
 class Mci:
     def __init__(self, theory: Theory, parts: Parts, requires: Trait) -> None:
         self._theory, self._parts, self._requires = theory, parts, requires
         self._memory = Memory(declared_defaults(theory, parts.statements))
+        self._latest: dict[Target, tuple[ExtensionSearch, list[Choice]]] = {}
 
     def search(self, target: Target, budget: Budget) -> ExtensionSearch:
         return ExtensionSearch(target, self._theory, self._parts, self._memory, budget)
@@ -118,23 +118,24 @@ class Mci:
             pairs = list(zip(extensions, clusters, strict=True))
             note = narrowing_note(search, pairs, self._theory.names, budget.grace)
             whole = replace(whole, notes=whole.notes + (note,) * bool(note))
+        if not search.is_curtailed:
+            self._latest = {query.target: (search.without_questions(), choices)}
         return replace(whole, extensions=tuple(extensions))
 
-    def with_least_reasons(self, answer: Answer, budget: Budget) -> Answer:
+    def with_least_reasons(self, answer: Answer, budget: Budget, work: float) -> Answer:
         """Return the answer with each blocked default put down to a minimal set, as far as work allows."""
-        search, reasons = self.search(answer.query.target, budget), {}
-        reason = cache(lambda default, others: blame(search, default, others, budget))
-        for choice in search.extensions(budget)[:EXTENSIONS_BLAMED]:
+        target, reasons = answer.query.target, {}
+        search, choices = self._latest.get(target) or (self.search(target, budget), [])
+        allowed = budget.at_most(work)
+        reason = cache(lambda default, others: blame(search, default, others, allowed))
+        for choice in choices or search.extensions(budget):
             adopted = tuple(default.shown for default in choice.adopted)
             for default, block in choice.blocked.items():
                 if not block.passed_over:
                     reasons[adopted, default.shown] = reason(default, tuple(rivals(default, block, search)))
 
         def reworded(each: Extension) -> Extension:
-            keys = [(each.adopted, replace(default, reason="")) for default in each.blocked]
-            blocked = [
-                replace(d, reason=reasons.get(k, d.reason)) for d, k in zip(each.blocked, keys, strict=True)
-            ]
+            blocked = [replace(d, why=reasons.get((each.adopted, d), d.why)) for d in each.blocked]
             return replace(each, blocked=tuple(blocked))
 
         return replace(answer, extensions=tuple(map(reworded, answer.extensions)))

@@ -1,6 +1,6 @@
 """This module cuts what blocks a default down to a minimal set of other defaults and hard statements.
 
-The search for extensions needs only some conflict, so this work is left until an explanation asks for it.
+The search for extensions needs only some conflict, so this work is left until a reason is read.
 Certain statements are always kept, since they say which class lies within which. Wide defaults of one
 statement are kept or dropped together.
 """
@@ -42,11 +42,13 @@ def blame(search: ExtensionSearch, default: Candidate, rivals: Sequence[Candidat
         groups.setdefault(id(each if each.narrow else each.shown.source), []).append(each)
     least = minimal_conflict(list(groups.values()), lambda some: conflict([*chain(*some)], numeric))
     others = [] if len(least) == 1 and conflict([], numeric) else [*chain(*least)]
-    if len(numeric) > _MOST_STATEMENTS or any(doubts):
+    if (others and len(numeric) > _MOST_STATEMENTS) or any(doubts):
         return f"conflicts with {names(others, len(search.inheritances) > 1) or 'the hard statements'}" + (
-            ", or perhaps with fewer" * bool(others)
+            ", or perhaps with fewer" * bool(others and any(doubts))
         )
     needed = [] if conflict(others, []) else minimal_conflict(numeric, lambda some: conflict(others, some))
+    if any(doubts) and not others:
+        return "conflicts with the hard statements"
     stated = _statements_text(needed) or "the facts" * (not others)
     reason = ", given ".join(filter(None, (names(others, len(search.inheritances) > 1), stated)))
     return f"conflicts with {reason}" + ", or perhaps with fewer" * any(doubts)

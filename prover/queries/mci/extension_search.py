@@ -93,6 +93,7 @@ class ExtensionSearch:
 
         self.ranking = ranking(declared, self.inheritances, theory, logic_for, budget.check)
         self.conflicts: list[list[Candidate]] = []
+        self.is_curtailed = False
 
     def curtailed(self) -> ExtensionSearch | None:
         """Return the search without the inheritance defaults that can come late, if there are any.
@@ -104,8 +105,14 @@ class ExtensionSearch:
         late = {d for d in inherited if any(d not in above[o] for o in inherited if o is not d)}
         shorter = copy(self)
         shorter.ranking = Ranking({d: higher for d, higher in above.items() if d not in late}, narrower)
-        shorter.conflicts = []
+        shorter.conflicts, shorter.is_curtailed = [], True
         return shorter if any(not default.trivial for default in late) else None
+
+    def without_questions(self) -> ExtensionSearch:
+        """Return a copy that is worth keeping, since it lacks the arrays of the searches so far."""
+        light = copy(self)
+        light._asked = {}
+        return light
 
     def clusters(self, defaults: Sequence[Candidate]) -> list[Cluster]:
         """The query's cluster comes first."""

@@ -14,7 +14,7 @@ from plg.semantics.language.affine import ONE, ZERO
 def described(choice: Choice, answer: Answer, search: ExtensionSearch, cluster: Cluster) -> Extension:
     adopted = tuple(default.shown for default in choice.adopted)
     blocked = tuple(
-        replace(default.shown, reason=_reason(default, block, search))
+        replace(default.shown, why=_reason(default, block, search))
         for default, block in choice.blocked.items()
     )
     summary = _summary(choice, search.inheritances, cluster)

@@ -1,8 +1,11 @@
 """What reports say of why a default failed, of what ME leans on, and of small or awkward numbers."""
 
+import pickle
+
 import pytest
 
 import plg
+from plg.prover.engine import Prover
 
 
 def compared(theory, query):
@@ -13,6 +16,26 @@ def test_a_blocked_default_names_only_what_blocks_it():
     theory = "P(h | a) = 0.9\nP(h | b, c) = 0.1\nP(d | a) = 0.5\nP(c | b) = 0.3"
     text = str(plg.parse(theory).explain("P(h | a, b, c)", under="mci"))
     assert "conflicts with (b, c), given P(h | a) = 0.9 and P(h | b, c) = 0.1\n" in text + "\n"
+
+
+def test_records_and_results_give_the_same_minimal_reasons(monkeypatch):
+    theory = plg.parse("P(h | a) = 0.9\nP(h | b, c) = 0.1\nP(d | a) = 0.5\nP(c | b) = 0.3")
+    least = "conflicts with (b, c), given P(h | a) = 0.9 and P(h | b, c) = 0.1"
+    with monkeypatch.context() as patch:
+        patch.delattr(Prover, "with_least_reasons")  # A plain report has no use for it.
+        result = theory.query("P(h | a, b, c)", "mci")
+        assert "overridden" in str(result)
+    from_a_worker = pickle.loads(pickle.dumps(result))
+    for each in (result, from_a_worker):
+        assert [d.reason for d in each.extensions[0].blocked] == [least]
+        assert each.as_dict()["extensions"][0]["reasons"] == [least]
+    assert least in str(theory.compare("P(h | a, b, c)").as_dict())
+
+
+def test_a_member_of_a_mutual_independence_is_set_against_the_rest():
+    theory = plg.parse("default indep(a, b, c, d | e)\nP(a | b, e) = 0.9\nP(a | e) = 0.1")
+    (extension,) = theory.query("P(a | c, e)", "mci").extensions
+    assert [d.name for d in extension.blocked] == ["indep({a}, the rest | e)", "indep({b}, the rest | e)"]
 
 
 def test_the_overall_rates_of_two_terms_are_told_apart():

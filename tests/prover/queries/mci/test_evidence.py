@@ -98,7 +98,7 @@ def test_compound_evidence_for_a_value_of_a_variable():
     theory += "\n".join([*rows, f"default evidential cause = flu from {', '.join(pieces)}"])
     (extension,) = ask(theory, f"P(cause = flu | {', '.join(pieces)})", "mci").extensions
     assert (extension.lower, extension.upper) == (F(32, 41), F(32, 41))
-    assert extension.adopted[0].name == "indep({a or b}, {c and d, colour = red, e, f} | cause = flu)"
+    assert extension.adopted[0].name == "indep({a or b}, the rest | cause = flu)"
 
 
 @pytest.mark.parametrize(("claim", "holds"), [("> 0.5", True), ("> 0.99", False), ("= 0.5", False)])
