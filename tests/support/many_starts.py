@@ -16,20 +16,21 @@ class ManyStarts:
 
     def __init__(self, claims, term, starts=6):
         self.scope = tuple(dict.fromkeys(v for each in (*claims, term) for v in mentioned(each)))
-        self._starts, self._term = starts, (term.event, term.condition)
-        sure, rows = (
-            (TRUE, TRUE),
-            [],
-        )  # Each row says that one term is at least, or just, a multiple of another.
+        sure, rows = (TRUE, TRUE), []
         for claim in claims:
             if stated := stated_interval(claim):
                 own, low, high = (stated.term.event, stated.term.condition), *map(float, stated[1:3])
                 rows += [(own, sure, 1, low, low == high)] + [(own, sure, -1, -high, False)] * (low < high)
             for x, _, z, within, _ in (triple for each in mutuals(claim) for triple in each.triples()):
                 rows.append(((x, within), (x, z), 1, 1, True))
+        self._hold(rows, [(term.event, term.condition)], starts)
+
+    def _hold(self, rows, asked, starts):
+        """Each row says that one term is at least, or just, a multiple of another."""
+        self._starts = starts
         lefts, rights, *columns = zip(*rows, strict=True)
         self._signs, self._times, self._equal = map(np.array, columns)
-        self._masks = {key: self._masks_of(terms) for key, terms in enumerate((lefts, rights, [self._term]))}
+        self._masks = {key: self._masks_of(terms) for key, terms in enumerate((lefts, rights, asked))}
 
     def _masks_of(self, terms):
         return np.array([[list(truth_values(f, self.scope)) for f in term] for term in terms], dtype=float)
