@@ -1,8 +1,8 @@
 """MCI as docs/semantics.md defines it, over the weights of all the worlds.
 
-It shares only the parser and the truth tables with the prover. Local search finds models, and SCIP proves that
-there are none. A theory has atoms, intervals, independences, networks and defaults, and must leave every world
-possible. SCIP has tolerances, so its open-minded models are those with no world rarer than `RAREST`.
+It shares only the parser and the truth tables with the prover. Local search finds models, and SCIP proves
+that there are none. A theory has atoms, intervals, independences, networks and defaults, and must leave every
+world possible. SCIP has tolerances, so its open-minded models are those with no world rarer than `RAREST`.
 """
 
 from functools import cache
@@ -24,7 +24,7 @@ RAREST, TOTAL = 1e-6, 1e4
 
 
 class Undecided(Exception):
-    """SCIP reached its limit of nodes."""
+    """There are too many sets of defaults to try, or local search did not find both ends of a range."""
 
 
 class Presumed(NamedTuple):
@@ -78,7 +78,7 @@ class Oracle:
         for term in probabilities(target):
             self._defaults.update(self._inheritance(term))
         self._terms = {t: (self._of(t.event), self._of(t.condition)) for t in probabilities(target)}
-        self._known = {}
+        self._known, self.has_doubts = {}, False
 
     def _of(self, formula):
         return frozenset(world for world, flag in enumerate(truth_values(formula, self._scope)) if flag)
@@ -193,9 +193,10 @@ class Oracle:
         return after(frozenset(), frozenset())
 
     def is_consistent(self, defaults):
-        if (verdict := self._has_model(defaults)) is None:
-            raise Undecided
-        return verdict
+        """Defaults with no model found count as a conflict, but a doubtful one unless it is proved."""
+        verdict = self._has_model(defaults)
+        self.has_doubts |= verdict is None
+        return bool(verdict)
 
     def _has_model(self, defaults):
         for known, verdict in self._known.items():
@@ -205,6 +206,8 @@ class Oracle:
                 or (verdict is False and known <= defaults)
             ):
                 return verdict
+        if len(self._known) > 60 or list(self._known.values()).count(None) > 4:
+            raise Undecided
         is_found = next(self._local(defaults).models(), None) is not None
         return self._known.setdefault(defaults, is_found or self._solved(self._model(defaults)[0]))
 
@@ -215,7 +218,7 @@ class Oracle:
         return found
 
     def can_pass(self, defaults, sign, value):
-        """Return whether a model takes the target times the sign past the value, or None if that is not known."""
+        """Return whether the target times the sign can pass the value, or None if that is not known."""
         model, rate = self._model(defaults)
         model.addCons(sign * _value(self._target, lambda term: rate(*self._terms[term])) >= value)
         return self._solved(model)

@@ -103,7 +103,10 @@ def problem(kind, seed):
 
 
 def mci_trial(text, query, seconds=10):
-    """Return how far the oracle confirms the answer. An answer that it refutes fails an assertion."""
+    """Return how far the oracle confirms the answer. An answer that it refutes fails an assertion.
+
+    Models come near both ends of an answer that is "reached". SCIP also shows that a "proved" one is sound.
+    """
     theory = parse(text)
     oracle = Oracle(theory, parse_query(query, theory).target)
     try:
@@ -131,7 +134,7 @@ def mci_trial(text, query, seconds=10):
                 verdicts.add("not reached")
             passes = oracle.can_pass(defaults, sign, value + NEAR * scale)
             assert not passes, said
-            verdicts.add("proved" if passes is False else "reached")
+            verdicts.add("proved" if passes is False and not oracle.has_doubts else "reached")
     return next(verdict for verdict in ("open", "not reached", "reached", "proved") if verdict in verdicts)
 
 
