@@ -95,12 +95,14 @@ class _Compiler(Algebra[BDDFunction]):
         return self.connect(node, parts)
 
 
-def compiled(formula: Formula, orders: Iterable[Sequence[Atom]], budget: Budget) -> DecisionDiagram:
+def compiled(
+    formula: Formula, orders: Iterable[Sequence[Atom]], budget: Budget, most: int = limits.DIAGRAM_NODES
+) -> DecisionDiagram:
     """Return the formula's diagram in one of these orders. Raises `TooManyNodes` past the limits."""
     if len(formula.variables) > limits.DIAGRAM_BITS:
         raise TooManyNodes
     progress: dict[tuple[Atom, ...], tuple[int, int]] = {}
-    for room, tries in tuning.DIAGRAM_ROOMS:
+    for room, tries in [each for each in tuning.DIAGRAM_ROOMS if each[0] <= most]:
         ranked = sorted(progress, key=progress.__getitem__)[:tries]
         for order in ranked or (order for order in map(tuple, orders) if order not in progress):
             done: dict[Formula, BDDFunction] = {}

@@ -41,4 +41,4 @@ CANCELLED = 1e-4  # A value this small beside its terms is read again, from thei
 JOINT_CELLS = 256  # A formula with so few cells is read off the model without being in the tree.
 
 # Decision diagrams: the nodes that each round may make, and how many of the best orders it tries
-DIAGRAM_ROOMS = (1 << 18, 4), (1 << 20, 4), (1 << 22, 4), (DIAGRAM_NODES, 1)
+DIAGRAM_ROOMS = (1 << 16, 4), (1 << 19, 4), (1 << 22, 4), (DIAGRAM_NODES, 1)

@@ -1,6 +1,6 @@
 """Heuristic orders for the variables of a decision diagram. Each keeps the atoms of one gate together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 
 import numpy as np
 
@@ -13,10 +13,25 @@ _RESORTED = 30
 
 def orders(formula: Formula, budget: Budget) -> Iterator[list[Formula]]:
     """Yield lists of the subformulas, in which the atoms stand in a promising order."""
-    yield (widest := _depth_first(formula, lambda gate, seen: -len(gate.variables), budget))
+    yield (widest := _depth_first(formula, _width, budget))
     yield _depth_first(formula, lambda gate, seen: 0, budget)
     yield _by_force(widest, budget)
     yield _depth_first(formula, _novelty, budget)
+
+
+def orders_ending_in(last: Set[object], formula: Formula, budget: Budget) -> Iterator[list[Formula]]:
+    """Yield orders in which the gates that do not read these atoms come first, and the atoms last of all."""
+    size = len(formula.variables) + 1
+    for weight in (1, 0):
+
+        def rank(gate: Formula, seen: dict[Formula, None], weight: int = weight) -> float:
+            return weight * _width(gate, seen) - size * last.isdisjoint(gate.variables)
+
+        yield sorted(_depth_first(formula, rank, budget), key=last.__contains__)
+
+
+def _width(gate: Formula, seen: dict[Formula, None]) -> float:
+    return -len(gate.variables)
 
 
 def _novelty(gate: Formula, seen: dict[Formula, None]) -> float:

@@ -6,6 +6,7 @@ chooses one path for each class. A pass works on doubles, or exactly on arrays o
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import lcm, prod
@@ -14,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core.decision_diagrams import FALSE_NODE, TRUE_NODE, compiled
+from plg.prover.core.decision_diagrams import FALSE_NODE, TRUE_NODE, DecisionDiagram, TooManyNodes, compiled
 from plg.prover.core.matrix import Exacts, Floats, Indices, Mask
 from plg.prover.core.parts import Keeper
-from plg.prover.core.variable_orders import orders
+from plg.prover.core.variable_orders import orders, orders_ending_in
 from plg.prover.methods.diagrams import tuning
 from plg.semantics.encoding.bit_programs import BitProgram, Form
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.formulas import Atom, Formula
+from plg.semantics.language.formulas import Atom, Formula, conjuncts, variables_of
 
 type Point = Sequence[Fraction]  # a probability for each chance
 type Policy = Mask  # [class, free bit]
@@ -30,8 +31,7 @@ type Policy = Mask  # [class, free bit]
 class Passes(Keeper):
     def __init__(self, program: BitProgram, budget: Budget) -> None:
         self.program = program
-        arranged = (_arranged(program, order) for order in orders(program.allowed, budget))
-        self.diagram = diagram = compiled(program.allowed, arranged, budget)
+        self.diagram = diagram = _compiled(program, budget)
         self.cut = cut = sum([bit in program.theory.chances for bit in diagram.order])
         self.chances, self.free = diagram.order[:cut], diagram.order[cut:]
         self.marginals = [program.chance(bit) for bit in self.chances]
@@ -199,6 +199,22 @@ class Passes(Keeper):
     def is_checkable(self) -> bool:
         """Whether the checker, which builds its own diagram, would soon be done."""
         return self.diagram.effort <= tuning.CHECKED_NODES
+
+
+def _compiled(program: BitProgram, budget: Budget) -> DecisionDiagram:
+    """In `P(e | top)`, what lies far from `e` goes first.
+
+    A node then knows little of whether `e` will matter, so the nodes of a level mostly want the same end.
+    """
+    top, bottom = ({part for x, _ in feature.terms for part in conjuncts(x)} for feature in program.asked)
+    asked, chances = set(variables_of(top - bottom)), program.theory.chances
+    others = [chances[bit] for bit in variables_of(bottom) if bit in chances and bit not in asked]
+    if asked and any(each.lower < each.upper for each in others):
+        with suppress(TooManyNodes):
+            ending = (_arranged(program, order) for order in orders_ending_in(asked, program.allowed, budget))
+            return compiled(program.allowed, ending, budget, tuning.REORDERED_NODES)
+    arranged = (_arranged(program, order) for order in orders(program.allowed, budget))
+    return compiled(program.allowed, arranged, budget)
 
 
 def _arranged(program: BitProgram, order: list[Formula]) -> list[Atom]:

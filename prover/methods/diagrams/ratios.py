@@ -7,12 +7,13 @@ at which it is negative give a lower `t`, and the search goes on from there.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Budget
+from plg.prover.budget import SECOND, Budget
 from plg.prover.core.matrix import Exacts, Mask
 from plg.prover.methods.diagrams import tuning
 from plg.prover.methods.diagrams.passes import Passes, Point, Policy
@@ -126,12 +127,28 @@ class RatioSearch:
         if not (first := value_at(passes, self._ratio, self._box.middle, policy, budget, exactly=False)):
             return
         self._improve(first)
-        slack, due = -np.inf, 64
-        for count, slack in enumerate(self._search.steps(self._aim, self._target, budget)):
-            if count == due:
-                due *= 2
-                yield RatioEnd(self._bound(slack), self._best)
+        slack, start, due = -np.inf, budget.spent, SECOND / 4
+        for slack in self._search.steps(self._aim, self._target, budget):
+            if budget.spent - start > due:
+                due = 1.5 * (budget.spent - start)
+                bounds = self._bound(slack), self._relaxed_bound
+                yield RatioEnd(max([each for each in bounds if each is not None], default=None), self._best)
         yield self._finished(self._bound(slack))
+
+    @cached_property
+    def _relaxed_bound(self) -> Fraction | None:
+        """A rough bound from the first case alone, which needs no floor under the denominator."""
+        passes, budget, search = self._passes, self._budget, self._search
+        found, near, far = None, 0.0, -tuning.HALVINGS if self._mark > 0 else tuning.HALVINGS
+        for _ in range(0 if self._ratio.is_plain else tuning.BISECTIONS):
+            middle = (near + far) / 2
+            trial = Fraction(f"{float(self._mark) * 2**middle:.2e}")
+            least = passes.cheapest(self._ratio.excess(trial), budget)[0]
+            if search.bound(as_leaves(least, self._scale * trial.denominator), search.root, budget)[0] >= 0:
+                found, far = trial, middle
+            else:
+                near = middle
+        return found
 
     def _improve(self, found: Reached) -> None:
         """Aim a little below the best value, by more than rounding can hide."""

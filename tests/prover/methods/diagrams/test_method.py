@@ -9,7 +9,7 @@ from random_trees import RandomTree
 import plg
 from plg.prover import schedule
 from plg.prover.core.questions import FIRST
-from plg.prover.methods.diagrams import tuning
+from plg.prover.methods.diagrams import ratios, tuning
 from plg.prover.methods.diagrams.method import DecisionDiagrams
 from plg.semantics.evidence.answers import InconsistentTheory
 
@@ -121,3 +121,27 @@ def test_a_graph_that_cannot_be_written_out(form, independent):
     truth = (1 - F(99, 100) * F(9999, 10000) ** 40,) * 2 if independent else (F(1, 100), F(41, 100))
     assert (result.lower, result.upper) == truth
     assert result.status == "tight" and result.checked
+
+
+def test_the_cause_of_a_failure_among_many_intervals_is_found_without_a_long_search(alone):
+    # At each level, `a` makes what lies within matter more, and `b` makes it matter less.
+    events = ["e", *[f"{kind}{n}" for n in range(25) for kind in "abc"]]
+    lines = [f"P({event}) in {'[0.8, 0.9]' if 'a' in event else '[0.01, 0.02]'}" for event in events]
+    lines += ["let g0 = e", *[f"let g{n + 1} = (g{n} and a{n}) or (b{n} and c{n})" for n in range(25)]]
+    result = plg.parse("\n".join([*lines, f"indep({', '.join(events)})"]), time_limit=20).query("P(e | g25)")
+
+    def posterior(e, a, b):
+        tops = [1, 0]
+        for _ in range(25):
+            tops = [1 - (1 - top * a) * (1 - b * b) for top in tops]
+        return e * tops[0] / (e * tops[0] + (1 - e) * tops[1])
+
+    assert result.status == "tight"
+    ends = posterior(0.01, 0.8, 0.02), posterior(0.02, 0.9, 0.01)
+    assert (result.lower, result.upper) == pytest.approx(ends, abs=1e-7)
+
+
+def test_the_rough_bounds_on_the_way_are_sound(alone, monkeypatch):
+    monkeypatch.setattr(ratios, "SECOND", 0)
+    results = [result for seed in range(20) if (result := trial(seed, "independent", True)) is not None]
+    assert all(result.status == "tight" for result in results)
