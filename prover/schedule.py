@@ -15,7 +15,7 @@ from plg.prover.core.questions import UNLIKELY, Method, Question, answered
 from plg.prover.core.turns import FIRST_TURN, Search, rounds
 from plg.prover.methods.column_generation.method import ColumnGeneration, Neighbourhoods
 from plg.prover.methods.defaults import method as mci
-from plg.prover.methods.diagrams.method import DecisionDiagrams, ProductEntropy
+from plg.prover.methods.diagrams.method import DecisionDiagrams, ProductEntropy, RewrittenDiagrams
 from plg.prover.methods.entropy import method as me
 from plg.prover.methods.intervals import QuickRules, ThoroughRules
 from plg.prover.methods.networks.method import Graphoid, MergedGroups, Networks
@@ -52,6 +52,7 @@ METHODS: tuple[Method[Any], ...] = (
     Graphoid(),
     Networks(),
     MergedGroups(),
+    RewrittenDiagrams(),
     BranchAndPrune(),
     LocalModels(),
     Positivstellensatz(),

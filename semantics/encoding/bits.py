@@ -126,7 +126,7 @@ class BitTheory:
                 coins = [self._coin(node, state, *each) for each in enumerate(_stick(node, state, rows))]
                 if has_gaps or not all(isinstance(coin, Atom) for coin in coins):
                     gappy.add(node)
-                cases.append((self.formula(condition), _outcomes(coins)))
+                cases.append((self.formula(condition), outcomes_of(coins)))
             for value, outcome in enumerate(node.outcomes):
                 if not isinstance(outcome, f.Not):
                     self._meanings[outcome] = f.disjoin(*[when & drawn[value] for when, drawn in cases])
@@ -153,7 +153,7 @@ class BitTheory:
         self._tick(3)
         if isinstance(node, f.Equals):
             variable = node.variable
-            return _outcomes([_bit(variable, place) for place in range(variable.size - 1)])[node.index]
+            return outcomes_of([_bit(variable, place) for place in range(variable.size - 1)])[node.index]
         return rebuilt(node, children)
 
 
@@ -184,7 +184,7 @@ def _narrow(rows: dict[Place, Marginal], place: Place, stated: Stated | Marginal
     rows[place] = marginal.meet(rows[place]) if place in rows else marginal
 
 
-def _outcomes(bits: Sequence[Formula]) -> list[Formula]:
+def outcomes_of(bits: Sequence[Formula]) -> list[Formula]:
     """Return the formula for each value. From the last value down, the first whose bit is set is taken."""
     outcomes, none = [], TRUE
     for bit in bits:
@@ -203,9 +203,15 @@ def _stick(node: RandomVariable, state: tuple[int, ...], rows: dict[Place, Margi
     is_point = all(entry.lower == entry.upper and not entry.strict for entry in entries if entry)
     if not is_point or entries.count(None) > 1 or rest < 0 or (rest and all(entries)):
         raise NoBits
+    row = [entry.lower if entry else rest for entry in entries]
+    yield from [Marginal(share, share) for share in shares_of(row)]
+
+
+def shares_of(row: Sequence[Fraction]) -> Iterator[Fraction]:
+    """Yield the chances of the bits from which `outcomes_of` draws a value with these probabilities."""
     left = ONE
-    for mass in reversed([entry.lower if entry else rest for entry in entries[1:]]):
-        yield Marginal(share := mass / (left or 1), share)
+    for mass in reversed(row[1:]):
+        yield mass / (left or 1)
         left -= mass
 
 

@@ -48,6 +48,7 @@ PROBLEMS = [
     ("hard", PAIR + "P(c, d, e | a) = 0.5", "P(a, b)", ("0.1", "0.2")),
     ("hard", "P(a) = 0.9999\nP(b) >= 0.9999", "P(a, b)", ("0.9998", "0.9999")),
     ("hard", PAIR, "P(a, b) <= 0.2", True),
+    ("hard", PAIR + "indep(c, d, e)\nP(c) = 0.5\nP(d) = 0.5", "P((a and b) or (c and d))", ("0.25", "0.45")),
     ("hard", "indep({a, b}, {c})\nP(a) = 0.5\nP(b) = 0.25\nP(c) = 0.5", "P(a or b or c)", ("0.75", "0.875")),
     ("mci", "P(h | a) in [0.2, 0.3]", "P(h | a, x)", ("0.2", "0.3")),
     ("mci", "P(h | a) = 0.9\nP(h | b) = 0.1", "P(h | a, b)", ("0.1", "0.9")),

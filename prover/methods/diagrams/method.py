@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
 from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, SURE, UNLIKELY, Ask, Method, Question, Trait
+from plg.prover.core.turns import side_by_side
 from plg.prover.methods.defaults.questions import OpenMindedQuestion
 from plg.prover.methods.diagrams import tuning
 from plg.prover.methods.networks.method import has_independences
@@ -56,6 +59,37 @@ class DecisionDiagrams(Method[Question]):
         if question.under == "mci" and (theory.constraints or (theory.facts and theory.marginals)):
             return
         yield from (ranges if question.target else existence)(question, theory, budget)
+
+
+class RewrittenDiagrams(Method[Question]):
+    """Groups, many-valued intervals and further independences may be rewritten to suit a diagram."""
+
+    def applies(self, question: Question) -> bool:
+        part, is_plain = question.part, question.ratio or not (question.target or question.assumed)
+        return bool(is_plain) and has_independences(part) and not (part.is_small or part.has_network)
+
+    def prospect(self, question: Question, budget: Budget) -> float:
+        return SURE if _is_wide(question) else POSSIBLE if question.part.has_few_independences else LIKELY
+
+    def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
+        if bits_of(question.part, budget):
+            return
+        from plg.prover.methods.diagrams.rewriting import InChances, at_ends
+        from plg.semantics.encoding.bits import NoBits
+
+        def end(upper: bool, turn: Budget) -> Iterator[Enclosure]:
+            same = InChances(at_ends(question.part, question.ratio, upper), turn)
+            asked = Question(same.part, question.expression and same.expression(question.expression))
+            for found in DecisionDiagrams().steps(asked, turn, ask):
+                yield (
+                    replace(found, lower=None, evidence=())
+                    if upper
+                    else replace(found, upper=None, evidence=())
+                )
+
+        with suppress(NoBits):
+            uppers = (False, True) if question.target else (False,)
+            yield from side_by_side([partial(end, upper) for upper in uppers], budget)
 
 
 class ProductEntropy(Method[Question]):

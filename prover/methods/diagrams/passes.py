@@ -7,6 +7,7 @@ chooses one path for each class. A pass works on doubles, or exactly on arrays o
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm, prod
@@ -21,11 +22,19 @@ from plg.prover.core.parts import Keeper
 from plg.prover.core.variable_orders import orders, orders_ending_in
 from plg.prover.methods.diagrams import tuning
 from plg.semantics.encoding.bit_programs import BitProgram, Form
+from plg.semantics.encoding.bits import Bit
 from plg.semantics.errors import GaveUp
 from plg.semantics.language.formulas import Atom, Formula, conjuncts, variables_of
 
 type Point = Sequence[Fraction]  # a probability for each chance
 type Policy = Mask  # [class, free bit]
+
+
+@dataclass(frozen=True, eq=False)
+class Sibling(Bit):
+    """Chances of this kind that have one name stand together in a diagram, in the order of their ranks."""
+
+    rank: tuple[int, int] = (0, 0)
 
 
 class Passes(Keeper):
@@ -208,8 +217,8 @@ def _compiled(program: BitProgram, budget: Budget) -> DecisionDiagram:
     """
     top, bottom = ({part for x, _ in feature.terms for part in conjuncts(x)} for feature in program.asked)
     asked, chances = set(variables_of(top - bottom)), program.theory.chances
-    others = [chances[bit] for bit in variables_of(bottom) if bit in chances and bit not in asked]
-    if asked and any(each.lower < each.upper for each in others):
+    given = set(variables_of(bottom)) - asked
+    if asked and any(each.lower < each.upper for bit, each in chances.items() if bit in given):
         with suppress(TooManyNodes):
             ending = (_arranged(program, order) for order in orders_ending_in(asked, program.allowed, budget))
             return compiled(program.allowed, ending, budget, tuning.REORDERED_NODES)
@@ -223,7 +232,10 @@ def _arranged(program: BitProgram, order: list[Formula]) -> list[Atom]:
     bits = [
         bit for bit in dict.fromkeys([*order, *program.bits]) if isinstance(bit, Atom) and bit not in flags
     ]
-    bits.sort(key=lambda bit: bit not in chances)
+    names = [bit.name if isinstance(bit, Sibling) else bit for bit in bits]
+    firsts = {name: number for number, name in reversed(list(enumerate(names)))}
+    starts = {bit: firsts[name] for bit, name in zip(bits, names, strict=True)}
+    bits.sort(key=lambda bit: (bit not in chances, starts[bit], isinstance(bit, Sibling) and bit.rank))
     place: dict[object, float] = {bit: number for number, bit in enumerate(bits)}
     cut = sum([bit in chances for bit in bits])
     for formula, flag in program.flags.items():

@@ -145,6 +145,12 @@ class PolicyPool:
         ]
         levels = np.unique(np.append(chances, [0, 1, 2]))
         worlds = np.concatenate([chances >= levels[:, None], single, ~single[: 50 * (len(single) < 50)]])
+        read = {variable for feature in passes.program.features for variable in feature.variables}
+        tied = [place for place, bit in enumerate(passes.free) if bit in read]
+        if 1 << len(tied) <= 2 * len(passes.program.features):  # They may need every joint value.
+            joint = np.zeros((1 << len(tied), len(chances)), bool)
+            joint[:, tied] = np.arange(len(joint))[:, None] >> np.arange(len(tied)) & 1
+            worlds = np.concatenate([worlds, joint])
         worlds = worlds[: max(3, 4 * tuning.POLICY_CELLS // (len(passes.classes) * len(chances) + 1))]
         self._budget.check(20 * len(chances) + worlds.size * len(passes.classes) / 30)
         seeds = passes.nearest(np.repeat(worlds, len(passes.classes), axis=0))

@@ -4,6 +4,8 @@ from fractions import Fraction
 
 WIDE_FORMULA = 12  # A formula with more atoms than this is worth a diagram.
 FEW_CONSTRAINTS = 24  # Each statement about several atoms may double the diagram.
+LINEAR_EVENTS = 8  # A second independence has a linear statement for each subset of its events.
+SELECTED_POINTS = 200  # A group takes several bits for each extreme point.
 DIAGRAMS_KEPT = 6
 REORDERED_NODES = 1 << 22  # A conditional query gives up the order that suits it past this.
 CHECKED_NODES = 60_000  # A diagram that took more to make leaves no evidence, unless a proof is asked for.

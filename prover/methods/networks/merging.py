@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import batched, chain, product
+from typing import overload
 
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
@@ -25,6 +26,7 @@ from plg.semantics.language.statements import (
     Fact,
     SetIndependence,
     Statement,
+    Target,
     mentioned,
 )
 from plg.semantics.language.worlds import cell_count
@@ -120,28 +122,43 @@ class Merged:
         return [self.claim(claim)]
 
     def claim(self, claim: Claim) -> Claim:
-        match claim:
-            case Comparison(sides, relations):
-                return Comparison(tuple(map(self.expression, sides)), relations)
-            case Fact(formula):
-                return Fact(self._formula(formula))
-            case SetIndependence(groups, given, condition):
-                return SetIndependence(tuple(map(self._scope, groups)), self._scope(given), condition)
-        return claim
+        if isinstance(claim, SetIndependence):
+            groups = tuple(map(self._scope, claim.groups))
+            return SetIndependence(groups, self._scope(claim.given), claim.condition)
+        return rewritten(claim, self._meanings)
 
     def expression(self, expression: e.Expression) -> e.Expression:
-        def term(leaf: e.Leaf) -> e.Expression:
-            if isinstance(leaf, e.Probability):
-                return e.Probability(self._formula(leaf.event), self._formula(leaf.condition))
-            return leaf
-
-        return e.substitute(expression, term)
-
-    def _formula(self, formula: Formula) -> Formula:
-        return fold(formula, lambda node, children: node.with_children(children), self._meanings)
+        return rewritten(expression, self._meanings)
 
     def _scope(self, variables: Scope) -> Scope:
         return tuple({self._nodes.get(variable, variable): None for variable in variables})
+
+
+@overload
+def rewritten(target: Claim, meanings: dict[Formula, Formula]) -> Claim: ...
+@overload
+def rewritten(target: e.Expression, meanings: dict[Formula, Formula]) -> e.Expression: ...
+def rewritten(target: Target, meanings: dict[Formula, Formula]) -> Target:
+    """Put in these meanings of formulas, and add those of larger ones. An independence stays as it is."""
+
+    def meant(formula: Formula) -> Formula:
+        return fold(formula, lambda node, children: node.with_children(children), meanings)
+
+    def term(leaf: e.Leaf) -> e.Expression:
+        return (
+            e.Probability(meant(leaf.event), meant(leaf.condition))
+            if isinstance(leaf, e.Probability)
+            else leaf
+        )
+
+    match target:
+        case e.Expression():
+            return e.substitute(target, term)
+        case Comparison(sides, relations):
+            return Comparison(tuple([e.substitute(side, term) for side in sides]), relations)
+        case Fact(formula):
+            return Fact(meant(formula))
+    return target
 
 
 def _expectation(feature: Feature) -> e.Expression:
