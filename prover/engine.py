@@ -52,6 +52,14 @@ class Prover:
         self.numbers = self.params.numbers
         self._last_check: AnswerCheck | None = None
         self._on_marginals: dict[tuple[Formula, ...], Prover | None] = {}
+        self._supposed: tuple[Statement, Prover] | None = None
+
+    def supposing(self, statement: Statement) -> Prover:
+        """Return a prover for the numbers with one more statement. The next query may want it too."""
+        if not self._supposed or self._supposed[0] != statement:
+            theory = replace(self.numbers, statements=(*self.numbers.statements, statement))
+            self._supposed = statement, Prover(theory)
+        return self._supposed[1]
 
     @cached_property
     def _numeric(self) -> NumericProver:

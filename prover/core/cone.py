@@ -66,16 +66,19 @@ class Cone:
     def possible_cells(self) -> Mask:
         return self.support.alive[: self.system.cells]
 
+    def truth(self, formula: Formula) -> tuple[slice, Mask]:
+        return self.system.truth(self.counters.formula(formula))
+
     def cells_of(self, formula: Formula) -> Mask:
         """Return the cells in which a formula holds, in one bag that holds it."""
-        cells, holds = self.system.truth(self.counters.formula(formula))
+        cells, holds = self.truth(formula)
         mask = np.zeros(self.system.cells, bool)
         mask[cells] = holds
         return mask
 
     def allows(self, formula: Formula) -> bool:
         """Return whether some model makes the formula possible."""
-        cells, holds = self.system.truth(self.counters.formula(formula))
+        cells, holds = self.truth(formula)
         return bool((holds & self.support.alive[cells]).any())
 
     def values_left(self, variable: RandomVariable, among: Mask) -> int:
@@ -89,7 +92,7 @@ class Cone:
         """Return the cells of the possible worlds in which the formulas all hold."""
         alive = self.support.alive.copy()
         for formula in formulas:
-            cells, holds = self.system.truth(self.counters.formula(formula))
+            cells, holds = self.truth(formula)
             alive[cells] &= holds
         propagate(self.system.agreement, alive, budget)
         return alive[: self.system.cells]

@@ -1,7 +1,7 @@
 """This module finds what an ME value leans on unbidden: ends of intervals, and base rates."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
@@ -9,7 +9,7 @@ from plg.prover.budget import Budget
 from plg.prover.engine import Prover
 from plg.prover.explain.comparison import apart
 from plg.prover.explain.proof_files import parts_in_force
-from plg.prover.explain.tuning import BASE_RATES_TRIED, INTERVALS_MEASURED, STEP_WORK
+from plg.prover.explain.tuning import BASE_RATE_WORK, BASE_RATES_TRIED, INTERVALS_MEASURED, STEP_WORK
 from plg.semantics.errors import PlgError
 from plg.semantics.evidence.answers import Answer, Status
 from plg.semantics.language.affine import stated_interval
@@ -72,13 +72,14 @@ def leanings(prover: Prover, me: Answer, budget: Budget) -> Leanings:
     terms = probabilities(*(side for each in statements for side in expressions_in(each.claim)))
     given = set(variables_of([term.event for term in terms]))
     roots = [v for v in variables_of([t.condition for t in terms if t.condition != TRUE]) if v not in given]
-    rates = []
+    rates, start = [], budget.spent
     for root in islice(sorted(roots, key=lambda v: v not in asked), 0 if theory.prior else BASE_RATES_TRIED):
+        if budget.spent - start > BASE_RATE_WORK:
+            break
         if rate := value(term := Probability(root.outcomes[-1])):
             halved = Statement(Comparison((term, Number(_short(rate / 2))), (Relation.EQUAL,)))
-            other = Prover(replace(theory, statements=(*theory.statements, halved)))
             with suppress(PlgError):  # The other statements may not allow that rate.
-                moved = other.answer(me.query, "me", budget.at_most(STEP_WORK))
+                moved = prover.supposing(halved).answer(me.query, "me", budget.at_most(STEP_WORK))
                 if (
                     moved.status is Status.TIGHT
                     and moved.lower is not None

@@ -28,6 +28,7 @@ NAMED_CUBES = 5  # variables, up to which every conjunction of their values may 
 NAMED_PAIRS = 40  # events, up to which the conjunction of any two may
 INTERVALS_MEASURED = 60  # stated intervals whose value in the ME model is looked at
 BASE_RATES_TRIED = 3  # that nobody gave, each of which takes another ME model
+BASE_RATE_WORK = SECOND / 8  # after which no further one is tried
 # Sensitivity: a number moves by this share of its distance from 0 or 1.
 EXACT_STEP, ROUGH_STEP = Fraction(1, 10**5), Fraction(1, 100)
 REASKED_EVENTS = 12  # With more events than this, slopes are read from a diagram where there is one.

@@ -77,6 +77,12 @@ class Candidate:
         return mentioned(self.shown.claim)
 
     @property
+    def family(self) -> object:
+        """Defaults with the same family mention the same variables, which are then read only once."""
+        is_share = (self.evidential or self.members) and isinstance(self.shown.claim, SetIndependence)
+        return id(self.shown.source) if is_share else self
+
+    @property
     def is_as_shown(self) -> bool:
         """Whether the shown claim says all that the default does."""
         return self.meaning is None or isinstance(self.shown.claim, SetIndependence)
@@ -85,7 +91,7 @@ class Candidate:
     def inherited(self) -> bool:
         return self.shown.reference_class is not None
 
-    @property
+    @cached_property
     def trivial(self) -> bool:
         return self.meaning == ()
 
@@ -160,13 +166,17 @@ def declared(
 
 
 def _evidential(claim: Evidential, statement: Statement, theory: Theory) -> Iterator[Candidate]:
-    count, groups = len(claim.evidence), [partition_of(piece) for piece in claim.evidence]
+    count, groups = len(claim.evidence), tuple(map(partition_of, claim.evidence))
+    variables = _as_variables(claim.evidence)
+    conditions = partition_of(claim.hypothesis)[:: 1 if isinstance(claim.hypothesis, Variable) else -1]
     for place in range(count if count > 2 else count - 1):  # of two, each says what the other does
-        for condition in partition_of(claim.hypothesis)[
-            :: 1 if isinstance(claim.hypothesis, Variable) else -1
-        ]:
-            blocks = [[place], _without(range(count), place)]
-            apart = _pieces_apart(claim.evidence, condition, blocks, statement, theory)
+        for condition in conditions:
+            if variables:
+                halves = variables[place : place + 1], _without(variables, place)
+                apart = _named(SetIndependence(halves, (), condition), count > _MOST_NAMED, statement, theory)
+            else:
+                blocks = [[place], _without(range(count), place)]
+                apart = _pieces_apart(claim.evidence, condition, blocks, statement, theory)
             meaning = Mutual(((groups[place],), _without(groups, place)), condition)
             yield Candidate(apart.shown, (meaning,), claim)
 
@@ -234,12 +244,23 @@ def _apart(
     if isinstance(whole, Independence):
         return _pieces_apart(whole.events, whole.condition, blocks, statement, theory)
     joined = tuple(tuple([v for place in block for v in whole.groups[place]]) for block in blocks)
+    return _named(replace(whole, groups=joined), _is_long(blocks), statement, theory)
+
+
+def _named(claim: SetIndependence, is_long: bool, statement: Statement, theory: Theory) -> Candidate:
     text = ""
-    if _is_long(blocks):
-        head = claim_text(SetIndependence(joined[:1], (), TRUE)).removesuffix(")")
-        tail = claim_text(replace(whole, groups=joined[:1]), theory.names).removeprefix(head)
+    if is_long:
+        head = claim_text(SetIndependence(claim.groups[:1], (), TRUE)).removesuffix(")")
+        tail = claim_text(replace(claim, groups=claim.groups[:1]), theory.names).removeprefix(head)
         text = f"{head}, the rest{tail}"
-    return Candidate(declared(replace(whole, groups=joined), statement, theory, True, text))
+    return Candidate(declared(claim, statement, theory, True, text))
+
+
+def _as_variables(pieces: Sequence[Formula | Variable]) -> Scope:
+    """Return the pieces' variables, or none unless each piece is a whole variable."""
+    bare = [piece.operand if isinstance(piece, Not) else piece for piece in pieces]
+    variables = tuple([piece for piece in bare if isinstance(piece, Atom | Variable)])
+    return variables if len(variables) == len(pieces) else ()
 
 
 def _pieces_apart(
@@ -250,10 +271,8 @@ def _pieces_apart(
     theory: Theory,
 ) -> Candidate:
     """Braces take only variables, so for other events the claim is one joint value, and the name says all."""
-    bare = [piece.operand if isinstance(piece, Not) else piece for piece in pieces]
-    scopes: list[Scope] = [(piece,) for piece in bare if isinstance(piece, Atom | Variable)]
-    if len(scopes) == len(pieces):
-        return _apart(SetIndependence(tuple(scopes), (), condition), blocks, statement, theory)
+    if variables := _as_variables(pieces):
+        return _apart(SetIndependence(tuple(zip(variables)), (), condition), blocks, statement, theory)
     members = [[pieces[place] for place in block] for block in blocks]
     braces = [", ".join(piece_text(piece, theory.names) for piece in block) for block in members]
     given = f" | {event_text(condition, theory.names)}" * (condition != TRUE)

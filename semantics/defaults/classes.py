@@ -65,6 +65,7 @@ class Inheritance:
         self.term, self._theory = term, theory
         self._stated = probabilities(*(side for each in hard for side in expressions_in(each.claim)))
         situation = term.condition
+        self._groups = event_group(term.event), event_group(situation)
         self.evidential: list[Evidential] = []  # those whose hypothesis the term is about
         self.declared: list[Candidate] = []  # for uncertain evidence
         self._uncertain: list[tuple[Formula, Formula]] = []  # what is settled, and the one piece that is not
@@ -81,7 +82,8 @@ class Inheritance:
             value for _, claim in evidential for piece in claim.evidence for value in partition_of(piece)
         ]
         known = logic_for([situation, *dict.fromkeys([*read, *map(negate, read)])], ())
-        bearing = _bearing(term, [*(s.claim for s in hard), *(d.shown.claim for d in defaults)], known)
+        presumed = {default.family: default.shown.claim for default in defaults}
+        bearing = _bearing(term, [*(s.claim for s in hard), *presumed.values()], known)
         terms = probabilities(*(side for claim, _ in bearing for side in expressions_in(claim)))
         given = {
             stated: [
@@ -105,15 +107,14 @@ class Inheritance:
         # An overall rate that nobody gave must not rewrite a rate that was given.
         without_overall = rated and not any(known.implies(TRUE, condition) for condition in rated)
         known = logic_for([situation, *found], ())
-        classes: list[Formula] = []
-        for formula in dict.fromkeys(found):
-            if known.possible(formula) and not any(known.equivalent(formula, other) for other in classes):
-                classes.append(formula)
+        found = [formula for formula in dict.fromkeys(found) if known.possible(formula)]
+        implied = list(map(set, known.implications(found)))
+        # The first of several equivalent formulas stands for them all.
+        kept = {n for n, own in enumerate(implied) if not any(m < n and n in implied[m] for m in own)}
         if without_overall:
-            classes.remove(TRUE)
-        wider = {
-            c: [other for other in classes if other is not c and known.implies(c, other)] for c in classes
-        }
+            kept.remove(found.index(TRUE))
+        wider = {found[n]: [found[m] for m in sorted(implied[n] & kept) if m != n] for n in sorted(kept)}
+        classes = list(wider)
         classes.sort(key=lambda c: -len(wider[c]))
         candidates = {c: self._candidate(c, known) for c in classes}
         self.inherited = list(candidates.values())  # the more specific first
@@ -146,9 +147,8 @@ class Inheritance:
         if isinstance(reference, Connective) and reference not in self._theory.names:
             name = f"({name})"  # Its commas and words must not run into those of a list.
         shown = DefaultStatus(Independence(events, reference), name, reference, trivial=trivial)
-        return Candidate(
-            shown, () if trivial else (_mutual(*events, reference, known.implies(events[1], reference)),)
-        )
+        meaning = Mutual(self._groups, reference, known.implies(self.term.condition, reference))
+        return Candidate(shown, () if trivial else (meaning,))
 
     def _evidence_classes(self, statement: Statement, claim: Evidential, known: Logic) -> list[Formula]:
         situation = self.term.condition

@@ -6,6 +6,7 @@ conflicts and not with the orders. For any other, either it is adopted now, or i
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from plg.semantics.defaults.candidates import Candidate
 from plg.semantics.defaults.priority import Ranking
@@ -34,32 +35,27 @@ def choices(ranking: Ranking, conflicts: Sequence[Sequence[Candidate]], tick: Ti
     above, narrower = ranking
     order = sorted(above, key=lambda default: len(above[default]))
     rivals: dict[Candidate, list[tuple[Candidate, ...]]] = {default: [] for default in order}
-    outranked: dict[Candidate, set[Candidate]] = {default: set() for default in order}
-    for default, higher in above.items():
-        for other in higher:
-            outranked[other].add(default)
     for conflict in conflicts:
-        lowest_first = sorted(conflict, key=lambda default: -len(above[default]))
-        for default in conflict:
-            # Those that it outranks are not yet adopted when its turn comes.
-            if outranked[default].isdisjoint(lowest_first):
-                rivals[default].append(tuple(other for other in conflict if other is not default))
+        # Those that a default outranks are not yet adopted when its turn comes.
+        higher = set[Candidate]().union(*map(above.__getitem__, conflict))
+        for default in filterfalse(higher.__contains__, conflict):
+            place = conflict.index(default)
+            rivals[default].append((*conflict[:place], *conflict[place + 1 :]))
 
     def advance(choice: Choice) -> Candidate | None:
         """Make every forced move, and return a default that could go either way."""
+        is_adopted = choice.adopted.__contains__
         while True:
             tick()
             decided, free = len(choice.adopted) + len(choice.blocked), None
             for default in order:
                 if default in choice.adopted or default in choice.blocked:
                     continue
-                if any(
-                    other not in choice.adopted and other not in choice.blocked for other in above[default]
-                ):
+                if not all(map(choice.blocked.__contains__, filterfalse(is_adopted, above[default]))):
                     continue
-                failed = [other for other in choice.blocked if other in narrower.get(default, ())]
+                failed = [*filter(narrower.get(default, ()).__contains__, choice.blocked)]
                 live = [others for others in rivals[default] if choice.blocked.keys().isdisjoint(others)]
-                met = [others for others in live if all(other in choice.adopted for other in others)]
+                met = [others for others in live if all(map(is_adopted, others))]
                 if failed or met:
                     choice.blocked[default] = Block((failed[0],), True) if failed else Block(met[0])
                 elif default in choice.waiting:

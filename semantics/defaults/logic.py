@@ -16,6 +16,10 @@ class Logic(ABC):
     @abstractmethod
     def settles(self, premise: Formula, variable: RandomVariable) -> bool: ...
 
+    def implications(self, formulas: Sequence[Formula]) -> list[list[int]]:
+        """Return, for each formula, the positions of those that it implies."""
+        return [[n for n, other in enumerate(formulas) if self.implies(each, other)] for each in formulas]
+
     def equivalent(self, one: Formula, other: Formula) -> bool:
         return one == other or (self.implies(one, other) and self.implies(other, one))
 

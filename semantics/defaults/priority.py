@@ -1,6 +1,7 @@
 """Which defaults outrank which: by `prefer`, and otherwise by the more specific condition."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
@@ -25,7 +26,7 @@ class Ranking(NamedTuple):
     def with_narrower(self, defaults: Collection[Candidate]) -> list[Candidate]:
         """Return the defaults that say something, with those that they are never adopted without."""
         needed = {*defaults}.union(*[self.narrower.get(default, ()) for default in defaults])
-        return [default for default in self.above if not default.trivial and default in needed]
+        return [default for default in filter(needed.__contains__, self.above) if not default.trivial]
 
 
 def ranking(
@@ -95,13 +96,16 @@ def _more_specific(
     defaults: Sequence[Candidate], logic_for: LogicFor, tick: Tick
 ) -> list[tuple[Candidate, Candidate]]:
     """The pairs that are about the same things, and whose first condition strictly implies the second."""
-    shapes = {default: shape for default in defaults if (shape := _shape(default.shown.claim))}
-    if len({condition for _, condition in shapes.values()}) < 2:
+    by_condition: dict[Formula, list[Candidate]] = {}
+    for default in defaults:
+        claim = default.shown.claim
+        # A condition in braces is not compared.
+        if isinstance(claim, Independence) or (isinstance(claim, SetIndependence) and not claim.given):
+            by_condition.setdefault(claim.condition, []).append(default)
+    if len(by_condition) < 2:
         return []
-    formulas = [
-        f for about, condition in shapes.values() for f in (*about, condition) if isinstance(f, Formula)
-    ]
-    known = logic_for([condition for _, condition in shapes.values()], formulas)
+    read = [f for each in by_condition.values() for default in each for f in _events(default.shown.claim)]
+    known, about = logic_for([*by_condition], [*filter(None, read), *by_condition]), cache(_about)
 
     def same(one: object, other: object) -> bool:
         if isinstance(one, Formula) and isinstance(other, Formula):
@@ -111,28 +115,26 @@ def _more_specific(
     def among(these: tuple[object, ...], those: tuple[object, ...]) -> bool:
         return all(any(same(one, other) for other in those) for one in these)
 
-    by_condition: dict[Formula, list[tuple[Candidate, tuple[object, ...]]]] = {}
-    for default, (about, condition) in shapes.items():
-        by_condition.setdefault(condition, []).append((default, about))
     found = []
     for first, second in combinations(by_condition, 2):
         tick()
         if (down := known.implies(first, second)) != known.implies(second, first):
-            for (one, these), (other, those) in product(by_condition[first], by_condition[second]):
+            for one, other in product(by_condition[first], by_condition[second]):
                 tick()
-                if among(these, those) and among(those, these):
+                if among(about(one), about(other)) and among(about(other), about(one)):
                     found.append((one, other) if down else (other, one))
     return found
 
 
-def _shape(claim: Claim) -> tuple[tuple[object, ...], Formula] | None:
-    """What a default is about, and its condition. A condition in braces is not compared."""
-    if isinstance(claim, Independence):
-        return claim.events, claim.condition
-    if isinstance(claim, SetIndependence) and not claim.given:
-        about = (
-            group[0].outcomes[1] if cell_count(group[:2]) == 2 == group[0].size else frozenset(group)
-            for group in claim.groups
-        )
-        return tuple(about), claim.condition
-    return None
+def _events(claim: Claim) -> Sequence[Formula | None]:
+    """Return the event that each member of an independence is, or None for a group with more values."""
+    if isinstance(claim, SetIndependence):
+        return [g[0].outcomes[1] if cell_count(g[:2]) == 2 == g[0].size else None for g in claim.groups]
+    return claim.events if isinstance(claim, Independence) else ()
+
+
+def _about(default: Candidate) -> tuple[object, ...]:
+    claim = default.shown.claim
+    if isinstance(claim, SetIndependence):
+        return tuple([e or frozenset(group) for e, group in zip(_events(claim), claim.groups, strict=True)])
+    return tuple(_events(claim))

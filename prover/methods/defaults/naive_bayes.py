@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from math import prod
 from typing import NamedTuple
 
 from plg.prover.core.parts import Part
@@ -40,6 +41,13 @@ class NaiveBayes:
     is_mixed: bool  # It inherits from every way to settle the uncertain ones.
     alone: list[Formula]  # It equals its value given each of these pieces alone.
     overall: bool  # It equals the prior.
+
+    def failing_alone(self) -> set[Formula]:
+        """Return pieces that the term cannot inherit from, since the others' ratios cannot cancel."""
+        if conjunct_set(self.term.condition) != self.ratios.keys():
+            return set()
+        least, most = (prod([ends[side] for ends in self.ratios.values()], start=ONE) for side in (0, 1))
+        return {value for value, (low, high) in self.ratios.items() if least > low or most < high}
 
 
 def naive_bayes(inheritance: Inheritance, defaults: Sequence[Candidate], part: Part) -> NaiveBayes | None:

@@ -83,7 +83,7 @@ class ExtensionSearch:
         self._asked: dict[
             frozenset[Candidate], ExtensionQuestion
         ] = {}  # Each is known to have a model, or not.
-        self._linked: dict[Candidate | None, tuple[RandomVariable | int, ...]] = {}
+        self._linked: dict[object, tuple[RandomVariable | int, ...]] = {}
         near = self.clusters(declared)[0]
         terms = inheriting_terms(target)
         self.inheritances = [inheritance_in(term, theory, near.part, near.defaults, budget) for term in terms]
@@ -128,10 +128,17 @@ class ExtensionSearch:
 
     def _links(self, default: Candidate | None) -> tuple[RandomVariable | int, ...]:
         """Return the groups of hard statements, and the other variables, of a default or the query."""
-        if default not in self._linked:
-            scope = default.variables if default else mentioned(self._target)
-            self._linked[default] = tuple({min(self._parts.groups_of([v]), default=v) for v in scope})
-        return self._linked[default]
+        if (key := default and default.family) not in self._linked:
+            joining: tuple[RandomVariable | int, ...] = ()
+            if default and (reference := default.shown.reference_class):
+                # Its other variables are the query's, so one of their links will do.
+                scope, joining = reference.variables, self._links(None)[:1]
+            else:
+                scope = default.variables if default else mentioned(self._target)
+            self._linked[key] = tuple(
+                {*joining, *(min(self._parts.groups_of([v]), default=v) for v in scope)}
+            )
+        return self._linked[key]
 
     def asked_cluster(self, choice: Choice) -> Cluster:
         return self.clusters([default for default in choice.adopted if not default.trivial])[0]
@@ -256,8 +263,8 @@ class ExtensionSearch:
 
     def _conflicts_in(self, choice: Choice, budget: Budget) -> list[list[Candidate]]:
         for cluster in self.clusters([default for default in choice.adopted if not default.trivial]):
-            if self._naive(cluster):
-                found = self._among_inherited(cluster, budget)
+            if naive := self._naive(cluster):
+                found = self._among_inherited(cluster, naive, budget)
             elif cluster.narrow:
                 found = [self._searched(cluster, [], budget)]
             else:
@@ -266,7 +273,7 @@ class ExtensionSearch:
                 return found
         return []
 
-    def _among_inherited(self, cluster: Cluster, budget: Budget) -> list[list[Candidate]]:
+    def _among_inherited(self, cluster: Cluster, naive: NaiveBayes, budget: Budget) -> list[list[Candidate]]:
         """Return conflicts that keep the standing defaults, which are known to be consistent."""
         if self._is_consistent(cluster, budget):
             return []
@@ -278,8 +285,10 @@ class ExtensionSearch:
 
         # Each piece of evidence brings a class that mostly fails alone, and one pass finds them all.
         narrower, alone = self.ranking.narrower, dict[Candidate, None]()
+        sure = naive.failing_alone()
         for default in others:
-            if alone.keys().isdisjoint(narrower.get(default, ())) and fail([default]):
+            is_due = alone.keys().isdisjoint(narrower.get(default, ()))
+            if is_due and (default.shown.reference_class in sure or fail([default])):
                 alone[default] = None
         return [[*kept, default] for default in alone] or [[*kept, *minimal_conflict(others, fail)]]
 

@@ -54,12 +54,23 @@ class Implications(Logic):
         return bool(self._given(formula).any())
 
     def implies(self, premise: Formula, conclusion: Formula) -> bool:
-        worlds = self._given(premise)
-        return not any(worlds[self._failing(each)].any() for each in conjuncts(conclusion))
+        return not self._given(premise)[self._failing(conclusion)].any()
+
+    def implications(self, formulas: Sequence[Formula]) -> list[list[int]]:
+        failing = list(map(self._failing, formulas))
+        cells, owners = np.concatenate(failing), np.repeat(np.arange(len(failing)), [*map(len, failing)])
+        found = []
+        for each in formulas:
+            self._budget.check(20 + len(cells) / 100)
+            failures = np.bincount(owners[self._given(each)[cells]], minlength=len(formulas))
+            found.append(np.flatnonzero(failures == 0).tolist())
+        return found
 
     def _failing(self, formula: Formula) -> Indices:
         if formula not in self._failures:
-            self._failures[formula] = np.flatnonzero(self._cone.cells_of(negate(formula)))
+            truths = [self._cone.truth(negate(each)) for each in conjuncts(formula)]
+            cells = [bag.start + np.flatnonzero(fails) for bag, fails in truths]
+            self._failures[formula] = np.concatenate([np.zeros(0, np.intp), *cells])
         return self._failures[formula]
 
     def same_question(self, one: Formula, other: Formula) -> bool:
