@@ -79,3 +79,15 @@ def test_an_expected_utility_and_odds_follow_the_posterior():
 def test_one_uncertain_piece_alone():
     text = "default evidential h from a\nP(h) in [0.1, 0.2]\nP(a | r) in [0.6, 0.7]\n"
     agrees_with_many_starts(text + "P(a | h) in [0.7, 0.8]; P(a | not h) in [0.1, 0.2]", "P(h | r)")
+
+
+def test_only_a_piece_whose_fellows_cancel_is_inherited_from():
+    """The likelihood ratios are 2, 1/2, 3 and 5, so no three cancel until the last is made 1."""
+    text = "default evidential h from a, b, c, d\nP(h) = 0.5\n"
+    for piece, given, otherwise in ("a", 0.4, 0.2), ("b", 0.2, 0.4), ("c", 0.6, 0.2):
+        text += f"P({piece} | h) = {given}; P({piece} | not h) = {otherwise}\n"
+    for rate, value, classes in (0.5, F(15, 16), set()), (0.1, F(3, 4), {"c"}):
+        answer = ask(f"{text}P(d | h) = {rate}; P(d | not h) = 0.1", "P(h | a, b, c, d)", "mci")
+        (extension,) = answer.extensions
+        assert (answer.lower, answer.upper) == (value, value)
+        assert {each.name for each in extension.adopted} & {*"abcd"} == classes
