@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plg.prover.budget import Budget
+from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cells import cells_read, uncancelled
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.estimates import estimate, nearly_meets
@@ -42,7 +42,14 @@ def entropy_value(engine: NetworkEngine, expression: Expression, budget: Budget)
     credal = solver.credal
     if not credal.choices(expression):
         return solver.bounds(expression, budget)
-    models, proved = solver.kept(_entropy_models, budget.check)
+    try:
+        models, proved = solver.kept(_entropy_models, budget.check)
+    except OutOfBudget:
+        models, proved, budget = (
+            sorted(solver.kept(_peaks), key=lambda each: -each.entropy),
+            False,
+            budget.grace,
+        )
     values = [_value(model, expression, budget.check) for model in models]
     if not values or (value := values[0]) is None:
         return Enclosure()
@@ -56,6 +63,11 @@ class _Model(NamedTuple):
     tables: Tables  # in floating-point precision
     entropy: float
     rarest: Fraction  # a lesser probability may stand for a true 0
+
+
+def _peaks(solver: Solver) -> list[_Model]:
+    """These are kept as they are found, since the proof that one is the highest may be cut short."""
+    return []
 
 
 def _value(model: _Model, expression: Expression, tick: Tick) -> Fraction | None:
@@ -99,7 +111,7 @@ def _entropy_models(solver: Solver, tick: Tick) -> tuple[list[_Model], bool]:
         if bans and not (credal.meets([], inside, tick) and all(inside.probability(c, tick) for c in needed)):
             continue
         climb = _Climb(RowProblem(rows, program, {}, tick, range(len(credal.dag.nodes))), tick)
-        model, ceiling = climb.peak(statements, best - ENTROPY_TIE)
+        model, ceiling = climb.peak(statements, best - ENTROPY_TIE, solver.kept(_peaks))
         unproved = max(unproved, ceiling)
         if model:
             models, best = [*models, model], max(best, model.entropy)
@@ -118,17 +130,23 @@ class _Climb:
         self._rarest = 0.0
         self._multipliers: Array = np.zeros(len(problem.constraints))
 
-    def peak(self, statements: Sequence[Statement], floor: float) -> tuple[_Model | None, float]:
+    def peak(
+        self, statements: Sequence[Statement], floor: float, seen: list[_Model]
+    ) -> tuple[_Model | None, float]:
         """Return a model, unless all are below the floor, and a ceiling for any others that are as high."""
         ceiling, settled = self.solve(tied=False)
         if ceiling < floor:
             return None, ceiling
         if settled and (model := self._model(ceiling, statements)):
             return model, -inf
-        if self.solve(tied=True)[1]:
-            proved = self.is_highest()
-            if model := self._model(self._tied(self._multipliers @ self.problem.constraints)[0], statements):
-                return model, -inf if proved else max(ceiling, model.entropy)
+        value, settled = self.solve(tied=True)
+        if settled and (model := self._model(value, statements)):
+            seen.append(model)
+            if not self.is_highest():
+                return model, max(ceiling, value)
+            value = self._tied(self._multipliers @ self.problem.constraints)[0]
+            if model := self._model(value, statements):
+                return model, -inf
         return None, ceiling
 
     def _model(self, entropy: float, statements: Sequence[Statement]) -> _Model | None:

@@ -18,6 +18,7 @@ ROUGHLY = 0.3  # A log-weight must be this near its target before the next stage
 ENTROPY_BOXES = 5000  # So many boxes are searched for the highest peak.
 SAME_PEAK = 1e-3  # Peaks are one if they give each cell of the non-linear statements this near a probability.
 ROW_BOXES = 2000  # On a network, so many boxes of rows are narrowed.
+PAIRED_STATES = 256  # The states of a layer with no more are compared in pairs.
 MOST_SHARES = 0.99  # Below 1 the peak is the highest, and the rest is room for rounding.
 TANGENT_ROUNDS = 80
 SOFTEST_SPRING, STIFFEST_SPRING = 0.03, 1e-4  # A tangent gives this much, for its size, at first and at last.

@@ -65,7 +65,8 @@ def on_network(engine: NetworkEngine, target: Target, budget: Budget) -> Iterato
         if pins(found.lower, found.upper):
             yield point(_rounded(found.attained[0])) if found.numerical else found
         else:
-            yield Enclosure(attained=found.attained, numerical=True, provisional=True, reasons=(_NOT_PROVED,))
+            reasons = (_TIED if found.numerical and found.lower is not None else _NOT_PROVED,)
+            yield Enclosure(attained=found.attained, numerical=True, provisional=True, reasons=reasons)
 
 
 def on_tables(part: Part, wide: Sequence[Formula], budget: Budget) -> Maxima:

@@ -32,6 +32,15 @@ def test_a_network_with_loops_and_wide_rows_is_settled(seed, count):
     assert plg.parse(text).query(query, "me").status == "tight"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_long_network_with_a_statement_that_ties_two_nodes_is_settled(seed):
+    text, query = network(Random(seed), 20, missing=0.2, width=(10, 50))
+    rate = float(plg.parse(text).query("P(v8 | v12)", "me"))
+    result = plg.parse(f"{text}\nP(v8 | v12) >= {rate + 0.02:.3f}").run(query, "P(v8 | v12)", under="me")
+    assert [each.status for each in result] == ["tight", "tight"]
+    assert float(result[1]) == pytest.approx(round(rate + 0.02, 3))
+
+
 def test_peaks_of_one_height_are_not_called_the_maximum():
     """Either of `a` and `b` may be the rare one."""
     result = plg.parse("indep(a, b)\nP(a, b) = 0.001", time_limit=20).query("P(a)", "me")

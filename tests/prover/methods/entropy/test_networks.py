@@ -5,13 +5,17 @@ from random import Random
 
 import numpy as np
 import pytest
+from ordinary_theories import network
 from random_networks import network_line, random_parents, row_lines
 from scipy.optimize import minimize
 
 from plg.grammar import parse, parse_query
 from plg.prover.budget import Deadline
-from plg.prover.methods.entropy.networks import entropy_value
+from plg.prover.methods.entropy.contraction import RowBox, _contracted
+from plg.prover.methods.entropy.networks import _Climb, entropy_value
 from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.problem import RowProblem
+from plg.prover.methods.networks.program import RowProgram
 
 WORLDS = np.array(list(product((0, 1), repeat=4)))
 
@@ -53,3 +57,23 @@ def test_against_a_search_over_worlds():
             assert float(found.attained[0]) == pytest.approx(masses @ (WORLDS[:, 0] & WORLDS[:, 3]), abs=1e-4)
             proved, local = proved + found.tight, local + (not found.tight)
     assert proved >= 16 and local <= 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_narrowing_a_box_keeps_every_peak_that_lies_in_it(seed):
+    """The weights are so large that there may be several peaks, and each is a best response to itself."""
+    random, draws = Random(seed), np.random.default_rng(seed)
+    text, _ = network(random, 8, missing=0.4, width=(20, 60))
+    theory, tick = parse(f"{text}\nP(v1 | v6) >= 0.5\nP(v3, v7) >= 0.3"), Deadline().check
+    credal = NetworkEngine.of(theory.statements).credal(Deadline())
+    climb = _Climb(RowProblem(credal, RowProgram(theory.statements[-2:]), {}, tick, range(8)), tick)
+    vertices = climb.diagram.vertices
+    for _ in range(5):
+        weights = 6 * draws.normal(size=climb.diagram.term_count)
+        value, peak = climb._tied(weights)[0], climb._entries.copy()
+        shares = draws.random((len(peak), 1))
+        box = RowBox(*(peak + shares * (end - peak) for end in (vertices.min(axis=1), vertices.max(axis=1))))
+        for _ in range(4):
+            box = _contracted(climb.diagram, weights, climb._best_rows, box, tick)
+            assert (box.lows - 1e-9 <= peak).all() and (peak <= box.highs + 1e-9).all()
+            assert box.ceiling >= value - 1e-9
