@@ -6,6 +6,7 @@ It takes one statement at a time, so that a fault spoils no other statement.
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -59,19 +60,21 @@ def load_grammar(path: Path, **options: object) -> Lark:
     lark keeps the compiled grammar as a pickle, by default in the shared temporary folder, where another
     user could plant one. So it goes beside the bytecode, and is compiled afresh if that cannot be written.
     """
-    cache = path.with_name("__pycache__") / f"{path.name}.{sys.implementation.cache_tag}.pickle"
-    return Lark(path.read_text(encoding="utf-8"), parser="lalr", cache=str(cache), **options)
+    kept = path.with_name("__pycache__") / f"{path.name}.{sys.implementation.cache_tag}.pickle"
+    return Lark(path.read_text(encoding="utf-8"), parser="lalr", cache=str(kept), **options)
 
 
-_LARK = load_grammar(
-    Path(__file__).with_name("plg.lark"),
-    start=["statement", "asked", "lone_formula", "lone_number"],
-    lexer="basic",
-    keep_all_tokens=True,
-    tree_class=Phrase,
-)
-_NAMES = {known.pattern.value: known.name for known in _LARK.terminals}  # such as LPAR for `(`
-_KINDS = {name: kind for kind, name in _NAMES.items()}
+@cache
+def _language() -> tuple[Lark, dict[str, str]]:
+    """Return the parser and its names for terminals, such as LPAR for `(`. Other formats may not need it."""
+    lark = load_grammar(
+        Path(__file__).with_name("plg.lark"),
+        start=["statement", "asked", "lone_formula", "lone_number"],
+        lexer="basic",
+        keep_all_tokens=True,
+        tree_class=Phrase,
+    )
+    return lark, {known.pattern.value: known.name for known in lark.terminals}
 
 
 def tree(line: LogicalLine, start: str) -> Phrase | int:
@@ -79,13 +82,14 @@ def tree(line: LogicalLine, start: str) -> Phrase | int:
 
     Each token that is taken gets its terminal as its kind.
     """
-    parser = _LARK.parse_interactive(start=start)
+    lark, names = _language()
+    parser = lark.parse_interactive(start=start)
     try:
         for index, token in enumerate(line.tokens):
             kind = token.kind
             if kind in WORDS or kind == "forall":
                 kind = terminal(line, index, parser.choices())
-            token.type = _NAMES.get(kind, kind)
+            token.type = names.get(kind, kind)
             root: Phrase = parser.feed_token(token)
             token.kind = kind
     except UnexpectedToken:
@@ -98,13 +102,15 @@ def expected(line: LogicalLine, index: int, start: str = "statement") -> set[str
 
     The line is parsed again, as a failed step may have ruled out some ways to go on.
     """
-    parser = _LARK.parse_interactive(start=start)
+    lark, names = _language()
+    parser = lark.parse_interactive(start=start)
     try:
         for token in line.tokens[:index]:
             parser.feed_token(token)
     except UnexpectedToken:
         return set()
-    return {_KINDS.get(name, name) for name in parser.accepts()}
+    kinds = {name: kind for kind, name in names.items()}
+    return {kinds.get(name, name) for name in parser.accepts()}
 
 
 def _fault(source: Source, line: LogicalLine, index: int, start: str) -> tuple[InputError, int]:

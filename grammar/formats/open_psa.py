@@ -14,7 +14,7 @@ from unicodedata import normalize
 from plg.grammar.exponentials import TOO_STEEP, exp_range, outward
 from plg.grammar.formats.xml_trees import Element, parse_xml
 from plg.grammar.grounding import parse_number
-from plg.grammar.numbers import TOO_LONG, fits
+from plg.grammar.numbers import TOO_LONG, fits, numeric_value
 from plg.grammar.source import MOST_ERRORS, TooLarge, raise_all
 from plg.grammar.spelling import did_you_mean, listing, quote
 from plg.semantics import limits
@@ -305,7 +305,7 @@ class _OpenPsaReader:
     def _literal(self, element: Element) -> Fraction:
         text = _attribute(element, "value")
         try:
-            return self._parse_number(text)
+            return numeric_value(text) or self._parse_number(text)
         except InputError as error:
             fault = error.message if error.message == TOO_LONG else f"{quote(text)} is not a number"
             raise element.error(fault, "write it like `0.003` or `3e-3`") from None
