@@ -70,13 +70,8 @@ def notes_of(points: Iterable[Results | None]) -> list[str]:
     return list(dict.fromkeys(f"note: {n}" for results in points for r in results or () for n in r.notes))
 
 
-@dataclass(frozen=True, repr=False)
-class Sweep(Report):
-    """A sweep has the answers at each value of one parameter, or None where the theory is inconsistent."""
-
-    parameter: str
-    points: tuple[tuple[Fraction, Results | None], ...]
-    changes: tuple[Change, ...] = ()
+class SweptReport(Report):
+    points: tuple[tuple[Any, Results | None], ...]
 
     @property
     def is_empty(self) -> bool:
@@ -85,6 +80,15 @@ class Sweep(Report):
     @property
     def _results(self) -> list[Results | None]:
         return [results for _, results in self.points]
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(SweptReport):
+    """A sweep has the answers at each value of one parameter, or None where the theory is inconsistent."""
+
+    parameter: str
+    points: tuple[tuple[Fraction, Results | None], ...]
+    changes: tuple[Change, ...] = ()
 
     def as_dict(self) -> Record:
         points = [{"value": as_float(value)} | point_record(results) for value, results in self.points]

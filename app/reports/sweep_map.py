@@ -8,10 +8,11 @@ from plg.reports.numbers import as_float, exact_text
 from plg.reports.pictures import Figure
 from plg.reports.plain import printable
 from plg.reports.records import Record
-from plg.reports.report import DATA_COLUMNS, Report, data_columns
+from plg.reports.report import DATA_COLUMNS, data_columns
 from plg.reports.results import Results
 from plg.reports.sweep import (
     Places,
+    SweptReport,
     gap_at,
     has_gap,
     notes_of,
@@ -34,19 +35,11 @@ _KEY = {
 
 
 @dataclass(frozen=True, repr=False)
-class SweepMap(Report):
+class SweepMap(SweptReport):
     """A map has the answers at each pair of values, or None where the theory is inconsistent."""
 
     parameters: tuple[str, ...]
     points: tuple[tuple[tuple[Fraction, ...], Results | None], ...]
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.points
-
-    @property
-    def _results(self) -> list[Results | None]:
-        return [results for _, results in self.points]
 
     def as_dict(self) -> Record:
         points = [{"values": list(map(as_float, at))} | point_record(results) for at, results in self.points]
