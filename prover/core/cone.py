@@ -13,6 +13,7 @@ from plg.prover.core.matrix import Exacts, Mask, Matrix
 from plg.prover.core.narrowing import narrowings
 from plg.prover.core.support import Support, find_support, propagate, support_within
 from plg.prover.core.system import System
+from plg.prover.core.tuning import LARGE_ROWS
 from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import Constraint, indicator
@@ -36,7 +37,7 @@ class Cone:
             self.support: Support = (
                 support_within(wider.support, system.matrix, len(wider.system.stated), budget)
                 if wider
-                else find_support(system.matrix, budget)
+                else find_support(system.matrix, budget, centred=system.matrix.height >= LARGE_ROWS)
             )
 
     @staticmethod

@@ -39,6 +39,8 @@ def solve(
     numerators = np.zeros(len(freedom), object)
     if not (totals != 0).any():
         return numerators, 1
+    if (found := _substituted(equations, unknowns, coefficients, totals, freedom, tick)) is not None:
+        return found, 1
     used = np.flatnonzero(np.bincount(unknowns, minlength=len(freedom)))
     tiny = len(coefficients) <= tuning.TINY_ENTRIES
     if not tiny and len(totals) * len(used) <= max(5000, 12 * len(coefficients)):
@@ -67,6 +69,37 @@ def solve(
     for unknown, value in values.items():
         numerators[unknown] = int(value.numerator * (denominator // value.denominator))
     return numerators, int(denominator)
+
+
+def _substituted(
+    equations: Indices, unknowns: Indices, coefficients: Exacts, totals: Exacts, freedom: Floats, tick: Tick
+) -> Exacts | None:
+    """Return a solution in whole numbers, if each equation brings in a new unknown with a coefficient of ±1.
+
+    Then there is nothing to eliminate. So it is where tables need only agree with their parents.
+    """
+    count, room = len(totals), freedom[unknowns]
+    first, most = np.full(len(freedom), count), np.full(count, -np.inf)
+    np.minimum.at(first, unknowns, equations)
+    np.maximum.at(most, equations, room)
+    fit = np.flatnonzero((first[unknowns] == equations) & (room >= most[equations] - tuning.UNIT_PIVOT_BITS))
+    fit = fit[abs(coefficients[fit]) == 1]
+    fit = fit[np.lexsort((-room[fit], equations[fit]))]
+    pivots = fit[np.diff(equations[fit], prepend=-1) != 0]
+    if len(pivots) < count:
+        return None
+    tick(30 + len(equations) / 10 + count / 2)
+    settles = np.full(len(freedom), count)  # the equation that settles each unknown
+    settles[unknowns[pivots]] = np.arange(count)
+    later = np.flatnonzero(settles[unknowns] < equations)
+    later = later[np.argsort(equations[later], kind="stable")]
+    signs, sources = coefficients[pivots], settles[unknowns[later]]
+    rest, factors = totals.tolist(), coefficients[later] * signs[sources]
+    for equation, source, factor in zip(equations[later].tolist(), sources.tolist(), factors, strict=True):
+        rest[equation] -= factor * rest[source]
+    values = np.zeros(len(freedom), object)
+    values[unknowns[pivots]] = signs * np.array(rest, object)
+    return values
 
 
 def _require_affordable(number: Any, count: int, tick: Tick) -> None:

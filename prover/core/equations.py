@@ -45,17 +45,22 @@ class Equations(ABC):
         self._multipliers = self._multipliers + rate * change
         return self._combined(change)
 
-    def restored(self, point: Floats) -> Floats:
-        """Move a point that nearly meets the equations onto them. Zeros stay, and so do the multipliers."""
-        state = self.__dict__.copy()
+    def restored(self, point: Floats) -> tuple[Floats, float]:
+        """Move a point that nearly meets the equations onto them. Zeros stay, and so do the multipliers.
+
+        Also return the last step's largest relative change, which is small if the point got there.
+        """
+        state, size, least = self.__dict__.copy(), inf, inf
         self.reset(np.zeros(len(point)))
-        for _ in range(4):
-            change = np.nan_to_num(self.step(point, point)) * (point > 0)
-            point = point * np.clip(1 + change, 0.01, 100)
-            if abs(change).max() < 1e-10:
+        for _ in range(tuning.RESTORING_STEPS):
+            change = np.where(point > 0, self.step(point, point), 0)
+            if not (size := float(abs(change).max())) < 100 * least:
+                break
+            point, least = point * np.minimum(np.maximum(1 + change, 0.01), 100), min(least, size)
+            if size < 1e-8:
                 break
         self.__dict__.update(state)
-        return point
+        return point, size
 
     def reduced(self, costs: Floats) -> Floats:
         """Return the reduced costs, `costs - Aᵀy`."""
@@ -177,13 +182,17 @@ def _places(rows: Any, columns: Any) -> Indices:
     return np.sort(np.append(above, np.arange(height) * (height + 1)))
 
 
-def in_doubles(matrix: Matrix) -> Equations:
-    """Return dense or sparse equations, whichever should take less time."""
+def in_doubles(matrix: Matrix, is_large: bool = False) -> Equations:
+    """Return dense or sparse equations, whichever should take less time.
+
+    With `is_large` the matrix is a part of one so large that importing scipy is of no account.
+    """
     height, width = matrix.height, matrix.width
     pairs = int((np.bincount(matrix.columns) ** 2).sum()) // 2
     dense = height * height * (width + 2 * height) / 20 if height * width <= tuning.DENSE_ENTRIES else inf
     sparse = 10 * pairs if pairs <= tuning.SPARSE_PAIRS else inf
-    if dense > tuning.DENSE_NANOSECONDS:
+    least_sparse = 0 if is_large else tuning.DENSE_NANOSECONDS
+    if dense > least_sparse:
         # The rows that meet one bag end up as a full block of the factors.
         bags = matrix.depths[matrix.columns]
         starts = (np.diff(matrix.rows, prepend=-1) != 0) | (np.diff(bags, prepend=-1) != 0)
@@ -191,6 +200,6 @@ def in_doubles(matrix: Matrix) -> Equations:
     if min(dense, sparse) > tuning.STEP_NANOSECONDS:
         raise TooWide
     work = 100 + width / 20
-    if dense < max(tuning.DENSE_NANOSECONDS, sparse):
+    if dense < max(least_sparse, sparse):
         return Dense(matrix, work + dense / 1000)
     return Sparse(matrix, work + height / 3 + sparse / 2000)

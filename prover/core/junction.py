@@ -98,5 +98,7 @@ def smallest_holder(
 
 def _worth_merging(parent_cells: int, separator_cells: int, values: int) -> bool:
     """A cell costs about as much as 600 steps of elimination, and a separator the cube of its cells."""
+    if separator_cells == 2:
+        return False  # Merging would save next to nothing, and would hide a branch that is barren.
     added = parent_cells * (values - 1) - separator_cells * values
     return 600 * added <= separator_cells**3 and parent_cells * values <= TABLE_CELLS // 8

@@ -49,6 +49,9 @@ class Matrix:
             self.is_slack[columns],
         )
 
+    def __neg__(self) -> Matrix:
+        return replace(self, exact=-self.exact, approximate=-self.approximate)
+
     def widened(self, depths: Indices, is_slack: Mask) -> Matrix:
         return replace(self, depths=depths, is_slack=is_slack)
 

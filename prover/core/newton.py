@@ -14,8 +14,8 @@ from plg.prover.core.matrix import Floats
 
 def toward(logs: Floats, target: Floats) -> Floats:
     """A rising column takes the weight that the linear model gave it; a falling one falls a limited way."""
-    gap = target - logs
-    return np.asarray(logs + np.log1p(np.maximum(gap, 0)) + np.clip(gap, -tuning.LARGEST_FALL, 0))
+    gap = np.maximum(target - logs, -tuning.LARGEST_FALL)
+    return np.asarray(logs + np.minimum(gap, np.log1p(np.maximum(gap, 0))))
 
 
 def flow(logs: Floats, target: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from plg.prover.budget import Budget
 from plg.prover.core import tuning
 from plg.prover.core.elimination import solve
-from plg.prover.core.matrix import Exacts, Floats, Mask, Matrix
+from plg.prover.core.matrix import Exacts, Floats, Indices, Mask, Matrix
 
 
 def whole_numbers(values: Floats, least_shift: int = 0) -> tuple[Exacts, int]:
@@ -25,30 +25,50 @@ def exact_point(matrix: Matrix, point: Floats, budget: Budget) -> Exacts | None:
 
     A slack that is in no danger of turning negative comes back as 1, whatever its value.
     """
+    return corrected(matrix, point, whole_numbers(point)[0], point > 0, budget)
+
+
+def corrected(matrix: Matrix, point: Floats, rounded: Exacts, free: Mask, budget: Budget) -> Exacts | None:
+    """Do as `exact_point`, from whole numbers near a multiple of `point`. Only the `free` columns move."""
     budget.check(200 + len(matrix.rows) / 10)
     terms = abs(matrix.approximate) * point[matrix.columns]
     row_sizes = np.bincount(matrix.rows, terms, matrix.height)
-    roomy = np.flatnonzero(matrix.is_slack[matrix.columns] & (terms > 1e-11 * row_sizes[matrix.rows]))
+    slacks = np.flatnonzero(matrix.is_slack[matrix.columns])
+    tried = len(slacks) + 1
+    for share in tuning.ROOMY_SHARES:
+        roomy = slacks[terms[slacks] > share * row_sizes[matrix.rows[slacks]]]
+        if (
+            len(roomy) < tried
+            and (exact := _corrected(matrix, point, rounded, free, roomy, budget)) is not None
+        ):
+            return exact
+        tried = len(roomy)
+    return None
+
+
+def _corrected(
+    matrix: Matrix, point: Floats, rounded: Exacts, free: Mask, roomy: Indices, budget: Budget
+) -> Exacts | None:
+    """The `roomy` entries are those of the slacks whose rows are left to look after themselves."""
     loose_rows, loose_slacks = matrix.rows[roomy], matrix.columns[roomy]
-    binding = row_sizes > 0
+    binding = matrix.rows_meeting(rounded != 0)
     binding[loose_rows] = False
-    point = point.copy()
-    point[loose_slacks] = 0
-    rounded, _ = whole_numbers(point)
+    rounded, free = rounded.copy(), free.copy()
+    rounded[loose_slacks], free[loose_slacks] = 0, False
     equations = matrix.part(binding).from_the_root()
-    residual, alive = equations.times(rounded), point > 0
-    freedom = np.log2(point, where=alive, out=np.zeros(len(point)))
+    residual = equations.times(rounded)
+    freedom = np.log2(point, where=free, out=np.zeros(len(point)))
     for samples in (tuning.SAMPLED_COLUMNS, 10 * tuning.SAMPLED_COLUMNS, matrix.width):
-        movable = _sample(equations, alive, point, samples)
+        movable = _sample(equations, free, point, samples)
         kept = movable[equations.columns]
         entries = equations.rows[kept], equations.columns[kept], equations.exact[kept]
         found = solve(*entries, -residual, freedom, budget.check)
         if found:
-            budget.check(300 + 2 * matrix.width + len(matrix.rows) / 5)  # This also pays for checking it.
+            budget.check(200 + matrix.width + len(matrix.rows) / 5)  # This also pays for checking it.
             exact = rounded * found[1] + found[0]
             exact[loose_slacks] = np.sign(matrix.times(exact)[loose_rows])
             return exact if (exact >= 0).all() else None
-        if (movable == alive).all():
+        if (movable == free).all():
             break
     return None
 

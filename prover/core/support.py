@@ -45,12 +45,19 @@ type Precisions = Sequence[Callable[[Matrix], Equations | None]]
 
 
 def find_support(
-    matrix: Matrix, budget: Budget, start: Floats | None = None, precisions: Precisions = ()
+    matrix: Matrix,
+    budget: Budget,
+    start: Floats | None = None,
+    precisions: Precisions = (),
+    centred: bool = False,
 ) -> Support:
-    """Each of the `precisions` is tried in turn: by default doubles, and then long floats."""
+    """Each of the `precisions` is tried in turn: by default doubles, and then long floats.
+
+    With `centred`, a few more steps take the interior point well away from the cone's faces.
+    """
     alive = np.ones(matrix.width, bool)
     point = np.ones(matrix.width) if start is None else np.where(start > 0, start, start.max(initial=0) or 1)
-    return _narrowed(matrix, alive, point, [], budget, precisions)
+    return _narrowed(matrix, alive, point, [], budget, precisions, centred)
 
 
 def support_within(wider: Support, matrix: Matrix, at: int, budget: Budget) -> Support:
@@ -68,6 +75,7 @@ def _narrowed(
     rounds: list[dict[int, int]],
     budget: Budget,
     precisions: Precisions = (),
+    centred: bool = False,
 ) -> Support:
     precisions = precisions or (in_doubles, in_long_floats)
     weights = np.zeros(0, object)
@@ -77,7 +85,7 @@ def _narrowed(
             break
         rows = matrix.rows_meeting(alive)
         live = matrix.part(rows, alive)
-        point[alive], weights, multipliers, dead = _search(live, point[alive], precisions, budget)
+        point[alive], weights, multipliers, dead = _search(live, point[alive], precisions, centred, budget)
         if not dead.any():
             break
         rounds.append(
@@ -143,7 +151,7 @@ def _as_one(matrix: Matrix, rounds: Sequence[dict[int, int]]) -> Exacts:
 
 
 def _search(
-    matrix: Matrix, start: Floats, precisions: Precisions, budget: Budget
+    matrix: Matrix, start: Floats, precisions: Precisions, centred: bool, budget: Budget
 ) -> tuple[Floats, Exacts, Exacts, Mask]:
     """Return a positive point with its exact weights, or multipliers and the columns that they exclude."""
     nothing, costs = np.zeros(0, object), np.zeros(matrix.width, object)
@@ -151,12 +159,16 @@ def _search(
         return np.ones(matrix.width), costs + 1, nothing, np.zeros(matrix.width, bool)
     for make in precisions:
         budget.check(50 + len(matrix.rows) / 2)
-        equations = make(matrix)
-        for point, multipliers, falling in _guesses(equations, start, budget) if equations else ():
+        if not (equations := make(matrix)):
+            continue
+        for point, multipliers, falling in _guesses(equations, start, budget):
             if not falling.any():
-                weights = exact_point(matrix, point, budget)
-                if weights is not None and (weights > 0).all():
-                    return point, weights, nothing, falling
+                central = _central(equations, point, budget) if centred else None
+                for each in (point,) if central is None else (central, point):
+                    weights = exact_point(matrix, each, budget)
+                    if weights is not None and (weights > 0).all():
+                        return each, weights, nothing, falling
+                centred = False
             elif (dual := exact_dual(matrix, costs, multipliers, ~falling, budget)) and any(dual.reduced > 0):
                 return point, nothing, dual.multipliers, dual.reduced > 0
     raise Unsettled
@@ -187,6 +199,18 @@ def _guesses(equations: Equations, point: Floats, budget: Budget) -> Iterator[tu
             yield point, multipliers, falling
             failures += 1
             next_guess = step + failures
+
+
+def _central(equations: Equations, point: Floats, budget: Budget) -> Floats | None:
+    """Return a point near that of greatest entropy. The first that is found may lie very near a face."""
+    point = point / point.max()
+    for _ in range(tuning.CENTRING_STEPS):
+        budget.check(equations.work)
+        gap = np.minimum(-np.log(point), 20)
+        gap = np.maximum(gap + equations.step(point, point * (1 + gap)), -1)
+        point = point * (np.exp(np.minimum(gap, 0)) + np.maximum(gap, 0))
+    point, change = equations.restored(point)
+    return point if change < 1e-8 else None
 
 
 def in_long_floats(matrix: Matrix) -> Equations | None:

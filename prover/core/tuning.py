@@ -23,13 +23,20 @@ LONG_FLOAT_PRODUCTS = 300_000_000  # No step in long floats takes more multiplic
 
 # Newton's method
 LARGEST_FALL = 4.0  # A log-weight falls no further in one step.
+LARGE_ROWS = (
+    300  # A larger system is centred and tilted in haste, and may be left short of its exact optimum.
+)
+CENTRING_STEPS = 5
+RESTORING_STEPS = 8
 SUPPORT_STEPS = 150
 
 # Exact arithmetic
 PIVOT_SLACK_BITS = 5  # A sparser pivot may be this much smaller than the best.
+UNIT_PIVOT_BITS = 8  # One that spares all elimination may be this much smaller.
 TINY_ENTRIES = 40  # A system this small does not repay importing flint.
 CARRIED_UNKNOWNS = 4  # A pivot's row hands on so many spare unknowns for each row that it changes.
 SAMPLED_COLUMNS = 3  # So many are drawn for each row, where there are too many to use them all.
+ROOMY_SHARES = 1e-13, 1e-11  # A slack above this share of its row should survive rounding. Each is tried.
 REPAIRS = 6  # Rounded multipliers are corrected at most so many times.
 
 # SAT

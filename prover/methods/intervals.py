@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Part
-from plg.prover.core.questions import FIRST, UNLIKELY, Ask, Method, Question, Trait
+from plg.prover.core.questions import FIRST, LIKELY, UNLIKELY, Ask, Method, Question, Trait
 from plg.prover.intervals.engine import QUICK, THOROUGH, IntervalEngine
 from plg.semantics.evidence.derivations import Derivation
+from plg.semantics.language.statements import Relation
+
+_FEW_STATEMENTS = 50
 
 
 class QuickRules(Method[Question]):
@@ -17,7 +20,7 @@ class QuickRules(Method[Question]):
         return question.expression is not None
 
     def prospect(self, question: Question, budget: Budget) -> float:
-        return FIRST
+        return LIKELY if question.part.kept(_is_loose) else FIRST
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         assert question.expression
@@ -31,6 +34,13 @@ class ThoroughRules(QuickRules):
 
     def prospect(self, question: Question, budget: Budget) -> float:
         return UNLIKELY
+
+
+def _is_loose(part: Part) -> bool:
+    """The rules settle a query only by pinning it to a point, which a long list of intervals seldom does."""
+    if len(part.statements) <= _FEW_STATEMENTS or part.nonlinear:
+        return False
+    return all(constraint.relation is not Relation.EQUAL for constraint in part.constraints)
 
 
 def _engine(part: Part) -> IntervalEngine:

@@ -8,15 +8,15 @@ minima up the tree. Nothing here has a tolerance.
 from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 from itertools import compress
-from math import lcm
+from math import lcm, sumprod
 
-from plg.semantics.checker.trees import Bags
+from plg.semantics.checker.trees import Bags, Projection
 from plg.semantics.encoding.linear import Constraint, Feature, Ratio, indicator
 from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import Exclusion, Multipliers, Witness
 from plg.semantics.language.formulas import Formula
 from plg.semantics.language.statements import Relation
-from plg.semantics.language.worlds import cell_count, truth_values
+from plg.semantics.language.worlds import truth_values
 
 
 class Distribution:
@@ -24,37 +24,37 @@ class Distribution:
 
     def __init__(self, witness: Witness, bags: Bags | None = None) -> None:
         self.witness, self._bags = witness, bags or Bags(witness.tree)
-        self._marginals: dict[int, list[int]] = {}
+        self._marginals: dict[Projection, list[int]] = {}
         tree = self._bags.tree
         require(len(witness.tables) == len(tree.bags), "the witness does not have one table for each bag")
-        for index, (upward, downward, size) in enumerate(self._bags.links):
-            table, parent = witness.tables[index], tree.parents[index]
-            if not table or not all(0 <= cell < len(upward) and weight > 0 for cell, weight in table):
+        for index, (upward, downward) in enumerate(self._bags.links):
+            table, count = witness.tables[index], len(upward.cells)
+            if not table or [cell for cell, weight in table if not (0 <= cell < count and weight > 0)]:
                 raise InvalidProof(f"table {index} of the witness is not a distribution")
-            if index and self._marginal(index, upward, size) != self._marginal(parent, downward, size):
+            if index and self._marginal(upward) != self._marginal(downward):
                 raise InvalidProof(f"table {index} of the witness disagrees with its parent")
         self._mass = sum([weight for _, weight in witness.tables[0]])
 
-    def _marginal(self, bag: int, cells: list[int], size: int) -> list[int]:
-        """`cells` is one of the lists that the tree keeps for this bag, so its identity names the part."""
-        if (marginal := self._marginals.get(id(cells))) is None:
-            marginal = self._marginals[id(cells)] = [0] * size
-            for cell, weight in self.witness.tables[bag]:
+    def _marginal(self, part: Projection) -> list[int]:
+        if (marginal := self._marginals.get(part)) is None:
+            marginal = self._marginals[part] = [0] * part.size
+            cells = part.cells
+            for cell, weight in self.witness.tables[part.bag]:
                 marginal[cells[cell]] += weight
         return marginal
 
     def _total(self, feature: Feature) -> int:
         total = 0
-        for bag, cells, table in self._bags.placed(feature):
-            total += sum(map(int.__mul__, table, self._marginal(bag, cells, len(table)), strict=True))
+        for part, table in self._bags.placed(feature):
+            total += int(sumprod(table, self._marginal(part)))
         return total
 
     def expectation(self, feature: Feature) -> Fraction:
         return Fraction(self._total(feature), feature.scale * self._mass)
 
     def probability(self, formula: Formula) -> Fraction:
-        bag, flags = self._bags.holding(formula.variables), truth_values(formula, formula.variables)
-        marginal = self._marginal(bag, self._bags.cells_to(bag, formula.variables), len(flags))
+        marginal = self._marginal(self._bags.place(formula.variables))
+        flags = truth_values(formula, formula.variables)
         return Fraction(sum(compress(marginal, flags)), self._mass)
 
     def value(self, ratio: Ratio) -> Fraction:
@@ -77,10 +77,12 @@ def require_signs(
 ) -> None:
     """Refuse a negative multiplier, unless its constraint is an equation or is known to be met exactly."""
     require(len(dict(multipliers)) == len(multipliers), "a constraint has two multipliers")
+    require(
+        all(0 <= index < len(constraints) for index, _ in multipliers), "a multiplier is for no constraint"
+    )
     for index, multiplier in multipliers:
-        require(0 <= index < len(constraints), "a multiplier is for no constraint")
-        if constraints[index].relation is not Relation.EQUAL and index not in exact:
-            require(multiplier >= 0, "an inequality has a negative multiplier")
+        if multiplier.numerator < 0 and index not in exact:
+            require(constraints[index].relation is Relation.EQUAL, "an inequality has a negative multiplier")
 
 
 class PossibleWorlds:
@@ -91,7 +93,7 @@ class PossibleWorlds:
     ) -> None:
         self._constraints, self._bags = constraints, bags or Bags(exclusion.tree)
         self.bags = exclusion.tree.bags
-        self.cells: list[Sequence[int]] = [range(cell_count(bag)) for bag in self._bags.tree.bags]
+        self.cells: list[Sequence[int]] = [range(len(upward.cells)) for upward, _ in self._bags.links]
         self._met_exactly: set[int] = set()
         least, cells = self._least(self._bets(exclusion.multipliers))
         require(least is not None and least >= 0, "the excluding bets can gain")
@@ -115,25 +117,37 @@ class PossibleWorlds:
 
     def _least(self, terms: list[tuple[Feature, Fraction]]) -> tuple[int | None, list[Sequence[int]]]:
         """Return a positive multiple of the sum's least value, and each bag's cells that can have it."""
-        bags, tree = self._bags, self._bags.tree
-        common = lcm(*{weight.denominator * feature.scale for feature, weight in terms})
-        sums = [[0] * len(upward) for upward, _, _ in bags.links]
-        for feature, weight in terms:
-            whole = weight.numerator * (common // (weight.denominator * feature.scale))
-            for bag, within, table in bags.placed(feature):
-                scaled = [whole * value for value in table]
-                sums[bag] = list(map(int.__add__, sums[bag], map(scaled.__getitem__, within), strict=True))
-        cells = list(self.cells)
-        for bag in reversed(range(len(sums))):
-            values, (upward, downward, _) = sums[bag], bags.links[bag]
+        sums, cells = self._sums(terms), list(self.cells)
+        for upward, downward in reversed(self._bags.links):
+            bag, above = upward.bag, upward.cells
+            values = sums[bag]
             message: dict[int, int] = {}
             for cell in cells[bag]:
-                if values[cell] <= message.get(upward[cell], values[cell]):
-                    message[upward[cell]] = values[cell]
-            cells[bag] = [cell for cell in cells[bag] if values[cell] == message[upward[cell]]]
+                if above[cell] not in message or values[cell] < message[above[cell]]:
+                    message[above[cell]] = values[cell]
+            cells[bag] = [cell for cell in cells[bag] if values[cell] == message[above[cell]]]
             if bag:
-                parent = tree.parents[bag]
-                cells[parent] = [cell for cell in cells[parent] if downward[cell] in message]
+                parent, below = downward.bag, downward.cells
+                if len(message) < downward.size:
+                    cells[parent] = [cell for cell in cells[parent] if below[cell] in message]
+                values = sums[parent]
                 for cell in cells[parent]:
-                    sums[parent][cell] += message[downward[cell]]
+                    values[cell] += message[below[cell]]
         return message.get(0), cells
+
+    def _sums(self, terms: list[tuple[Feature, Fraction]]) -> list[list[int]]:
+        """Return a table of whole numbers for each bag. They add up to a positive multiple of the sum."""
+        denominators = [weight.denominator * feature.scale for feature, weight in terms]
+        common = lcm(*set(denominators))
+        parts: dict[Projection, list[int]] = {}
+        for (feature, weight), denominator in zip(terms, denominators, strict=True):
+            whole = weight.numerator * (common // denominator)
+            for part, table in self._bags.placed(feature):
+                so_far = parts.get(part) or [0] * part.size
+                parts[part] = [total + whole * table[cell] for cell, total in enumerate(so_far)]
+        sums = [[0] * len(upward.cells) for upward, _ in self._bags.links]
+        for part, table in parts.items():
+            values = sums[part.bag]
+            for cell, within in enumerate(part.cells):
+                values[cell] += table[within]
+        return sums

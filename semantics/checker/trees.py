@@ -1,16 +1,26 @@
 """This module checks a junction tree, and places tables in its bags."""
 
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 from plg.semantics.encoding.linear import Feature
 from plg.semantics.errors import InvalidProof, require
 from plg.semantics.evidence.proofs import JunctionTree
 from plg.semantics.language.formulas import RandomVariable, Scope
-from plg.semantics.language.worlds import cell_count, projection
+from plg.semantics.language.worlds import cell_count, projected_cells
 from plg.semantics.limits import TABLE_CELLS
 
-# A table over part of a bag: the bag, the table's cell for each of the bag's, and the table.
-type Placed = tuple[int, list[int], list[int]]
+
+@dataclass(eq=False, slots=True)
+class Projection:
+    """It maps each cell of a bag to the cell that it lies in, of a table over some of the bag's variables."""
+
+    bag: int
+    cells: list[int]
+    size: int  # of the smaller table
+
+
+type Placed = list[tuple[Projection, list[int]]]  # tables, each over part of a bag
 
 
 class Bags:
@@ -23,14 +33,17 @@ class Bags:
         require(small, "the tree's tables are too large")
         self.tree = tree
         self.separators: list[Scope] = []
-        self._members = [frozenset(bag) for bag in bags]
+        self._members = [{variable: axis for axis, variable in enumerate(bag)} for bag in bags]
         self._top: dict[RandomVariable, int] = {}  # the bag nearest the root that holds each variable
-        self._projections: dict[tuple[int, Scope], list[int]] = {}
-        self._placed: dict[int, tuple[Feature, list[Placed]]] = {}
+        self._shapes = [tuple([variable.size for variable in bag]) for bag in bags]
+        self._cells_to = cache(projected_cells)  # Many bags have one shape.
+        self._projections: dict[tuple[int, tuple[int, ...]], Projection] = {}
+        self._places: dict[Scope, Projection] = {}
+        self._placed: dict[int, tuple[Feature, Placed]] = {}
         for index, (bag, parent) in enumerate(zip(bags, parents, strict=True)):
             if len(self._members[index]) != len(bag) or (index and not 0 <= parent < index):
                 raise InvalidProof(f"bag {index} is malformed")
-            above = self._members[parent] if index else frozenset()
+            above = self._members[parent] if index else {}
             self.separators.append(tuple([variable for variable in bag if variable in above]))
             for variable in bag:
                 if variable not in above and self._top.setdefault(variable, index) != index:
@@ -39,7 +52,7 @@ class Bags:
     def find(self, scope: Scope) -> int | None:
         """Return a bag that holds the scope. If any does, the lowest of its variables' top bags does."""
         index = max([self._top.get(variable, 0) for variable in scope], default=0)
-        return index if self._members[index].issuperset(scope) else None
+        return index if all(map(self._members[index].__contains__, scope)) else None
 
     def holding(self, scope: Scope) -> int:
         index = self.find(scope)
@@ -47,25 +60,31 @@ class Bags:
             raise InvalidProof(f"no bag holds {', '.join(variable.name for variable in scope)}")
         return index
 
-    def cells_to(self, bag: int, part: Scope) -> list[int]:
-        """Return, for each cell of a bag, the cell of the part that it lies in."""
-        key = bag, part
-        if key not in self._projections:
-            self._projections[key] = projection(self.tree.bags[bag], part)
-        return self._projections[key]
+    def _projection(self, bag: int, part: Scope) -> Projection:
+        axes = tuple(map(self._members[bag].__getitem__, part))
+        if (found := self._projections.get((bag, axes))) is None:
+            cells = self._cells_to(self._shapes[bag], axes)
+            found = self._projections[bag, axes] = Projection(bag, cells, cell_count(part))
+        return found
 
     @cached_property
-    def links(self) -> list[tuple[list[int], list[int], int]]:
-        """Each bag has the maps to its separator's cells from its own and its parent's, and their count."""
+    def links(self) -> list[tuple[Projection, Projection]]:
+        """Each bag has the maps to its separator's cells, from its own and from its parent's."""
         return [
-            (self.cells_to(bag, part), self.cells_to(max(parent, 0), part), cell_count(part))
+            (self._projection(bag, part), self._projection(max(parent, 0), part))
             for bag, (parent, part) in enumerate(zip(self.tree.parents, self.separators, strict=True))
         ]
 
-    def placed(self, feature: Feature) -> list[Placed]:
+    def place(self, scope: Scope) -> Projection:
+        """Return the map to the scope's cells, from a bag that holds it."""
+        if (found := self._places.get(scope)) is None:
+            found = self._places[scope] = self._projection(self.holding(scope), scope)
+        return found
+
+    def placed(self, feature: Feature) -> Placed:
         """Return the feature's factors, each in a bag that holds it."""
         # By identity, which is quicker than by value. Holding the feature keeps its identity its own.
-        if id(feature) not in self._placed:
-            homes = [(self.holding(scope), scope, table) for scope, table in feature.factors]
-            self._placed[id(feature)] = feature, [(b, self.cells_to(b, s), t) for b, s, t in homes]
-        return self._placed[id(feature)][1]
+        if (found := self._placed.get(id(feature))) is None:
+            tables = [(self.place(scope), table) for scope, table in feature.factors]
+            found = self._placed[id(feature)] = feature, tables
+        return found[1]

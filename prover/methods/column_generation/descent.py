@@ -88,9 +88,7 @@ class Descent:
         start /= condition.approximate @ start[condition.columns]
         stage = None
         with np.errstate(all="ignore"):
-            for stage in ScaledTilt.plain(in_doubles(cone.above(condition))).stages(
-                costs, start, 1e-13, budget
-            ):
+            for stage in ScaledTilt(in_doubles(cone.above(condition))).stages(costs, start, budget):
                 value = float(costs @ stage.point)
                 gap = abs(value - stage.multipliers[-1]) + np.maximum(-stage.reduced, 0) @ start
                 if min(gap, value - known) < tuning.ROUGH_GAP / 2:

@@ -253,8 +253,8 @@ class PolicyPool:
         costs, start, stage, is_fine = cost.flat(), self._start(), None, True
         start /= condition.flat() @ start
         with np.errstate(all="ignore"):
-            tilt = ScaledTilt.plain(in_doubles(cone.above(condition)))
-            for stage in tilt.stages(costs, start, 1e-13, self._budget):
+            tilt = ScaledTilt(in_doubles(cone.above(condition)))
+            for stage in tilt.stages(costs, start, self._budget):
                 value = float(costs @ stage.point)
                 error = abs(value - stage.multipliers[-1]) + np.maximum(-stage.reduced, 0) @ start
                 if min(error, value - floor) < float(search_gap(Fraction(value))) / 50:

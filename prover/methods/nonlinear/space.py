@@ -103,7 +103,7 @@ class Space:
         other = point * np.random.default_rng(0).uniform(0.8, 1.2, len(point))
         if cone.live_matrix.height:
             with np.errstate(all="ignore"):
-                other = in_doubles(cone.live_matrix).restored(other)
+                other = in_doubles(cone.live_matrix).restored(other)[0]
         return abs(self.values(scattered(other, alive)) - self.values(cone.support.interior))
 
     @cached_property

@@ -8,7 +8,7 @@ trace of the multipliers that exclude `P(condition) = 0` does the same for the t
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -18,10 +18,14 @@ from plg.prover.core.enclosure import closes
 from plg.prover.core.equations import in_doubles
 from plg.prover.core.matrix import Exacts, Floats, Matrix, scattered
 from plg.prover.core.rounding import DualSolution, exact_dual, exact_point
-from plg.prover.core.support import Support, Unsettled, find_support, in_long_floats
+from plg.prover.core.support import Support, Unsettled, in_long_floats
+from plg.prover.core.tuning import LARGE_ROWS
 from plg.prover.methods.tilting import tuning
-from plg.prover.methods.tilting.tilting import ScaledTilt, Stage
-from plg.semantics.limits import search_gap
+from plg.prover.methods.tilting.mending import Mending
+from plg.prover.methods.tilting.tilting import ScaledTilt, Stage, Tilt, careful_tilt, hasty_tilt
+from plg.semantics.limits import TIGHT_GAP, search_gap
+
+_WIDEST_GAP = float(TIGHT_GAP)
 
 
 @dataclass
@@ -47,7 +51,7 @@ class Conditioned:
     """This is a cone with full support, and one more row that holds the mass of a condition at 1.
 
     A cone that stands in for another gives `only` multipliers if it is larger, and `only` points if it is
-    smaller.
+    smaller. One that is a part of a large theory says so, and is then treated as large itself.
     """
 
     def __init__(
@@ -56,19 +60,21 @@ class Conditioned:
         condition: Matrix,
         interior: Floats,
         only: Literal["multipliers", "points", None] = None,
+        is_large: bool = False,
     ) -> None:
         self._cone, self._condition, self._only = cone, condition, only
         self._matrix = cone.above(condition)
+        self._is_large = is_large or bool(only) or self._matrix.height > LARGE_ROWS
         self._interior = interior / (condition.approximate @ interior[condition.columns])
-        self._vanishing: Support | None = None
+        self._mendings: list[Mending | None] = []  # It is sought once, when first needed.
 
     def least(self, cost: Matrix, known: Least, budget: Budget) -> Least:
         """Improve on `known` until it is exact or tight, or the budget is spent."""
         try:
             with np.errstate(all="ignore"):
-                for tilt, lightest in self._attempts():
-                    self._improve(tilt, lightest, cost, known, budget)
-                    if known.tight or known.endless or self._only:
+                for tilt, pace in self._attempts():
+                    is_done = self._improve(tilt, pace, cost, known, budget)
+                    if is_done or known.tight or (self._only and pace is not hasty_tilt):
                         break
         except OutOfBudget:
             pass
@@ -76,111 +82,127 @@ class Conditioned:
 
     @cached_property
     def _doubles(self) -> ScaledTilt:
-        return ScaledTilt.plain(in_doubles(self._matrix))
+        return ScaledTilt(in_doubles(self._matrix, self._is_large))
 
-    def _attempts(self) -> Iterator[tuple[ScaledTilt, float]]:
+    def _attempts(self) -> Iterator[tuple[ScaledTilt, Tilt]]:
+        wary = partial(careful_tilt, retreats=tuning.RETREATS)
         if self._interior.max() > tuning.RARE_CONDITION:
-            yield ScaledTilt.in_units(self._matrix, np.maximum(self._interior, 1)), 1e-13
-        yield self._doubles, 1e-13
-        yield self._doubles, 1e-40
+            yield ScaledTilt.in_units(self._matrix, np.maximum(self._interior, 1)), careful_tilt
+        elif self._is_large:
+            yield self._doubles, hasty_tilt
+        yield self._doubles, wary if self._is_large else careful_tilt
+        yield self._doubles, partial(careful_tilt, lightest=1e-40)
+        yield self._doubles, careful_tilt if self._is_large else wary
         if precise := in_long_floats(self._matrix):
-            yield ScaledTilt.plain(precise), 1e-70
+            yield ScaledTilt(precise), partial(careful_tilt, lightest=1e-70)
 
-    def _improve(self, tilt: ScaledTilt, lightest: float, cost: Matrix, best: Least, budget: Budget) -> None:
-        costs = cost.flat()
-        patient = self._matrix.height <= tuning.ALWAYS_EXACT_ROWS and not self._only
+    def _improve(self, tilt: ScaledTilt, pace: Tilt, cost: Matrix, best: Least, budget: Budget) -> bool:
+        """Return whether there is no call for another attempt."""
+        costs, patient = cost.flat(), not self._is_large
+        largest, endless = abs(costs).max(), -tuning.ENDLESS * abs(costs).sum()
         tried: set[tuple[bool, bytes]] = set()
-        near, allowance = None, 0.25
-        for stage in tilt.stages(costs, self._interior, lightest, budget):
-            if costs @ stage.point < -tuning.ENDLESS * abs(costs).sum():
+        near, allowance, due = None, 0.25, 0
+        for number, stage in enumerate(tilt.stages(costs, self._interior, budget, pace)):
+            if (value := float(costs @ stage.point)) < endless:
                 self._offer_point(tilt, stage.point, cost, best, budget)
                 best.endless = True
-                return
+                return True
+            face, bound, error = stage.face, float(best.bound), self._error(stage, value)
             # A bound that was known beforehand is often the least value, and then needs only a witness.
-            reached = costs @ (stage.point * stage.standing) - float(best.bound) < 1e-9 * abs(costs).max()
-            if (stage.at_rest or reached) and (
-                guess := (stage.at_rest, stage.standing.tobytes())
-            ) not in tried:
+            is_due = patient or (number >= due and abs(value - bound) < tuning.NEAR_A_BOUND * largest)
+            reached = is_due and costs @ (stage.point * face.standing) - bound < 1e-9 * largest
+            at_rest = (pace is not hasty_tilt or error < _WIDEST_GAP) and face.at_rest
+            if (at_rest or reached) and (guess := (at_rest, face.standing.tobytes())) not in tried:
                 tried.add(guess)
+                due = number + 2 * len(tried)
                 self._finish_exactly(tilt, stage, cost, best, budget)
                 if best.exact or (best.tight and not patient):
-                    return
-            value, error = float(costs @ stage.point), self._error(stage, costs)
+                    return True
+            if error > _WIDEST_GAP:
+                continue
             gap = float(search_gap(Fraction(value)))
             if error < allowance * gap:
                 near = stage, gap
-                if not patient:
+                if not patient and self._loss(stage, costs, budget) < gap / 2:
                     self._finish_nearly(tilt, stage, gap, cost, best, budget)
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
-                        return
+                        return True
             elif best.bound == 0 and error < float(search_gap(best.bound)) / 4:
                 near = stage, max(gap, float(search_gap(best.bound)))
         if near and not best.tight:
             self._finish_nearly(tilt, *near, cost, best, budget)
+        return False
 
     def _has_done_its_part(self, value: float, gap: float, best: Least) -> bool:
         if self._only == "multipliers":
             return best.value is None or best.value - value > gap
         return self._only == "points" and best.value is not None
 
-    def _error(self, stage: Stage, costs: Floats) -> float:
+    def _error(self, stage: Stage, value: float) -> float:
         """Return about how far apart the bound and the witness would be."""
         shortfall = np.maximum(-stage.reduced, 0) @ self._interior
-        return float(abs(costs @ stage.point - stage.multipliers[-1]) + 8 * shortfall)
+        return float(abs(value - stage.multipliers[-1]) + 8 * shortfall)
+
+    def _loss(self, stage: Stage, costs: Floats, budget: Budget) -> float:
+        """Return about how much lower the bound would be, once the stage's multipliers were mended."""
+        if self._only == "points" or not (mending := self._mending(budget)):
+            return 0
+        return mending.loss(costs, self._signed(stage))
+
+    def _signed(self, stage: Stage) -> Floats:
+        """Return the multipliers, with 0 for an inequality's that is negative."""
+        matrix, multipliers = self._matrix, stage.multipliers.copy()
+        rows = matrix.rows[slacks := matrix.is_slack[matrix.columns]]
+        multipliers[rows[multipliers[rows] * matrix.approximate[slacks] > 0]] = 0
+        return multipliers
+
+    def _mending(self, budget: Budget) -> Mending | None:
+        if not self._mendings:
+            try:
+                self._mendings.append(Mending(self._matrix, self._interior, budget))
+            except Unsettled:
+                self._mendings.append(None)
+        return self._mendings[0]
 
     def _finish_exactly(
         self, tilt: ScaledTilt, stage: Stage, cost: Matrix, best: Least, budget: Budget
     ) -> None:
-        self._offer_point(tilt, stage.point * stage.standing, cost, best, budget)
-        if stage.at_rest and not best.exact and self._only != "points":
-            clear = np.where(abs(stage.multipliers) > stage.noise, stage.multipliers, 0)
-            dual = exact_dual(self._matrix, _dense(cost), clear, stage.standing, budget, times=cost.scales[0])
+        face = stage.face
+        self._offer_point(tilt, stage.point * face.standing, cost, best, budget)
+        if face.at_rest and not best.exact and self._only != "points":
+            clear = np.where(face.binding, stage.multipliers, 0)
+            dual = exact_dual(self._matrix, _dense(cost), clear, face.standing, budget, times=cost.scales[0])
             self._offer_dual(dual, cost, best)
 
     def _finish_nearly(
         self, tilt: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
     ) -> None:
-        trace = gap / 8 / abs(cost.approximate).max(initial=1)
         if best.value is None or best.value - float(cost.approximate @ stage.point[cost.columns]) > gap / 4:
-            self._offer_point(tilt, stage.point + trace * self._interior, cost, best, budget)
-        if best.tight or self._only == "points":
+            # One trace gives the steps room, and the other keeps every inequality loose after them.
+            trace = gap / 16 / abs(cost.approximate).max(initial=1) * self._interior
+            self._offer_point(tilt, stage.point + trace, cost, best, budget, trace)
+        if best.tight or self._only == "points" or not (mending := self._mending(budget)):
             return
-        matrix = self._matrix
-        try:
-            vanishing = self._vanishing = self._vanishing or find_support(matrix, budget, self._interior)
-        except Unsettled:
-            return
-        multipliers = stage.multipliers.copy()
-        multipliers[matrix.rows[(matrix.is_slack & (stage.reduced < 0))[matrix.columns]]] = 0
+        signed = self._signed(stage)
         if found := exact_dual(
-            matrix, _dense(cost), multipliers, vanishing.alive, budget, False, cost.scales[0]
+            self._matrix, _dense(cost), signed, mending.tied, budget, False, cost.scales[0]
         ):
-            self._offer_dual(self._mended(found, vanishing), cost, best)
-
-    def _mended(self, dual: DualSolution, vanishing: Support) -> DualSolution | None:
-        """Cover every world's shortfall by adding the multipliers that exclude a vanishing condition."""
-        matrix, cells = self._matrix, ~self._matrix.is_slack
-        margins = -matrix.combined(vanishing.multipliers)
-        bags = np.flatnonzero(np.diff(matrix.depths[cells], prepend=-1))
-        shortfall = -np.minimum.reduceat(dual.reduced[cells], bags).sum()
-        margin = max(np.minimum.reduceat(margins[cells], bags).sum(), min(margins[cells & ~vanishing.alive]))
-        short = matrix.is_slack & (dual.reduced < 0)
-        if not all(margins[short]):
-            return None
-        ratios = map(Fraction, -dual.reduced[short], margins[short], strict=True)
-        times = max([Fraction(max(shortfall, 0), margin), *ratios])
-        finer = max(margins).bit_length() + 64
-        whole = (times.numerator << finer) // times.denominator + 1
-        multipliers = (dual.multipliers << finer) + whole * vanishing.multipliers
-        return DualSolution(multipliers, (dual.reduced << finer) + whole * margins, dual.denominator << finer)
+            self._offer_dual(mending.mended(found), cost, best)
 
     def _offer_point(
-        self, tilt: ScaledTilt, point: Floats, cost: Matrix, best: Least, budget: Budget
+        self,
+        tilt: ScaledTilt,
+        point: Floats,
+        cost: Matrix,
+        best: Least,
+        budget: Budget,
+        trace: Floats | int = 0,
     ) -> None:
         if self._only == "multipliers":
             return
-        weights = exact_point(self._cone, tilt.restored(point), budget)
+        point, change = tilt.restored(point)
+        weights = exact_point(self._cone, point + trace, budget) if change < 1 or not self._is_large else None
         if weights is not None and (mass := self._condition.times(weights)[0]):
             value = Fraction(cost.times(weights)[0] * self._condition.scales[0], mass * cost.scales[0])
             if best.value is None or value < best.value:

@@ -11,35 +11,34 @@ from dataclasses import replace
 import numpy as np
 
 from plg.prover.budget import Budget
-from plg.prover.core.cone import Cone
 from plg.prover.core.matrix import Exacts, Indices, Mask, Matrix, scattered
 from plg.prover.methods.tilting import tuning
 from plg.prover.methods.tilting.least import Conditioned, Least
-from plg.semantics.language.formulas import TRUE, Formula
+from plg.prover.methods.tilting.trunks import Trunk
 
 
-def least_nearby(cone: Cone, cost: Matrix, condition: Formula, best: Least, budget: Budget) -> None:
-    """Improve on `best`, whose multipliers and weights are those of the whole live matrix."""
-    if cone.live_matrix.width >= tuning.LEAST_WINDOW * tuning.WINDOW_SAVING:
-        row = cone.live_row(condition)
-        if condition == TRUE and len(cost.columns):
+def least_nearby(trunk: Trunk, cost: Matrix, condition: Matrix, best: Least, budget: Budget) -> None:
+    """Improve on `best`, whose multipliers and weights are those of the trunk."""
+    if trunk.matrix.width >= tuning.LEAST_WINDOW * tuning.WINDOW_SAVING:
+        row, at_root = condition, (condition.depths == 0) & ~condition.is_slack
+        if np.array_equal(row.columns, np.flatnonzero(at_root)) and len(cost.columns):
             # Any bag gives the total mass, and the root may be far away.
             cells = np.flatnonzero((row.depths == row.depths[cost.columns[0]]) & ~row.is_slack)
             ones = np.ones(len(cells), object)
             row = replace(row, rows=0 * cells, columns=cells, exact=ones, approximate=ones.astype(float))
-        for near in _windows(cone, cost, row):
+        for near in _windows(trunk, cost, row):
             for improve in (_point_within, _dual_within):
-                improve(near, cone, cost, row, best, budget)
+                improve(near, trunk, cost, row, best, budget)
                 if best.tight or budget.exhausted:
                     return
 
 
-def _windows(cone: Cone, cost: Matrix, condition: Matrix) -> Iterator[Mask]:
-    """Yield ever more of the live columns, while they are few enough to be worth trying."""
-    matrix = cone.live_matrix
+def _windows(trunk: Trunk, cost: Matrix, condition: Matrix) -> Iterator[Mask]:
+    """Yield ever more of the columns, while they are few enough to be worth trying."""
+    matrix = trunk.matrix
     size = min(max(matrix.width // 12, tuning.LEAST_WINDOW), tuning.FIRST_WINDOW)
     centre = np.unique(matrix.depths[np.append(cost.columns, condition.columns)]).tolist()
-    distances = _distances(cone.system.tree.parents, centre)[matrix.depths]
+    distances = _distances(trunk.parents, centre)[matrix.depths]
     in_order = np.sort(distances)
     while size * tuning.WINDOW_SAVING <= matrix.width:
         near = distances <= in_order[size]
@@ -49,7 +48,7 @@ def _windows(cone: Cone, cost: Matrix, condition: Matrix) -> Iterator[Mask]:
         size = 3 * int(near.sum())
 
 
-def _distances(parents: tuple[int, ...], centre: list[int]) -> Indices:
+def _distances(parents: list[int], centre: list[int]) -> Indices:
     """Return the distance of each bag from the least subtree that holds the centre."""
     below = [0] * len(parents)
     for bag in centre:
@@ -67,10 +66,9 @@ def _distances(parents: tuple[int, ...], centre: list[int]) -> Indices:
 
 
 def _point_within(
-    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, budget: Budget
+    near: Mask, trunk: Trunk, cost: Matrix, condition: Matrix, best: Least, budget: Budget
 ) -> None:
-    matrix, alive = cone.live_matrix, cone.support.alive
-    interior, weights = cone.support.interior[alive], cone.support.weights[alive]
+    matrix, interior, weights = trunk.matrix, trunk.interior, trunk.weights
     met = matrix.rows_meeting(near & ~matrix.is_slack)
     near = _with_slacks(matrix, near, met)
     root = ~matrix.is_slack & (matrix.depths == 0)
@@ -91,9 +89,9 @@ def _point_within(
 
 
 def _dual_within(
-    near: Mask, cone: Cone, cost: Matrix, condition: Matrix, best: Least, budget: Budget
+    near: Mask, trunk: Trunk, cost: Matrix, condition: Matrix, best: Least, budget: Budget
 ) -> None:
-    matrix = cone.live_matrix
+    matrix = trunk.matrix
     inside = ~matrix.rows_meeting(~near & ~matrix.is_slack)
     near = _with_slacks(matrix, near, inside)
     depths = np.unique(matrix.depths[near], return_inverse=True)[1]
@@ -101,7 +99,7 @@ def _dual_within(
         each.part(columns=near).widened(depths, matrix.is_slack[near])
         for each in (matrix.part(inside), cost, condition)
     )
-    conditioned = Conditioned(free, condition, cone.support.interior[cone.support.alive][near], "multipliers")
+    conditioned = Conditioned(free, condition, trunk.interior[near], "multipliers")
     found = conditioned.least(cost, Least(best.bound, None, best.value), budget)
     if found.dual:
         multipliers = scattered(found.dual.multipliers, np.append(inside, True))

@@ -24,3 +24,13 @@ def test_a_repeated_equation_is_met_unless_its_total_differs(seed, height, width
     assert (table @ numerators == totals * denominator).all()
     totals[-1] += 1
     assert solved(table, totals) is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_equations_that_each_bring_in_a_unit_are_solved_in_whole_numbers(seed):
+    random = np.random.default_rng(seed)
+    table = np.tril(random.integers(-9, 10, (30, 30)), -1) + np.diag(random.choice([-1, 1], 30))
+    table = np.hstack([random.integers(2, 10, (30, 5)), table]).astype(object)
+    totals = random.integers(-99, 99, 30).astype(object)
+    numerators, denominator = solved(table, totals)
+    assert denominator == 1 and (table @ numerators == totals).all()

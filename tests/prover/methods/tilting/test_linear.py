@@ -181,7 +181,8 @@ def test_a_window_gives_the_bounds_of_the_whole(monkeypatch, query):
     theory = chain(400, "in [0.5, 0.55]", "in [0.35, 0.4]") + "\nP(x45) + P(x170) <= 0.9"
     whole = ask(theory, query)
     monkeypatch.setattr("plg.prover.methods.tilting.tuning.LEAST_WINDOW", 30)
-    monkeypatch.setattr("plg.prover.methods.tilting.ranges._conditioned", None)
+    monkeypatch.setattr("plg.prover.methods.tilting.tuning.LARGEST_TRUNK", 0)
+    monkeypatch.setattr("plg.prover.methods.tilting.ranges.Conditioned", None)
     near = ask(theory, query)
     assert near.status is whole.status is Status.TIGHT
     assert abs(near.lower - whole.lower) <= 1e-7 and abs(near.upper - whole.upper) <= 1e-7
@@ -206,3 +207,14 @@ def test_a_tiny_bound_in_a_long_theory_is_not_taken_for_zero():
     rare = ["P(r0) >= 1e-3", *(f"P(r{i + 1} | r{i}) >= 0.1" for i in range(10)), "P(x0 | r0) <= 0.9"]
     answer = ask("\n".join([chain(200, "in [0.8, 0.9]", "in [0.1, 0.2]"), *rare]), "P(r10)")
     assert answer.status is Status.TIGHT and F(999, 10**16) <= answer.lower <= F(1, 10**13)
+
+
+def test_a_tilt_gets_past_a_sudden_change_in_the_model():
+    """The bound falls only once every earlier link has moved to make the condition as rare as it can be."""
+    answer = ask(chain(90, "in [0.88, 0.91]", "in [0.0005, 0.0009]"), "P(x89 | x87)")
+    rarest = F(1, 2)
+    for _ in range(87):
+        rarest = F(88, 100) * rarest + F(5, 10_000) * (1 - rarest)
+    others = F(9, 10_000) * (1 - rarest) / rarest  # those with x88 but not x87, for each with x87
+    lower = F(88, 100) ** 2 - F(12, 100) * others
+    assert answer.status is Status.TIGHT and abs(answer.lower - lower) <= 1e-7
