@@ -10,6 +10,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from math import prod
 
 from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure
@@ -17,14 +18,17 @@ from plg.prover.core.parts import Part
 from plg.prover.methods.defaults.supports import is_open_minded
 from plg.prover.methods.networks.credal import Clash
 from plg.prover.methods.networks.engine import NetworkEngine
+from plg.prover.methods.networks.polytree import polytree_extremes
+from plg.prover.methods.networks.solver import gathered
 from plg.prover.methods.networks.structure import implied_graph, independences, scopes, thinned
 from plg.semantics.checker.claims import meets
 from plg.semantics.defaults.candidates import Candidate, merged
 from plg.semantics.encoding.dag import pinned
 from plg.semantics.encoding.separation import IndependenceClaim, shows
+from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp
-from plg.semantics.evidence.networks import NetworkCountermodel, NetworkModel
-from plg.semantics.language.expressions import Expression
+from plg.semantics.evidence.networks import NetworkCountermodel
+from plg.semantics.language.expressions import Expression, Probability, Sum
 from plg.semantics.language.formulas import Formula, Scope, conjuncts, negate, variables_of
 from plg.semantics.language.markov import markov_statements
 from plg.semantics.language.statements import (
@@ -36,6 +40,8 @@ from plg.semantics.language.statements import (
     Statement,
     mentioned,
 )
+
+_FEW_WORLDS = 64
 
 
 class Graphical:
@@ -101,6 +107,15 @@ class Graphical:
             seen.update(here)
             found.append(dag.nodes[cuts[0]].outcomes[1])
 
+    @property
+    def has_few_worlds(self) -> bool:
+        return prod(self._dag.sizes) <= _FEW_WORLDS
+
+    def tables_read(self, term: Probability) -> int:
+        """Return how many tables can bear on a term."""
+        on_nodes = self._dag.index.keys() >= {*mentioned(term)}
+        return len(self._dag.requisite([term]) if on_nodes else self._dag.nodes)
+
     def place(self, formula: Formula) -> int:
         """Causes come before their effects. The formula must be about nodes."""
         return max(self._dag.numbers(formula.variables))
@@ -125,23 +140,51 @@ class Graphical:
                     return None
                 if not meets(claim, lambda formula: credal.inside.probability(formula, budget.check)):
                     return False
+            model = self._base.rows_of_a_model(budget)
         except Clash:
             return False
         except GaveUp:
             return None
-        found = self._base.consistency(budget)
-        if not found.consistent:
-            return found.consistent
-        (model,) = found.evidence
-        assert isinstance(model, NetworkModel)
+        if model is None:
+            return None
         open_minded = is_open_minded(self._part, model, budget)
         # Without side statements no model makes more possible than this one.
         return None if open_minded is False and (credal.sides or self._part.nonlinear) else open_minded
 
     def steps(self, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
         """Yield findings about a range. This and `decide` may be asked only once `outcome` has a model."""
-        for found in self._engine(mentioned(expression), budget).steps(expression, budget):
+        engine = self._engine(mentioned(expression), budget)
+        with suppress(Clash, GaveUp):
+            engine.solver_for(expression, budget).model(budget.optional(), may_be_near=True)
+        for found in engine.steps(expression, budget):
             yield replace(found, evidence=())
+
+    def apart(self, one: Probability, other: Probability, budget: Budget) -> bool | None:
+        """Whether two ranges are apart. None unless each is reached, so that both conditions are possible."""
+        from plg.prover.methods.networks.separate import are_apart
+
+        with suppress(Clash, GaveUp):
+            both = Sum((one, other))
+            credal = self._engine(mentioned(both), budget).solver_for(both, budget).credal
+            is_plain = not credal.sides and credal.inside.value(both, budget.check) is not None
+            is_plain &= bool(credal.choices(one) and credal.choices(other))
+            is_plain = is_plain and not polytree_extremes(
+                credal, one, budget.check
+            )  # Its ranges come at once.
+            if is_plain and (found := are_apart(credal, (one, other), budget.optional())) is not None:
+                return found
+        first, second = (gathered(Enclosure(), self.steps(term, budget.optional())) for term in (one, other))
+        return first.is_apart_from(second) if first.attained and second.attained else None
+
+    def surely_varies(self, term: Probability, budget: Budget) -> bool:
+        """Whether the rows are chosen separately, and their first points give the term another value."""
+        with suppress(Clash, GaveUp):
+            credal = self._engine(mentioned(term), budget).solver_for(term, budget).credal
+            first = Tables(credal.dag, tuple(tuple(row[0] for row in table) for table in credal.vertices))
+            return not credal.sides and first.value(term, budget.check) != credal.inside.value(
+                term, budget.check
+            )
+        return False
 
     def decide(self, claims: Sequence[IndependenceClaim], budget: Budget) -> Enclosure:
         for claim in claims:

@@ -10,7 +10,7 @@ from plg.prover.budget import Budget
 from plg.prover.core.enclosure import Enclosure, span
 from plg.prover.core.parts import Part
 from plg.prover.core.questions import FIRST, LIKELY, POSSIBLE, Ask, Method, Question, Trait, answered
-from plg.prover.core.turns import side_by_side
+from plg.prover.core.turns import Search, side_by_side
 from plg.prover.methods.defaults.barren import without_barren
 from plg.prover.methods.defaults.evidence import meaning_of, plain_conjuncts
 from plg.prover.methods.defaults.odds import posterior
@@ -24,11 +24,12 @@ from plg.prover.methods.defaults.questions import (
 )
 from plg.prover.methods.defaults.weakening import weakened
 from plg.prover.methods.networks.method import pieces
+from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.language.expressions import Expression, Number, Probability, probabilities, substitute
 from plg.semantics.language.formulas import Atom
 from plg.semantics.language.hard import divisors, has_value
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, Comparison, Relation, Statement, mentioned
+from plg.semantics.language.statements import Claim, Comparison, Network, Relation, Statement, mentioned
 from plg.semantics.limits import NARROW_VALUES
 
 
@@ -186,11 +187,12 @@ class Inherited(_OfDefaults[ExtensionQuestion]):
         )
 
     def prospect(self, question: ExtensionQuestion, budget: Budget) -> float:
-        return POSSIBLE if question.is_narrow else LIKELY
+        has_network = any(isinstance(each.claim, Network) for each in question.part.nonlinear)
+        return POSSIBLE if question.is_narrow and not has_network else LIKELY
 
     def steps(self, question: ExtensionQuestion, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         compared, expression = question.compared(budget), question.expression
-        if compared.terms is None or (question.is_narrow and not compared.graphs):
+        if compared.terms is None or (question.is_narrow and not compared.declared.graph):
             return
         declared = compared.declared
         if expression is None:
@@ -198,10 +200,15 @@ class Inherited(_OfDefaults[ExtensionQuestion]):
         elif not compared.graphs:
             yield from ask(declared.question(_with(compared.terms, expression)), budget)
         else:
-            equal = compared.equal.get(expression, []) if isinstance(expression, Probability) else []
-            for form in (_with(compared.terms, expression), *equal):
-                yield declared.range(form, budget.optional(), ask).bounds
-            yield from _over_cases(compared, expression, budget)
+            equal = [
+                _with({old: form}, expression) for old, forms in compared.equal.items() for form in forms
+            ]
+
+            def bounds(turn: Budget) -> Iterator[Enclosure]:
+                return (declared.range(form, turn.optional(), ask).bounds for form in equal)
+
+            searches: list[Search[Enclosure]] = [partial(_over_cases, compared, expression), bounds]
+            yield from side_by_side(searches, budget, (2, 1))
 
 
 def _over_cases(compared: Compared, expression: Expression, budget: Budget) -> Iterator[Enclosure]:
@@ -218,14 +225,22 @@ def _over_cases(compared: Compared, expression: Expression, budget: Budget) -> I
 
 
 def _plainest(compared: Compared, expression: Expression, case: NetworkCase) -> Expression:
-    """Where the link next to the event is cut, the query has the value of one of the event's own rows."""
-    if isinstance(expression, Probability) and list(compared.equal) == [expression]:
-        given = set(expression.condition.variables)
-        for term in probabilities(*(equation.sides[0] for equation in case.equations)):
-            if term.event == expression.event and not given.issuperset(term.condition.variables):
-                return term
-    widest = {term: others[-1] for term, others in compared.equal.items()}
-    return _with((compared.terms or {}) | widest, expression)
+    """Read each term as a side of one of the equations if it equals one, since that ties fewer rows.
+
+    Where the link next to the event is cut, the query has the value of one of the event's own rows.
+    """
+    sides, terms = (
+        probabilities(*(side for each in case.equations for side in each.sides)),
+        dict[Probability, Probability](),
+    )
+    for old, forms in compared.equal.items():
+        given = set(old.condition.variables)
+        known = {conjunct_set(form.condition) for form in forms}
+        for side in (side for side in sides if side.event == old.event):
+            is_cut = len(compared.terms or ()) == 1 and not given.issuperset(side.condition.variables)
+            if is_cut or conjunct_set(side.condition) in known:
+                terms.setdefault(old, side)
+    return _with((compared.terms or {}) | terms, expression)
 
 
 def _with(terms: Mapping[Probability, Probability], expression: Expression) -> Expression:

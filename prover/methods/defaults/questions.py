@@ -12,8 +12,9 @@ from plg.prover.methods.defaults.evidence import meaning_of
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes
 from plg.semantics.defaults.candidates import Candidate, is_narrow, merged
 from plg.semantics.language.expressions import Expression, Probability, probabilities
+from plg.semantics.language.formulas import Formula
 from plg.semantics.language.independence import Mutual
-from plg.semantics.language.statements import Claim, Comparison, Statement, expressions_in
+from plg.semantics.language.statements import Claim, Comparison, Default, Network, Statement, expressions_in
 
 if TYPE_CHECKING:
     from plg.prover.methods.defaults.graphical import Graphical
@@ -24,6 +25,13 @@ def is_narrow_part(part: Part) -> bool:
     return all(is_narrow(statement.claim) for statement in part.nonlinear)
 
 
+def are_narrow(part: Part, defaults: Sequence[Candidate]) -> bool:
+    """A default network is never taken as narrow, since its tables answer sooner than its worlds."""
+    sources = (default.shown.source.claim for default in defaults if default.shown.source)
+    has_network = any(isinstance(each, Default) and isinstance(each.claim, Network) for each in sources)
+    return is_narrow_part(part) and not has_network and all(default.narrow for default in defaults)
+
+
 @dataclass(eq=False)
 class Declared:
     """A part with some declared defaults, and what has been learnt of them apart from any query."""
@@ -32,6 +40,9 @@ class Declared:
     defaults: list[Candidate]
     graph: Graphical | None = None  # This is set once it has given an open-minded model.
     conflict: list[Candidate] | None = None  # This is empty if the defaults can all hold.
+    # These are the ways to meet each independence, and the graph with each set of them, if it has a model.
+    ways: dict[tuple[Formula, Formula, Formula], list[Comparison]] = field(default_factory=dict)
+    cases: dict[frozenset[Comparison], Graphical | None] = field(default_factory=dict)
     _ranges: dict[Expression, Enclosure] = field(default_factory=dict)
 
     def question(self, expression: Expression | None = None) -> DeclaredQuestion:
@@ -61,7 +72,7 @@ class Compared:
     terms: dict[Probability, Probability] | None = None
     # What else they say is in side statements, with a network for each way to meet them.
     graphs: list[NetworkCase] = field(default_factory=list)
-    equal: dict[Probability, list[Probability]] = field(default_factory=dict)  # The widest comes last.
+    equal: dict[Probability, list[Probability]] = field(default_factory=dict)  # The plainest comes first.
 
 
 @dataclass(eq=False)
@@ -91,7 +102,7 @@ class OpenMindedQuestion(Question):
 
     @property
     def is_narrow(self) -> bool:
-        return is_narrow_part(self.part) and all(default.narrow for default in self.defaults)
+        return are_narrow(self.part, self.defaults)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -46,6 +46,8 @@ class RelaxedBox[Shape](NamedTuple):
 class BoxSearch[Shape](ABC):
     """Maximises `sign` times the objective or, with a sign of 0, looks for any model. It can be resumed."""
 
+    share = 1  # of the work, beside other searches
+
     def __init__(
         self, problem: RowProblem, sign: int, accept: Accept, known: Fraction | None, whole: Shape
     ) -> None:

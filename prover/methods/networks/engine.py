@@ -24,6 +24,7 @@ from plg.semantics.encoding.separation import IndependenceClaim, shows
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Consistency, Evidence
+from plg.semantics.evidence.networks import NetworkModel
 from plg.semantics.language.expressions import Expression, Probability, probabilities
 from plg.semantics.language.formulas import Formula, Scope, variables_of
 from plg.semantics.language.statements import Comparison, Fact, Network, Statement, mentioned
@@ -89,6 +90,11 @@ class NetworkEngine:
     def credal(self, budget: Budget) -> CredalNetwork:
         """Raises `Clash`, or `GaveUp`."""
         return self._solver((), budget).credal
+
+    def rows_of_a_model(self, budget: Budget) -> NetworkModel | None:
+        """Return a model, or rows with the zeros of one that is proved to lie beside them. Raises `Clash`."""
+        solver = self._solver((), budget)
+        return solver.model(budget, may_be_near=True) or solver.near_model
 
     def consistency(self, budget: Budget) -> Consistency:
         """A clash is not always minimal."""

@@ -87,7 +87,7 @@ class Folding:
         self._vertices = list(credal.vertices)  # for the search; a fold reads the whole rows
         self._priors: dict[int, Cloud] = {}  # of the nodes that have become roots
 
-    def fold(self, budget: Budget, most: float) -> bool:
+    def fold(self, budget: Budget, most: float, thin: bool = True) -> bool:
         """Fold each node that takes at most so much work, thin the leaves, and say if anything changed."""
         before, count, refused = len(self._parents), 0, set[int]()
         while count != (count := len(self._parents)):
@@ -99,7 +99,7 @@ class Folding:
                     except GaveUp:
                         refused.add(node)
         leaves = [node for node in self._parents if not self._children[node] and node not in self._held]
-        thinned = [leaf for leaf in leaves if self._thin(leaf, budget)]
+        thinned = [leaf for leaf in leaves if thin and self._thin(leaf, budget)]
         return bool(thinned) or count < before
 
     def _thin(self, leaf: int, budget: Budget) -> bool:
@@ -159,6 +159,13 @@ class Folding:
         return [
             times(prior, self._likelihoods[root], budget) for root, prior in zip(roots, priors, strict=True)
         ]
+
+    def merge_roots(self, budget: Budget) -> None:
+        """Multiply each root's likelihoods into its prior, since only their product matters."""
+        for node, likelihood in self._likelihoods.items():
+            if likelihood.error and self._parents.get(node) == []:
+                (self._priors[node],) = self._weights([node], budget)
+                self._likelihoods[node] = Cloud.of(np.ones(self._credal.dag.sizes[node]))
 
     def rest(self) -> Folded:
         """Return what is left. A backtick keeps the names of its new nodes apart from any of the user's."""

@@ -11,11 +11,13 @@ from fractions import Fraction
 from itertools import product
 
 from plg.prover.methods.networks import tuning
+from plg.semantics.encoding.background import Conjuncts, conjunct_set
+from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.linear import Feature, constraints, indicator, ratio
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.affine import ONE, NotLinear
+from plg.semantics.language.affine import ONE, ZERO, NotLinear
 from plg.semantics.language.expressions import Expression, Leaf, Number, Probability, evaluate
-from plg.semantics.language.formulas import TRUE, Atom, Formula, conjoin
+from plg.semantics.language.formulas import TRUE, Atom, Formula, conjoin, conjuncts, negate
 from plg.semantics.language.statements import Comparison, Relation, Statement
 
 type Polynomial = dict[tuple[int, ...], Fraction]  # a weight for each sorted tuple of terms, by their numbers
@@ -69,6 +71,27 @@ class _Quotient:
         raise Unsupported
 
 
+def _equated(statement: Statement) -> tuple[Probability, Probability] | None:
+    """Return two terms with different conditions, if the statement just says that they are equal."""
+    match statement.claim:
+        case Comparison((Probability() as one, Probability() as other), (Relation.EQUAL,)):
+            return (one, other) if one.condition != other.condition else None
+    return None
+
+
+def _key(term: Probability) -> tuple[Formula, Conjuncts]:
+    return term.event, conjunct_set(term.condition)
+
+
+def _whole(one: Probability, other: Probability) -> list[Probability]:
+    """Return the term whose condition the two divide between them, if there is one. It has their value."""
+    first, second = conjunct_set(one.condition), conjunct_set(other.condition)
+    own = conjoin(*(part for part in conjuncts(one.condition) if part not in second))
+    if one.event != other.event or conjunct_set(negate(own)) != second - first:
+        return []
+    return [Probability(one.event, conjoin(*(part for part in conjuncts(one.condition) if part in second)))]
+
+
 class RowProgram:
     """The constraints are `E[feature] >= 0` or `= 0`, and the objective `E[numerator] / E[denominator]`."""
 
@@ -76,9 +99,17 @@ class RowProgram:
         self.coins: dict[tuple[int, int], Atom] = {}  # by the term's number, and which of its copies
         self.terms: dict[Probability, int] = {}
         self.constraints: dict[Feature, bool] = {}  # whether each is an equation
+        self._equal: dict[Probability, Probability] = {}  # Each term shares the coin of an earlier one.
+        pairs = {side: pair for side in sides if (pair := _equated(side))}
+        groups = [(*pair, *_whole(*pair)) for pair in pairs.values()]
+        self._implied = {_key(term) for group in groups for term in group[2:]}  # Their parts are tied.
+        for places in connected_parts([list(map(_key, group)) for group in groups]):
+            first, *others = dict.fromkeys(term for place in places for term in groups[place][:2])
+            self._equal |= dict.fromkeys(others, first)
+            self._coin(self.terms.setdefault(first, len(self.terms)), 0)
         for statement in sides:
-            self._state(statement)
-        self.has_equations = any(self.constraints.values())
+            if statement not in pairs:
+                self._state(statement)
         self.numerator, self.denominator = Feature(()), indicator(TRUE)
         if objective is not None:
             try:
@@ -90,14 +121,33 @@ class RowProgram:
                     self._feature(quotient.above),
                     self._feature(quotient.below),
                 )
-        terms = list(self.terms)
         for (number, _), coin in self.coins.items():
-            event, condition = terms[number].event, terms[number].condition
-            self._add(Feature.of([(conjoin(event, condition), ONE), (conjoin(coin, condition), -ONE)]), True)
+            for term in (term for term in self.tied_to(number) if _key(term) not in self._implied):
+                parts = (conjoin(term.event, term.condition), ONE), (conjoin(coin, term.condition), -ONE)
+                self._add(Feature.of(parts), True)
+        self.has_equations = any(self.constraints.values())
+
+    @property
+    def constant(self) -> Fraction | None:
+        """The objective's value, if all its terms cancel."""
+        above, below = dict(self.numerator.terms), dict(self.denominator.terms)
+        shares = {above.get(formula, ZERO) / weight for formula, weight in below.items()}
+        return shares.pop() if len(shares) == 1 and above.keys() <= below.keys() else None
+
+    def tied_to(self, number: int) -> list[Probability]:
+        """Return a term, and those that are stated to equal it."""
+        term = list(self.terms)[number]
+        return [term, *(other for other, first in self._equal.items() if first == term)]
 
     def coin_ranges(self, range_of: Callable[[Probability], Ends]) -> dict[Atom, Ends]:
-        ranges = [range_of(term) for term in self.terms]
+        ranges = []
+        for number in range(len(self.terms)):
+            lows, highs = zip(*map(range_of, self.tied_to(number)), strict=True)
+            ranges.append((min(max(lows), min(highs)), min(highs)))
         return {coin: ranges[number] for (number, _), coin in self.coins.items()}
+
+    def _coin(self, number: int, copy: int) -> Atom:
+        return self.coins.setdefault((number, copy), Atom("", (str(number), str(copy))))
 
     def _state(self, statement: Statement) -> None:
         try:
@@ -122,7 +172,9 @@ class RowProgram:
     def _quotient(self, expression: Expression) -> _Quotient:
         def of(leaf: Leaf) -> _Quotient:
             if isinstance(leaf, Probability):
-                return _Quotient({(self.terms.setdefault(leaf, len(self.terms)),): ONE}, {(): ONE})
+                return _Quotient(
+                    {(self.terms.setdefault(self._equal.get(leaf, leaf), len(self.terms)),): ONE}, {(): ONE}
+                )
             if isinstance(leaf, Number):
                 return _Quotient(_collect([((), leaf.value)]), {(): ONE})
             raise Unsupported
@@ -140,5 +192,5 @@ class RowProgram:
         parts: list[Formula] = [] if own is None else [terms[own].event]
         for number, count in copies.items():
             for copy in range(count - (number == own)):
-                parts.append(self.coins.setdefault((number, copy), Atom("", (str(number), str(copy)))))
+                parts.append(self._coin(number, copy))
         return conjoin(*parts)

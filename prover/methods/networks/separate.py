@@ -6,7 +6,7 @@ then run again in rationals, which proves the value itself.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -28,8 +28,9 @@ from plg.prover.methods.networks.tuning import EXACT_CELLS, FOLD_ERROR, FOLD_WOR
 from plg.prover.methods.networks.vertex_search import VertexOptimum, entries_of, maximise, padded
 from plg.semantics.encoding.tables import Tables
 from plg.semantics.errors import GaveUp
-from plg.semantics.language.expressions import Expression
-from plg.semantics.limits import search_gap
+from plg.semantics.language.affine import ONE, ZERO
+from plg.semantics.language.expressions import Expression, Probability
+from plg.semantics.limits import TIGHT_GAP, search_gap
 
 if TYPE_CHECKING:
     from plg.prover.methods.networks.folding import Folded
@@ -39,11 +40,13 @@ type Finding = tuple[Ends, list[Changes]]  # sound bounds, and the best choices
 
 
 def separate_extremes(
-    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, exactly: bool, budget: Budget
 ) -> tuple[Enclosure, list[Extreme]]:
     """Search the network as it stands, and folded, in turns. `start` is the value at the rows' centres."""
     known, extremes = Enclosure(*widest), list[Extreme]([(start, {})])
-    searches = [partial(search, credal, expression, start, widest) for search in (_searched, _folded)]
+    searches = [
+        partial(search, credal, expression, start, widest, exactly) for search in (_searched, _folded)
+    ]
     with closing(take_turns(searches, budget)) as findings:
         for ends, choices in (found for found in findings if not isinstance(found, GaveUp)):
             known = known.meet(Enclosure(*ends))
@@ -58,13 +61,13 @@ def separate_extremes(
 
 
 def _searched(
-    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, exactly: bool, budget: Budget
 ) -> Iterator[Finding]:
     problem = RowProblem(credal, RowProgram([], expression), {}, budget.check, credal.choices(expression))
     searches = SeparateSearch(problem, -1, -widest[0]), SeparateSearch(problem, 1, widest[1])
 
     def run(search: SeparateSearch, turn: Budget) -> Iterable[None]:
-        search.run(search.sign * start, turn)
+        search.run(search.sign * start, exactly, turn)
         return ()
 
     deque(take_turns([partial(run, search) for search in searches], budget), 0)
@@ -72,7 +75,7 @@ def _searched(
 
 
 def _folded(
-    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, budget: Budget
+    credal: RowSets, expression: Expression, start: Fraction, widest: Ends, exactly: bool, budget: Budget
 ) -> Iterator[Finding]:
     """Search what is left after the quick folds, while the slow ones go on."""
     from plg.prover.methods.networks.folding import Folding
@@ -85,7 +88,7 @@ def _folded(
             return
         # To scale each world's weight by 1 ± error moves the odds between the widest ends by less than this.
         skew = 1 + 3 * Fraction(rest.error)
-        for (lower, upper), choices in _searched(rest.network, rest.expression, start, widest, turn):
+        for (lower, upper), choices in _searched(rest.network, rest.expression, start, widest, exactly, turn):
             ends = _skewed(lower, 1 / skew, widest), _skewed(upper, skew, widest)
             yield ends, [rest.unfolded(changes, credal) for changes in choices]
 
@@ -100,6 +103,29 @@ def _folded(
     yield from side_by_side([further, *first], budget, [3] + [1] * len(first))
 
 
+def are_apart(credal: RowSets, terms: Sequence[Probability], budget: Budget) -> bool | None:
+    """Whether the ranges of two terms are apart, if that is plain. Their conditions must be possible.
+
+    It is far quicker to find choices that overlap, or to prove a bound halfway across, than either range.
+    """
+    values = [(credal.inside.value(term, budget.check) or ZERO, term) for term in terms]
+    searches = [
+        SeparateSearch(
+            RowProblem(credal, RowProgram([], term), {}, budget.check, credal.choices(term)), sign, ONE
+        )
+        for sign, (_, term) in zip((1, -1), sorted(values, key=itemgetter(0)), strict=True)
+    ]
+    for search, (value, _) in zip(searches, sorted(values, key=itemgetter(0)), strict=True):
+        search.climb(search.sign * value, budget)
+    while TIGHT_GAP < (gap := -sum(search.value for search in searches)) < inf and not budget.exhausted:
+        targets = [Fraction(search.value + gap / 2.1) for search in searches]
+        if all(each.test(target, budget).upper <= 0 for each, target in zip(searches, targets, strict=True)):
+            return sum(targets) < 0
+        if gap == -sum(search.value for search in searches):
+            break
+    return False if gap < 0 else None
+
+
 def _skewed(value: Fraction, factor: Fraction, widest: Ends) -> Fraction:
     above, below = (value - widest[0]) * factor, widest[1] - value
     return widest[0] + (widest[1] - widest[0]) * above / (above + below or 1)
@@ -111,7 +137,7 @@ class SeparateSearch:
     def __init__(self, problem: RowProblem, sign: int, bound: Fraction) -> None:
         self.problem, self.diagram, self.sign, self.bound = problem, problem.diagram, sign, bound
         self._choice: Array | None = None
-        self._value = -inf
+        self.value = -inf
 
     @property
     def changes(self) -> Changes | None:
@@ -121,42 +147,51 @@ class SeparateSearch:
         chosen = zip(self.diagram.polytopes, self._choice.tolist(), strict=True)
         return self.problem.changes([points[place] for points, place in chosen])
 
-    def run(self, start: Fraction, budget: Budget) -> None:
+    def run(self, start: Fraction, exactly: bool, budget: Budget) -> None:
         """`start` is a value that some choice reaches or exceeds."""
         target = start - 1
         while True:
-            before, step = self._value, budget.optional()
-            outcome = self._test(target, step)
-            if self._value <= before or budget.exhausted:
+            before, step = self.value, budget.optional()
+            outcome = self.test(target, step)
+            if self.value <= before or budget.exhausted:
                 break
-            target = self.problem.threshold(Fraction(self._value))
+            target = self.problem.threshold(Fraction(self.value))
         cost = outcome.work * (1 + len(self.diagram.layers) / 50)  # rationals lengthen with each layer
-        if self._choice is not None and cost <= EXACT_CELLS and not step.exhausted:
+        # A bound that floats have proved will do for a range that is only a step to some answer.
+        is_wanted = exactly or outcome.upper > 0
+        if is_wanted and self._choice is not None and cost <= EXACT_CELLS and not step.exhausted:
             self._finish_exactly(budget)
         elif outcome.upper > 0:
             proofs = partial(self._prove, target), partial(self._narrow, max(start, target))
             with suppress(GaveUp):
                 next(side_by_side(proofs[not step.exhausted :], budget), None)
 
+    def climb(self, start: Fraction, budget: Budget) -> None:
+        """Find a good choice by rounding alone, with no branching."""
+        before = self.value
+        self.test(start, budget, 0)
+        while before < (before := self.value):
+            self.test(Fraction(before), budget, 0)
+
     def _prove(self, target: Fraction, budget: Budget) -> Iterator[None]:
         """Go on with Dinkelbach's method, however long each test takes."""
         while not budget.exhausted:
-            before = self._value
-            if self._test(target, budget).upper <= 0:
+            before = self.value
+            if self.test(target, budget).upper <= 0:
                 yield None
-            if self._value <= before:
+            if self.value <= before:
                 return
-            target = self.problem.threshold(Fraction(self._value))
+            target = self.problem.threshold(Fraction(self.value))
 
-    def _test(self, target: Fraction, budget: Budget) -> VertexOptimum:
+    def test(self, target: Fraction, budget: Budget, work: float = inf) -> VertexOptimum:
         diagram, functions = self.diagram, self.problem.functions
         weights = padded(diagram, np.array([self.sign, -floating(target)]), functions)
-        outcome = maximise(diagram, diagram.vertices, weights, budget, enough=0)
+        outcome = maximise(diagram, diagram.vertices, weights, budget, enough=0, work=work)
         values = self.problem.objective(
             diagram.measure(entries_of(diagram.vertices, outcome.choices))[0], self.sign
         )
-        if values.max() > self._value:
-            self._choice, self._value = outcome.choices[values.argmax()], float(values.max())
+        if values.max() > self.value:
+            self._choice, self.value = outcome.choices[values.argmax()], float(values.max())
         if outcome.upper <= 0:
             self.bound = min(self.bound, target)
         return outcome
@@ -167,7 +202,7 @@ class SeparateSearch:
             middle = self.problem.threshold((hard + self.bound) / 2)
             if middle >= self.bound:
                 break
-            if self._test(middle, budget.at_most(SECOND)).upper > 0:
+            if self.test(middle, budget.at_most(SECOND)).upper > 0:
                 hard = middle
         return ()
 

@@ -4,31 +4,35 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, product
 from typing import TYPE_CHECKING, Any
 
 from plg.prover.budget import Budget
-from plg.prover.core.enclosure import Enclosure
+from plg.prover.core.enclosure import Enclosure, closes
 from plg.prover.core.parts import Keeper
-from plg.prover.core.turns import FIRST_TURN, side_by_side
+from plg.prover.core.turns import FIRST_TURN
 from plg.prover.methods.networks.credal import Changes, Clash, CredalNetwork, Side, changed
 from plg.prover.methods.networks.polytree import polytree_extremes
 from plg.prover.methods.networks.program import Ends, RowProgram
 from plg.semantics.checker.extensions.networks import NetworkChecker
 from plg.semantics.encoding.linear import ratio
 from plg.semantics.encoding.tables import Tables
-from plg.semantics.errors import GaveUp, require
+from plg.semantics.errors import GaveUp, TooWide, require
 from plg.semantics.evidence.answers import Evidence
 from plg.semantics.evidence.networks import NetworkBounds, NetworkModel, NetworkWitness, Rows
 from plg.semantics.language.affine import ONE, ZERO, NotLinear, stated_interval
 from plg.semantics.language.expressions import Expression, Probability, probabilities
+from plg.semantics.language.hard import divisors
 from plg.semantics.language.ranges import Range, range_of
-from plg.semantics.language.statements import Network, mentioned
+from plg.semantics.language.statements import Comparison, Network, mentioned
 
 if TYPE_CHECKING:  # numpy is loaded only where a search needs it
     from plg.prover.methods.networks.boxes import BoxSearch
     from plg.prover.methods.networks.problem import RowProblem
+    from plg.prover.methods.networks.taylor_search import TaylorSearch
+    from plg.prover.methods.networks.witnesses import Accept, AcceptNear
 
+type RowSearch = BoxSearch[Any] | TaylorSearch
 type Admits = Callable[[NetworkModel, Budget], object]  # whether a model may count as a witness
 
 
@@ -57,34 +61,30 @@ def _is_ratio(expression: Expression) -> bool:
     return True
 
 
-def _searches(problem: RowProblem, budget: Budget) -> Callable[..., BoxSearch[Any]]:
-    """Return what makes a search from its sign, its test of a model and a known bound."""
-    from plg.prover.methods.networks.bernstein import BernsteinSearch, Multilinear
-    from plg.prover.methods.networks.corners import CornerSearch
-
-    functions = Multilinear.of(problem, budget)
-    return partial(BernsteinSearch, functions, problem) if functions else partial(CornerSearch, problem)
-
-
 class Solver(Keeper):
     def __init__(self, checker: NetworkChecker, network: Network, admits: Admits, budget: Budget) -> None:
         """Raises `Clash` if the rows show that there is no model."""
         self.checker, self.network, self._admits = checker, network, admits
         self.credal = CredalNetwork(checker.reading(network, budget.check), budget.check)
         self._model: NetworkModel | None = None
+        self.near_model: NetworkModel | None = None  # A model lies beside it, with the same zeros.
 
-    def model(self, budget: Budget) -> NetworkModel | None:
-        """A checked model, if one can be found. Raises `Clash` if it is proved that there is none."""
-        if self._model is None:
-            rows, waiting = self.credal.inside.rows, self.credal.sides
+    def model(self, budget: Budget, may_be_near: bool = False) -> NetworkModel | None:
+        """A checked model, if one can be found. Raises `Clash` if it is proved that there is none.
+
+        With `may_be_near`, the search may end with a `near_model` instead.
+        """
+        if self._model is None and self.near_model is None:
+            rows, waiting, is_exact = self.credal.inside.rows, self.credal.sides, True
             while waiting:
                 group = self.credal.linked(waiting[0].nodes)
                 waiting = [side for side in waiting if side not in group]
-                found = self._meet(group, rows, budget)
-                if found is None:
+                if (found := self._meet(group, rows, may_be_near, budget)) is None:
                     return None
-                rows = found
-            if not self.credal.sides or self.credal.is_model(Tables(self.credal.dag, rows), budget.check):
+                rows, is_exact = found[0], is_exact and found[1]
+            if not is_exact:
+                self.near_model = NetworkModel(self.network, rows)
+            elif not self.credal.sides or self.credal.is_model(Tables(self.credal.dag, rows), budget.check):
                 self._model = self._checked(NetworkModel(self.network, rows), budget)
         return self._model
 
@@ -98,9 +98,11 @@ class Solver(Keeper):
         self.checker.check(evidence, budget.check)
         return evidence
 
-    def _meet(self, group: list[Side], rows: Rows, budget: Budget) -> Rows | None:
-        """Change the rows that a group of side statements rests on, so that they hold."""
-        found: list[Rows] = []
+    def _meet(
+        self, group: list[Side], rows: Rows, may_be_near: bool, budget: Budget
+    ) -> tuple[Rows, bool] | None:
+        """Change the rows that a group of side statements rests on, so that they hold, and say if exactly."""
+        found: list[tuple[Rows, bool]] = []
         credal = self.credal
         if credal.reading.loose:
             for claim in (claim for claims in credal.reading.claims.values() for claim in claims):
@@ -111,15 +113,47 @@ class Solver(Keeper):
             candidate = changed(rows, changes)
             if not credal.meets(group, Tables(credal.dag, candidate), budget.check):
                 return None
-            found.append(candidate)
+            found.append((candidate, True))
             return ZERO
 
-        search = _searches(self.problem(group, None, budget), budget)(0, accept, None)
-        search.run(budget)
-        if not found and search.exhausted:
+        def accept_near(changes: Changes, _: Fraction) -> bool:
+            found.append((changed(rows, changes), False))
+            return True
+
+        searches = self._searches(
+            group, None, {0: None}, accept, accept_near if may_be_near else None, budget
+        )
+        is_empty = any(search.exhausted or found for search in _in_turns(searches, budget)) and not found
+        if is_empty:
             above = credal.above(tuple([v for side in group for v in mentioned(side.statement.claim)]))
             raise Clash([*[side.statement for side in group], *credal.sources(above)])
         return found[-1] if found else None
+
+    def _searches(
+        self,
+        sides: Sequence[Side],
+        objective: Expression | None,
+        known: dict[int, Fraction | None],
+        accept: Accept,
+        accept_near: AcceptNear | None,
+        budget: Budget,
+    ) -> list[RowSearch]:
+        """Return both kinds of search for each sign, with its known bound. They share their models."""
+        from plg.prover.methods.networks.bernstein import BernsteinSearch, Multilinear
+        from plg.prover.methods.networks.corners import CornerSearch
+        from plg.prover.methods.networks.row_boxes import RowBoxes
+        from plg.prover.methods.networks.taylor_search import TaylorSearch
+
+        problem = self.problem(sides, objective, budget)
+        functions = Multilinear.of(problem, budget)
+        search = partial(BernsteinSearch, functions) if functions else CornerSearch
+        hulls: list[RowSearch] = [search(problem, sign, accept, bound) for sign, bound in known.items()]
+        for each in hulls if all(map(_is_weak_comparison, sides)) else ():
+            each.models.accept_near = accept_near
+        with suppress(TooWide):
+            boxes = RowBoxes(self.credal, sides, objective, budget)
+            return [*(TaylorSearch(boxes, problem, each.sign, each.models) for each in hulls), *hulls]
+        return hulls
 
     def problem(self, sides: Sequence[Side], objective: Expression | None, budget: Budget) -> RowProblem:
         from plg.prover.methods.networks.problem import RowProblem
@@ -164,6 +198,9 @@ class Solver(Keeper):
                 known = known.meet(reached)
                 yield reached
             if not linked:
+                if self.near_model and extremes and self._admits(self.near_model, budget):
+                    values = [value for value, _ in extremes]
+                    yield Enclosure(attained=(min(values), max(values)), numerical=True)
                 return
         yield from self._coupled(expression, linked, known, budget)
 
@@ -202,7 +239,7 @@ class Solver(Keeper):
             return Enclosure(), ()
         if not credal.choices(expression):
             return Enclosure(start, start), [(start, {})]
-        return separate_extremes(credal, expression, start, (widest.lower, widest.upper), budget)
+        return separate_extremes(credal, expression, start, (widest.lower, widest.upper), certify, budget)
 
     def _certified(
         self, expression: Expression, lower: Fraction, upper: Fraction, budget: Budget
@@ -236,10 +273,10 @@ class Solver(Keeper):
     def _coupled(
         self, expression: Expression, linked: list[Side], known: Enclosure, budget: Budget
     ) -> Iterator[Enclosure]:
-        if (base := self.model(budget)) is None:
+        if (base := self.model(budget) or self.near_model) is None:
             return
-        problem = self.problem(linked, expression, budget)
         witnesses: dict[Fraction, NetworkWitness] = {}
+        near: list[Fraction] = []  # These are the values of models that may be irrational.
 
         def accept(changes: Changes) -> Fraction | None:
             model = self.candidate(changed(base.rows, changes), budget)
@@ -249,21 +286,62 @@ class Solver(Keeper):
                 witnesses.setdefault(value, NetworkWitness(expression, value, model))
             return value
 
+        def accept_near(changes: Changes, value: Fraction) -> bool:
+            """The model has the zeros of these rows, and they decide what is possible and has a value."""
+            rows = changed(base.rows, changes)
+            is_defined = Tables(self.credal.dag, rows).value(expression, budget.check) is not None
+            if is_accepted := is_defined and bool(self._admits(NetworkModel(self.network, rows), budget)):
+                near.append(value)
+            return is_accepted
+
         accept({})
-        search_for = _searches(problem, budget)
-        below = search_for(-1, accept, known.lower and -known.lower)
-        above = search_for(1, accept, known.upper)
-
-        def run(search: BoxSearch[Any], turn: Budget) -> Iterator[None]:
-            while not search.finished and not turn.exhausted:
-                for value in (*witnesses, *(known.attained or ())):
-                    search.models.note(value)
-                search.run(turn, max(FIRST_TURN / 2, turn.spent / 2))
-                yield None
-
+        bounds = {-1: known.lower and -known.lower, 1: known.upper}
+        searches = self._searches(linked, expression, bounds, accept, accept_near, budget)
+        if (constant := searches[0].problem.program.constant) is not None:
+            bounds = {-1: -constant, 1: constant}
         checked = cache(lambda value: self._checked(witnesses[value], budget.grace))
+
+        def share() -> None:
+            for search, value in product(searches, (*witnesses, *near, *(known.attained or ()))):
+                search.models.note(value)
+
+        def is_closed(search: RowSearch) -> bool:
+            bound, best = bounds[search.sign], search.models.best
+            return bound is not None and best is not None and closes(-bound, -best)
+
+        share()
         # Each report lets a claim be settled long before both bounds are tight.
-        for _ in chain(side_by_side([partial(run, below), partial(run, above)], budget), [None]):
+        for _ in chain(_in_turns(searches, budget, is_closed), [None]):
+            share()
+            for search in searches:
+                proved = [bound for bound in (bounds[search.sign], search.bound) if bound is not None]
+                bounds[search.sign] = min(proved, default=None)
             ends = (min(witnesses), max(witnesses)) if witnesses else None
             evidence = tuple(map(checked, dict.fromkeys(ends or ())))
-            yield Enclosure(below.bound and -below.bound, above.bound, ends, evidence)
+            known = known.meet(Enclosure(attained=ends))
+            found = Enclosure(bounds[-1] and -bounds[-1], bounds[1], ends, evidence)
+            if near and not known.meet(found).tight:
+                found = found.meet(Enclosure(attained=(min(near), max(near)), numerical=True))
+            yield found
+
+
+def _is_weak_comparison(side: Side) -> bool:
+    """Whether the constraints of a row program say all that the statement does."""
+    claim = side.statement.claim
+    return (
+        isinstance(claim, Comparison)
+        and all("=" in relation for _, relation, _ in claim.links)
+        and not any(True for each in claim.sides for _ in divisors(each))
+    )
+
+
+def _in_turns(
+    searches: Sequence[RowSearch], budget: Budget, is_closed: Callable[[RowSearch], bool] = lambda _: False
+) -> Iterator[RowSearch]:
+    """Yield each search when it pauses. The one that is furthest behind its share goes next."""
+    spent = dict.fromkeys(searches, 0.0)
+    while not budget.exhausted and (live := [s for s in searches if not s.finished and not is_closed(s)]):
+        search, before = min(live, key=spent.__getitem__), budget.spent
+        search.run(budget, max(FIRST_TURN / 16, spent[search] / 4))
+        spent[search] += (budget.spent - before + 1) / search.share
+        yield search

@@ -28,6 +28,9 @@ LISTED_CELLS = 1 << 21  # Bernstein's form is used only if all choices of rows h
 BERNSTEIN_PARAMETERS = 6  # there are no more parameters than this,
 BERNSTEIN_WORK = 10**8  # and a Newton step on it takes no more multiplications.
 OPEN_BOXES = 200_000
+OPEN_CELLS = 1 << 22  # The open boxes of a search by Taylor models have no more ends in all.
+TAYLOR_COORDINATES = 150  # No Taylor model has more,
+TAYLOR_CELLS = 1 << 22  # and those of one layer have no more coefficients.
 SMALLEST_ENTRY = 1e-150  # The search in floats refuses smaller numbers, other than 0.
 
 # Folding

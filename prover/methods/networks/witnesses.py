@@ -16,6 +16,7 @@ import numpy as np
 from plg.prover.methods.networks import tuning
 from plg.prover.methods.networks.credal import Changes
 from plg.prover.methods.networks.diagram import Array
+from plg.prover.methods.networks.existence import value_nearby
 from plg.prover.methods.networks.polytopes import mixed
 from plg.prover.methods.networks.problem import RowProblem, fraction, rational
 from plg.semantics.evidence.networks import Row
@@ -23,6 +24,7 @@ from plg.semantics.language.affine import ONE, ZERO
 from plg.semantics.limits import Tick, search_gap
 
 type Accept = Callable[[Changes], Fraction | None]  # checks rows, and gives the objective's value in a model
+type AcceptNear = Callable[[Changes, Fraction], bool]  # takes rows that are proved to lie beside a model
 
 
 class ModelSearch:
@@ -30,6 +32,7 @@ class ModelSearch:
 
     def __init__(self, problem: RowProblem, sign: int, accept: Accept) -> None:
         self._problem, self._sign, self._accept = problem, sign, accept
+        self.accept_near: AcceptNear | None = None
         self.best: Fraction | None = None
         self._central: Array | None = None
 
@@ -68,10 +71,18 @@ class ModelSearch:
         while self.best is None or value > self.best + search_gap(self.best) / 100:
             changes = next(candidates, None)
             if changes is None:
-                return False
+                return self._certify_near(weights, tick)
             if (exact := self._accept(changes)) is not None:
                 self.note(exact)
         return True
+
+    def _certify_near(self, weights: Array, tick: Tick) -> bool:
+        if not self.accept_near or (value := value_nearby(self._problem, weights, tick)) is None:
+            return False
+        rows = _rows(self._problem, [_shares(row) for row in weights.tolist()])
+        if is_accepted := self.accept_near(self._problem.changes(rows), value):
+            self.note(value)
+        return is_accepted
 
 
 def uniform(problem: RowProblem) -> Array:

@@ -3,20 +3,21 @@
 Where `s` implies `c`, the default `indep(h, s | c)` says that `P(h | s) = P(h | c)`. It fails if the two
 ranges do not meet, and adds nothing if both are one point or the graph separates `h` from `s`. Otherwise
 the equation joins the network as a side statement.
+
+The classes that a term inherits from all share its value. So any two nested ones give an independence, and
+those that span the classes with the fewest conjuncts stand for them all.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
 from itertools import product
-from typing import Literal
+from typing import NamedTuple
 
 from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
-from plg.prover.core.enclosure import Enclosure
 from plg.prover.core.parts import Parts
 from plg.prover.methods.defaults.graphical import Graphical
 from plg.prover.methods.defaults.questions import Compared, Declared, NetworkCase
-from plg.prover.queries.mci.dependence import Pair, equal_if_independent
+from plg.prover.queries.mci.dependence import equal_if_independent
 from plg.prover.schedule import steps
 from plg.semantics.defaults.candidates import Candidate
 from plg.semantics.defaults.classes import Inheritance
@@ -24,7 +25,7 @@ from plg.semantics.encoding.background import conjunct_set
 from plg.semantics.language.expressions import (
     Probability,
 )
-from plg.semantics.language.formulas import Formula, RandomVariable, conjoin, conjuncts, variables_of
+from plg.semantics.language.formulas import Formula, RandomVariable, conjoin, conjuncts, negate, variables_of
 from plg.semantics.language.statements import Comparison, Independence, Relation
 
 
@@ -37,55 +38,133 @@ def compared(
 ) -> Compared:
     """`adopted` are the defaults that the query brings."""
     found, unsettled = Compared(declared), set(adopted)
-    range_of = cache(lambda term: declared.range(term, budget.optional(), steps))
-    equations: dict[Candidate, list[Comparison]] = {}  # one of each list must hold
     needs: list[Candidate] = []
+    links: list[_Link] = []
     shortened = _without_details(declared, inheritances, adopted, parts)
+    terms = {each.term: shortened.get(each.term, (each.term, []))[0] for each in inheritances}
     for each in inheritances:
         term, detail = shortened.get(each.term, (each.term, []))
         unsettled.difference_update(detail)
         needs += detail
         passed_over: set[Candidate] = set()
+        kept: list[Candidate] = []
         for default in each.inherited:
             if default in unsettled and default not in passed_over and default.mutuals[0].nested:
-                reference = default.mutuals[0].condition
-                holds = _agree(declared.graph, range_of, term, reference, budget)
-                if holds is True:
+                link = _Link(term, default.mutuals[0].condition, (default,))
+                if holds := _by_ranges(declared, link, budget):
                     found.idle.add(default)
-                elif not holds:
+                    link = link._replace(defaults=())
+                elif holds is False:
                     found.conflicts.append([*detail, default])
                     passed_over.update(each.more_general[default])
-                else:
-                    equations[default] = [Comparison(pair, (Relation.EQUAL,)) for pair in holds]
-                    found.equal.setdefault(each.term, []).append(Probability(term.event, reference))
-    if found.conflicts or unsettled != {*found.idle, *equations}:
+                    continue
+                links.append(link)
+                for inner in (inner for inner in kept if default in each.more_general[inner]):
+                    narrower = Probability(term.event, inner.mutuals[0].condition)
+                    between = _Link(narrower, link.reference, (inner, default))
+                    links.append(
+                        between._replace(defaults=()) if _is_shown(declared.graph, between) else between
+                    )
+                kept.append(default)
+    if found.conflicts or unsettled != {*found.idle, *(d for link in links for d in link.defaults)}:
         return found
-    if equations:
-        graphs = _tried(declared, equations.values(), budget)
+    needed, equal = _spanning(links)
+    if needed:
+        graphs = _tried(declared, needed, budget)
         if graphs is None:
             return found
         if not graphs:
-            clashing = minimal_conflict(
-                list(equations),
-                lambda some: _tried(declared, map(equations.__getitem__, some), budget.optional()) == [],
-            )
-            return Compared(declared, [[*needs, *clashing]])
+            clashing = minimal_conflict(needed, lambda some: _tried(declared, some, budget.optional()) == [])
+            blamed = dict.fromkeys(d for link in clashing for d in link.defaults if d not in found.idle)
+            return Compared(declared, [[*needs, *blamed]])
         found.graphs = graphs
-    found.terms = {old: new for old, (new, _) in shortened.items()}
+
+    def size(term: Probability) -> tuple[int, int]:
+        return declared.graph.tables_read(term) if declared.graph else 0, len(conjuncts(term.condition))
+
+    forms = {old: sorted(equal.get(_key(new), {0: new}).values(), key=size) for old, new in terms.items()}
+    found.terms = {old: each[0] for old, each in forms.items()}
+    found.equal = {old: each for old, each in forms.items() if needed and len(each) > 1}
     return found
 
 
-def _tried(
-    declared: Declared, equations: Iterable[list[Comparison]], budget: Budget
-) -> list[NetworkCase] | None:
+class _Link(NamedTuple):
+    """The term equals its value in a wider class, as these defaults require. With none, it always does."""
+
+    term: Probability
+    reference: Formula
+    defaults: tuple[Candidate, ...]
+
+    @property
+    def wider(self) -> Probability:
+        return Probability(self.term.event, self.reference)
+
+    @property
+    def rest(self) -> Formula:
+        known = conjunct_set(self.reference)
+        return conjoin(*(part for part in conjuncts(self.term.condition) if part not in known))
+
+
+def _key(term: Probability) -> Hashable:
+    return term.event, conjunct_set(term.condition)
+
+
+def _spanning(links: list[_Link]) -> tuple[list[_Link], dict[Hashable, dict[Hashable, Probability]]]:
+    """Return the simplest links that imply all the others (Kruskal), and the terms that each term equals."""
+    needed, equal = [], dict[Hashable, dict[Hashable, Probability]]()
+    for link in sorted(
+        links,
+        key=lambda x: (bool(x.defaults), len(conjuncts(x.term.condition)), -len(conjuncts(x.reference))),
+    ):
+        if _key(link.wider) not in equal.get(_key(link.term), ()):
+            terms = [link.term, link.wider]
+            if link.defaults:
+                needed.append(link)
+                # What is left of the wider class has the same rate.
+                terms.append(Probability(link.term.event, link.reference & negate(link.rest)))
+            joined = {k: v for term in terms for k, v in equal.get(_key(term), {_key(term): term}).items()}
+            equal |= dict.fromkeys(joined, joined)
+    return needed, equal
+
+
+def _tried(declared: Declared, links: Sequence[_Link], budget: Budget) -> list[NetworkCase] | None:
     """The cases that have a model; None if that is not known of them all."""
-    found = []
-    for case in product(*equations):
-        graph = declared.graph.meeting(case, budget) if declared.graph else None
-        if not graph or (outcome := graph.outcome(budget.optional())) is None:
+    if not (graph := declared.graph):
+        return None
+    ways = [_ways(declared, link, budget) for link in links]
+    # Each equation is tried alone first, since one is far easier to refute than several.
+    ways = [
+        [way for way in each if _has_model(declared, graph, (way,), budget.optional()) is not False]
+        for each in ways
+    ]
+    cases = list({frozenset(case): tuple(dict.fromkeys(case)) for case in product(*ways)}.values())
+    # On few worlds, branch and prune may do better where this search is slow.
+    allowed = budget.optional() if graph.has_few_worlds else budget
+    if any(_has_model(declared, graph, case, allowed) is None for case in cases):
+        return None
+    return [NetworkCase(found, case) for case in cases if (found := declared.cases[frozenset(case)])]
+
+
+def _has_model(
+    declared: Declared, graph: Graphical, case: Sequence[Comparison], budget: Budget
+) -> bool | None:
+    if (key := frozenset(case)) not in declared.cases:
+        narrower = graph.meeting(case, budget)
+        if not narrower or (outcome := narrower.outcome(budget)) is None:
             return None
-        found += [NetworkCase(graph, case)] * outcome
-    return found
+        declared.cases[key] = narrower if outcome else None
+    return declared.cases[key] is not None
+
+
+def _ways(declared: Declared, link: _Link, budget: Budget) -> list[Comparison]:
+    """Return equations of which an open-minded model meets one just when the link holds."""
+    assert declared.graph
+    if (key := (link.term.event, link.rest, link.reference)) in declared.ways:
+        return declared.ways[key]
+    pairs = equal_if_independent(declared.graph, *key, budget)
+    ways = [Comparison(pair, (Relation.EQUAL,)) for pair in pairs]
+    declared.ways |= {} if budget.exhausted else {key: ways}
+    return ways
 
 
 def _without_details(
@@ -116,23 +195,20 @@ def _without_details(
     return found
 
 
-def _agree(
-    graph: Graphical | None,
-    range_of: Callable[[Probability], Enclosure],
-    term: Probability,
-    reference: Formula,
-    budget: Budget,
-) -> Literal[True] | list[Pair]:
-    """Whether the term equals its value in the wider class: always, or where one of some pairs is equal."""
-    event, situation = term.event, term.condition
-    if graph and graph.shows(Independence((event, situation), reference)):
+def _is_shown(graph: Graphical | None, link: _Link) -> bool:
+    return bool(graph and graph.shows(Independence((link.term.event, link.term.condition), link.reference)))
+
+
+def _by_ranges(declared: Declared, link: _Link, budget: Budget) -> bool | None:
+    """Whether the link holds in every model of the declared defaults or in none, if the ranges can tell."""
+    if _is_shown(graph := declared.graph, link):
         return True
-    own, other = range_of(term), range_of(Probability(event, reference))
-    if own.is_apart_from(other):
-        return []
-    if own.lower is not None and own.lower == own.upper == other.lower == other.upper:
-        return True
-    rest = conjoin(*(part for part in conjuncts(situation) if part not in conjunct_set(reference)))
-    if not graph:
-        return [(term, Probability(event, reference))]
-    return equal_if_independent(graph, event, rest, reference, budget)
+    if graph and graph.apart(link.term, link.wider, budget):
+        return False
+    if not graph or not graph.surely_varies(link.term, budget):
+        own, other = (declared.range(term, budget.optional(), steps) for term in (link.term, link.wider))
+        if own.is_apart_from(other):
+            return False
+        if own.lower is not None and own.lower == own.upper == other.lower == other.upper:
+            return True
+    return False if graph and not _ways(declared, link, budget) else None

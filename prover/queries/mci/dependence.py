@@ -6,9 +6,7 @@ Otherwise they are independent exactly when some link is cut, and each such case
 """
 
 from plg.prover.budget import Budget
-from plg.prover.core.enclosure import Enclosure
 from plg.prover.methods.defaults.graphical import Graphical
-from plg.prover.methods.networks.solver import gathered
 from plg.semantics.language.expressions import Probability
 from plg.semantics.language.formulas import Formula, negate
 
@@ -24,7 +22,7 @@ def equal_if_independent(
 
     `other` and its negation must both be possible together with `given`.
     """
-    if apart := _apart(graph, backward := _likelihoods(other, one, given), budget):
+    if apart := graph.apart(*(backward := _likelihoods(other, one, given)), budget):
         return []
     # Given a cause, many rows move just one side of the equation, so it is easier to meet and to bound.
     is_cause = apart is False and graph.is_before(one, other)
@@ -34,8 +32,8 @@ def equal_if_independent(
     for link in zip([one, *links], [*links, other], strict=True):
         cause, effect = sorted(link, key=graph.place)
         pair = _likelihoods(effect, cause, given)
-        apart = _apart(graph, pair, budget)
-        if not apart and not _apart(graph, _likelihoods(cause, effect, given), budget):
+        apart = graph.apart(*pair, budget)
+        if not apart and not graph.apart(*_likelihoods(cause, effect, given), budget):
             if apart is None or len(cuts) == _MOST_CUTS:
                 return [whole]
             cuts.append(pair)
@@ -44,9 +42,3 @@ def equal_if_independent(
 
 def _likelihoods(event: Formula, cause: Formula, given: Formula) -> Pair:
     return Probability(event, given & cause), Probability(event, given & negate(cause))
-
-
-def _apart(graph: Graphical, pair: Pair, budget: Budget) -> bool | None:
-    """Whether the ranges are apart. None unless each is reached, so that both conditions are possible."""
-    with_it, without = (gathered(Enclosure(), graph.steps(term, budget.optional())) for term in pair)
-    return with_it.is_apart_from(without) if with_it.attained and without.attained else None

@@ -20,7 +20,7 @@ from plg.prover.core.questions import LIKELY, UNLIKELY
 from plg.prover.core.turns import side_by_side
 from plg.prover.methods.defaults.evidence import meaning_of
 from plg.prover.methods.defaults.naive_bayes import NaiveBayes, naive_bayes
-from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion, is_narrow_part
+from plg.prover.methods.defaults.questions import Compared, Declared, ExtensionQuestion, are_narrow
 from plg.prover.queries.mci.declared import conflict_in
 from plg.prover.queries.mci.implication import Implications, inheritance_in
 from plg.prover.schedule import solve
@@ -55,7 +55,7 @@ class Cluster:
 
     @property
     def narrow(self) -> bool:
-        return is_narrow_part(self.part) and all(default.narrow for default in self.defaults)
+        return are_narrow(self.part, self.defaults)
 
 
 @dataclass

@@ -33,7 +33,7 @@ def folded_range(network, expression, widest=UNIT):
     """Return the bounds and the values of the rows behind them, or None if nothing can be folded."""
     start = network.inside.value(expression)
     found = start is not None and next(
-        separate._folded(network, expression, start, widest, Deadline(20)), None
+        separate._folded(network, expression, start, widest, True, Deadline(20)), None
     )
     if not found:
         return None
@@ -71,7 +71,7 @@ def test_a_weighted_sum_has_the_range_that_the_whole_network_gives(seed):
         (Fraction(-1), Fraction(3)),
     )
     whole, _ = next(
-        separate._searched(network, expression, network.inside.value(expression), widest, Deadline(20))
+        separate._searched(network, expression, network.inside.value(expression), widest, True, Deadline(20))
     )
     ends, values = folded_range(network, expression, widest)
     assert [*ends, *values] == pytest.approx([*whole, *whole], abs=2e-8)
