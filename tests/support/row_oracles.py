@@ -59,7 +59,7 @@ class RowOracle:
             return 10 * (values[::2] - values[1::2])
 
         for sign in (1, -1) * self._starts:
-            shares, kept = random.random(len(self._low)), []
+            shares, kept = random.beta(0.3, 0.3, len(self._low)).clip(0.01, 0.99), []
             if equal:  # SLSQP needs equations that are independent where they hold.
                 fit = least_squares(misses, shares, bounds=(0, 1), gtol=1e-14, max_nfev=50)
                 _, triangle, order = qr(fit.jac.T, pivoting=True)

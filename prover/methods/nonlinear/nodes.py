@@ -88,6 +88,15 @@ class Node:
         self._split, self._cone = (number, value, below, above), None
         return below, above
 
+    def peeled(self, number: int, value: Fraction, keep_above: bool, budget: Budget) -> Node | None:
+        """Split the node and return one half, if the relaxation shows that the other holds no model."""
+        other = Node(self.space, self.region.cut(number, value, not keep_above))
+        if other.relaxed(budget):
+            return None
+        kept = Node(self.space, self.region.cut(number, value, keep_above))
+        self._split = (number, value, other, kept) if keep_above else (number, value, kept, other)
+        return kept
+
     def proof(self) -> Branch:
         if self._split is None:
             return Branch(tuple(self._steps), self._refutation)

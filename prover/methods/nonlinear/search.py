@@ -3,11 +3,15 @@
 Each node's linear relaxation holds every model of its region, so its bounds are sound. A node is narrowed
 by its own relaxation while that pays, and then split where its best point breaks a product most. Diving
 supplies models, and a model's value cuts off every part of a region that cannot beat it.
+
+Under inheritance the objective is itself a factor of the products. Its best value is then found by bisection,
+and what lies beyond is refuted in slices that grow with their distance. Neither needs any tilting.
 """
 
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import count
 from math import inf
@@ -28,7 +32,7 @@ from plg.prover.methods.tilting.ranges import End, least
 from plg.prover.methods.tilting.tuning import ENDLESS
 from plg.semantics.encoding.program import UNBOUNDED
 from plg.semantics.encoding.regions import Region, shortened
-from plg.semantics.limits import search_gap
+from plg.semantics.limits import TIGHT_GAP, search_gap
 
 _DEEPEST = 150
 
@@ -148,6 +152,8 @@ class Extreme:
         self.best = UNBOUNDED
         self._cutoff = UNBOUNDED
         self._order, self._visits = count(), 0
+        self._is_factor = root.space.uses(root.region)[root.space.kinds[objective]] > 0
+        self._is_sliced = False
         self._leaves: list[Node] = []  # those that will not be looked at again
         self._queue = [(self._bound(root.region), next(self._order), 0, root)]
 
@@ -222,6 +228,11 @@ class Extreme:
         if depth and self.best < UNBOUNDED:
             self._cutoff = min(self._cutoff, shortened(self.best, upward=True))
             node.cut_off(self._objective, self._upper, self._signed(self._cutoff))
+        if self._is_factor and not depth and node.settled(budget):
+            # The objective's own condition may be rare, so the rates that it equals have better bounds.
+            links = node.space.program.links
+            rates = [one for one, other, opposite in links if other == self._objective and not opposite]
+            node.narrow([(rate, self._upper) for rate in rates], budget)
         if not (cone := node.settled(budget)):
             return ()
         linear = not node.space.loose(node.region)
@@ -237,8 +248,20 @@ class Extreme:
                 self._offer(
                     dive(node, lambda cone, region: self._best_in(cone, region, budget), budget), budget
                 )
+        can_slice = self._is_factor and abs(bound) < UNBOUNDED and self.best < UNBOUNDED
+        if can_slice and not depth and not self._closes(bound):
+            can_slice = self._is_factor = self._bisect(node, bound, budget)
         if self._closes(bound):
             return (node,)
+        # A simple value may be the extreme itself, which the plain search can prove exactly.
+        is_early = visits <= 2 and budget.spent < tuning.WORK_BEFORE_SLICES
+        if (
+            can_slice
+            and not self._is_sliced
+            and not (is_early and self.best.denominator < tuning.SIMPLE_DENOMINATOR)
+        ):
+            self._is_sliced = True
+            return self._sliced(node, budget)
         point, interior = (
             as_floats(end.weights, cone.system.cells),
             cone.support.interior[: cone.system.cells],
@@ -255,3 +278,44 @@ class Extreme:
                     return
             except Unsettled:
                 continue
+
+    def _bisect(self, node: Node, bound: Fraction, budget: Budget) -> bool:
+        """Move the best value toward the bound while models have it, and say if it stops short."""
+
+        def models_at(value: Fraction) -> tuple[Cone, Region] | None:
+            held = node.region.narrowed([(self._objective, self._signed(value), self._signed(value))])
+            with suppress(Unsettled):
+                return dive(Node(node.space, held), None, budget)
+            return None
+
+        inner, last = self.best, None
+        outer = min(inner, simplest_between(bound + TIGHT_GAP / 4, bound + TIGHT_GAP / 2))
+        if self._offer(models_at(outer), budget):
+            return False
+        # The best value often cannot be moved at all, and one trial shows that.
+        value = simplest_between(inner - TIGHT_GAP / 4, inner - TIGHT_GAP / 8)
+        while inner - outer > TIGHT_GAP / 4:
+            found = models_at(value)
+            inner, outer, last = (value, outer, found) if found else (inner, value, last)
+            value = simplest_between(outer + (inner - outer) * 2 / 5, inner - (inner - outer) * 2 / 5)
+        self._offer(last, budget)
+        return True
+
+    def _sliced(self, node: Node, budget: Budget) -> tuple[Node, ...]:
+        """Return what is left of the node once slices are refuted, from just past the best value outward."""
+        width = search_gap(self.best) / 2
+        edge = min(self._cutoff, simplest_between(self.best - 3 * width / 2, self.best - width))
+        if edge <= self._bound(node.region):
+            return (node,)
+        self._cutoff = edge
+        node.cut_off(self._objective, self._upper, self._signed(edge))
+        # Where a slice cannot double, narrowing by tilting does better.
+        with suppress(Unsettled, OutOfBudget):
+            if not node.relaxed(budget):
+                return ()
+            while edge - width > self._bound(node.region):
+                edge = simplest_between(edge - width, edge - width * 9 / 10)
+                if not (rest := node.peeled(self._objective, self._signed(edge), self._upper, budget)):
+                    break
+                node, width = rest, 2 * width
+        return (node,)

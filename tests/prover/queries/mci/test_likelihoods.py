@@ -91,3 +91,9 @@ def test_only_a_piece_whose_fellows_cancel_is_inherited_from():
         (extension,) = answer.extensions
         assert (answer.lower, answer.upper) == (value, value)
         assert {each.name for each in extension.adopted} & {*"abcd"} == classes
+
+
+@pytest.mark.parametrize("query", ["P(d | not a, c)", "P(not b | not d, a)", "P(c | d, a)"])
+def test_a_rate_that_several_classes_share_agrees_with_many_starts(query):
+    rows = [f"P({b} | {a}) in [0.7, 0.8]; P({b} | not {a}) in [0.1, 0.2]" for a, b in ("ab", "bc", "cd")]
+    agrees_with_many_starts("\n".join(["P(a) = 0.3", *rows]), query)
