@@ -44,7 +44,7 @@ class Reasoner:
         notes = unmentioned_notes(query, theory) + found.notes
         found = replace(found, query=query, extensions=tuple(extensions), notes=notes)
         if any(extension.blocked for extension in extensions) and not found.symbolic:
-            found = _Reasons(self, theory, found, seconds).deferred()
+            found = _Reasons(self, theory, found, seconds, budget.spent).deferred()
         self.latest_answers = (*[each for each in self.latest_answers if each.query is query], found)
         return found
 
@@ -71,9 +71,11 @@ class Reasoner:
 class _Reasons:
     """Conflicts are cut down to minimal ones only when a reason is read, since most reports show none."""
 
-    def __init__(self, reasoner: Reasoner, theory: Theory, answer: Answer, seconds: float) -> None:
+    def __init__(
+        self, reasoner: Reasoner, theory: Theory, answer: Answer, seconds: float, spent: float
+    ) -> None:
         self._theory, self._answer, self._seconds = theory, answer, seconds
-        self._engine = reasoner.engine
+        self._engine, self._work = reasoner.engine, REASONS_SECONDS * SECOND + spent
         # A prover serves one thread, and does not travel.
         self._reasoners = WeakValueDictionary({get_ident(): reasoner})
 
@@ -93,7 +95,7 @@ class _Reasons:
     @cached_property
     def _least(self) -> Answer:
         with (self._reasoners.get(get_ident()) or Reasoner(self._engine)).prover(self._theory) as prover:
-            return prover.with_least_reasons(self._answer, Deadline(self._seconds), REASONS_SECONDS * SECOND)
+            return prover.with_least_reasons(self._answer, Deadline(self._seconds), self._work)
 
 
 type Work[T] = Callable[[Reasoner, Theory], T]  # it must pickle, to be sent to a worker

@@ -55,7 +55,7 @@ EDITOR_NEIGHBOURS = 500  # files of a folder that a rename searches for importer
 WORLDS_SHOWN = 5  # most normal worlds that `ranks` lists, unless told
 SHORTFALLS_SHOWN = 6  # statements of a clash, with how far each is out
 INSTANCES_WRITTEN = 24  # of a `forall` line, that a repair spells out
-REASONS_SECONDS = 2  # of counted work, for cutting down what blocks one answer's defaults
+REASONS_SECONDS = 0.6  # of counted work beyond an answer's own, for cutting down what blocks its defaults
 REFUSAL_SECONDS = 5.0  # for finding a repair, when a statement is refused
 
 CITED_LETTERS = 100  # of one statement or formula in an explanation

@@ -121,10 +121,10 @@ class NetworkEntropy(_OfEntropy):
     """On a network the entropy is a sum over the rows."""
 
     def applies(self, question: Question) -> bool:
-        return has_independences(question.part) and not question.part.is_small
+        return has_independences(question.part)
 
     def prospect(self, question: Question, budget: Budget) -> float:
-        return LIKELY
+        return POSSIBLE if question.part.is_small else LIKELY
 
     def steps(self, question: Question, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         from plg.prover.methods.entropy.values import on_network

@@ -127,7 +127,7 @@ class Mci:
         target, reasons = answer.query.target, {}
         search, choices = self._latest.get(target) or (self.search(target, budget), [])
         allowed = budget.at_most(work)
-        reason = cache(lambda default, others: blame(search, default, others, allowed))
+        reason = cache(lambda default, others: blame(search, default, others, allowed, work))
         for choice in choices or search.extensions(budget):
             adopted = tuple(default.shown for default in choice.adopted)
             for default, block in choice.blocked.items():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from plg.prover.budget import SECOND, Budget
+from plg.prover.budget import Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.parts import Part
 from plg.prover.queries.mci.extension_search import Cluster, ExtensionSearch
@@ -18,19 +18,25 @@ from plg.semantics.errors import GaveUp
 from plg.semantics.language.affine import certainty
 from plg.semantics.language.statements import Statement
 
-_TRIAL_WORK = SECOND / 2
+_TRIAL_SHARE = 1 / 6  # of the work for all the reasons, so that one hard trial does not use it up
 _MOST_STATEMENTS = 60
 
 
-def blame(search: ExtensionSearch, default: Candidate, rivals: Sequence[Candidate], budget: Budget) -> str:
+def blame(
+    search: ExtensionSearch, default: Candidate, rivals: Sequence[Candidate], budget: Budget, work: float
+) -> str:
     """Return the reason why a default cannot join its rivals, with which it is known to conflict."""
     doubts: list[bool] = []
 
     def conflict(others: Sequence[Candidate], hard: Sequence[Statement]) -> bool:
+        if any(doubts) and hard is not numeric:
+            return False  # The statements will not be named, so they get no more work.
         found = None
         with suppress(GaveUp):
             part = whole if len(hard) == len(numeric) else Part([*certain, *hard])
-            found = search.has_model(Cluster((*others, default), part, True), budget.at_most(_TRIAL_WORK))
+            found = search.has_model(
+                Cluster((*others, default), part, True), budget.at_most(work * _TRIAL_SHARE)
+            )
         doubts.append(found is None)
         return found is False
 
@@ -42,16 +48,15 @@ def blame(search: ExtensionSearch, default: Candidate, rivals: Sequence[Candidat
         groups.setdefault(id(each if each.narrow else each.shown.source), []).append(each)
     least = minimal_conflict(list(groups.values()), lambda some: conflict([*chain(*some)], numeric))
     others = [] if len(least) == 1 and conflict([], numeric) else [*chain(*least)]
-    if (others and len(numeric) > _MOST_STATEMENTS) or any(doubts):
-        return f"conflicts with {names(others, len(search.inheritances) > 1) or 'the hard statements'}" + (
-            ", or perhaps with fewer" * bool(others and any(doubts))
-        )
-    needed = [] if conflict(others, []) else minimal_conflict(numeric, lambda some: conflict(others, some))
-    if any(doubts) and not others:
-        return "conflicts with the hard statements"
-    stated = _statements_text(needed) or "the facts" * (not others)
-    reason = ", given ".join(filter(None, (names(others, len(search.inheritances) > 1), stated)))
-    return f"conflicts with {reason}" + ", or perhaps with fewer" * any(doubts)
+    named = names(others, len(search.inheritances) > 1)
+    if any(doubts):
+        return f"conflicts with {named or 'the hard statements'}" + ", or perhaps with fewer" * bool(others)
+    needed = []
+    if not (others and len(numeric) > _MOST_STATEMENTS) and not conflict(others, []):
+        needed = minimal_conflict(numeric, lambda some: conflict(others, some))
+    if any(doubts):
+        return f"conflicts with {named or 'the hard statements'}"
+    return f"conflicts with {', given '.join(filter(None, (named, _statements_text(needed)))) or 'the facts'}"
 
 
 def _statements_text(statements: Sequence[Statement]) -> str:
