@@ -30,7 +30,7 @@ TABLE_ENTRIES = 1 << 24  # cells times the statements and separators that each o
 EXACT_BITS = 1 << 29  # in all the weights of one model
 CASE_WORK = 1 << 25  # in a proof by cases: their number, times that of the variables and formulas
 
-DIAGRAM_NODES = 1 << 24  # made on the way to one decision diagram
+DIAGRAM_NODES = 1 << 24  # held at once on the way to one decision diagram
 DIAGRAM_BITS = 10_000  # its variables
 DIAGRAM_DEPTH = 600  # the nesting of its formula, with the definitions of atoms and nodes put in
 DIAGRAM_ROWS = 5_000  # in a network that it holds

@@ -5,6 +5,7 @@ So a few are tried in a small space, and those that get furthest in a larger one
 interrupted, and that space also bounds its time. The result is read out as arrays, a level at a time.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from plg.semantics.language.formulas import Atom, Formula, Iff, Implies, fold
 from plg.semantics.language.worlds import Algebra
 
 FALSE_NODE, TRUE_NODE = 0, 1
-_MOST_CACHED = 1 << 23
+_LEAST_CACHED = 1 << 16
 
 
 class TooManyNodes(GaveUp):
@@ -58,25 +59,42 @@ class _Compiler(Algebra[BDDFunction]):
     opposite = staticmethod(invert)
 
     def __init__(self, order: Sequence[Atom], room: int, budget: Budget) -> None:
-        budget.check(500 + min(room, _MOST_CACHED) / 20)
+        # A cache much smaller than the room can make one step take exponential time.
+        budget.check(500 + (cached := max(room // 4, _LEAST_CACHED)) / 20)
         # OxiDD collects garbage on a thread of its own when it is nearly full. The spare room keeps it from
-        # doing so in any attempt that succeeds, so the outcome never depends on timing. A cache much
-        # smaller than the room can make one step take exponential time.
-        self._manager, self._room, self._budget = (
-            BDDManager(room + room // 4, min(room, _MOST_CACHED), 1),
-            room,
-            budget,
-        )
+        # doing so in any attempt that succeeds, so the outcome never depends on timing.
+        self._manager, self._room, self._budget = BDDManager(room + room // 4, cached, 1), room, budget
         self._levels = dict(zip(order, self._manager.add_vars(len(order)), strict=True))
         self.everywhere, self.effort, self.before_gate = self._manager.true(), 0, 0
+        self.done: dict[Formula, BDDFunction] = {}
+        self._held = self._kept = self._collections = 0  # nodes now, and after the last collection
 
     def _charged(self, operation: Callable[..., BDDFunction], *operands: BDDFunction) -> BDDFunction:
-        result, before = operation(*operands), self.effort
-        self.effort = self._manager.num_inner_nodes()
-        if self.effort > self._room or self._manager.gc_count():
+        result, before = operation(*operands), self._held
+        self._held = self._manager.num_inner_nodes()
+        self.effort += self._held - before
+        if self._held > self._room or self._manager.gc_count() > self._collections:
             raise DDMemoryError
-        self._budget.check(5 + (self.effort - before) / 2)
+        self._budget.check(5 + (self._held - before) / 2)
+        # Only the largest room is worth clearing. An order that fills a smaller one makes way for the next.
+        if self._room == limits.DIAGRAM_NODES and self._held - self._kept > self._room // 4:
+            self._budget.check(self._held / 10)
+            self._manager.gc()
+            self._held = self._kept = self._manager.num_inner_nodes()
+            self._collections += 1
         return result
+
+    def diagram(self, formula: Formula) -> BDDFunction:
+        """Compile each gate, and let go of it after its last use."""
+        uses = Counter[Formula]()
+        fold(formula, lambda node, _: uses.update(node.children))
+
+        def visit(node: Formula, parts: list[BDDFunction]) -> BDDFunction:
+            uses.subtract(node.children)
+            self.done |= {child: self.everywhere for child in node.children if not uses[child]}
+            return self._visit(node, parts)
+
+        return fold(formula, visit, self.done)
 
     def both(self, a: BDDFunction, b: BDDFunction) -> BDDFunction:
         return self._charged(and_, a, b)
@@ -84,7 +102,7 @@ class _Compiler(Algebra[BDDFunction]):
     def either(self, a: BDDFunction, b: BDDFunction) -> BDDFunction:
         return self._charged(or_, a, b)
 
-    def visit(self, node: Formula, parts: list[BDDFunction]) -> BDDFunction:
+    def _visit(self, node: Formula, parts: list[BDDFunction]) -> BDDFunction:
         if isinstance(node, Atom):
             return self._manager.var(self._levels[node])
         self.before_gate = self.effort
@@ -105,11 +123,10 @@ def compiled(
     for room, tries in [each for each in tuning.DIAGRAM_ROOMS if each[0] <= most]:
         ranked = sorted(progress, key=progress.__getitem__)[:tries]
         for order in ranked or (order for order in map(tuple, orders) if order not in progress):
-            done: dict[Formula, BDDFunction] = {}
             compiler = _Compiler(order, room, budget)
             with suppress(DDMemoryError):
-                return _as_arrays(order, fold(formula, compiler.visit, done), compiler.effort, budget)
-            progress[order] = -len(done), compiler.before_gate
+                return _as_arrays(order, compiler.diagram(formula), compiler.effort, budget)
+            progress[order] = -len(compiler.done), compiler.before_gate
     raise TooManyNodes
 
 
