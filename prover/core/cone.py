@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import gcd
 
 import numpy as np
 
 from plg.prover.budget import Budget
 from plg.prover.core.matrix import Exacts, Mask, Matrix
-from plg.prover.core.narrowing import narrowings
+from plg.prover.core.narrowing import Narrowed, narrowings
 from plg.prover.core.support import Support, find_support, propagate, support_within
 from plg.prover.core.system import System
 from plg.prover.core.tuning import LARGE_ROWS
@@ -41,9 +42,16 @@ class Cone:
             )
 
     @staticmethod
-    def of(constraints: Sequence[Constraint], asked: Iterable[Formula], budget: Budget) -> Cone:
-        """Return a cone in which the asked formulas have probabilities too."""
-        for counters, narrow, tree in narrowings(constraints, list(asked), budget):
+    def of(
+        constraints: Sequence[Constraint],
+        asked: Iterable[Formula],
+        budget: Budget,
+        first: Narrowed | None = None,
+    ) -> Cone:
+        """Return a cone in which the asked formulas have probabilities too. A known tree is tried `first`."""
+        for counters, narrow, tree in chain(
+            [first] if first else [], narrowings(constraints, list(asked), budget)
+        ):
             budget.check(300 + 20 * (len(narrow) + len(tree.bags)))
             with suppress(TooWide):
                 return Cone(System(narrow, Bags(tree)), counters, budget)
@@ -148,10 +156,8 @@ class Cone:
         """Return the multipliers of the constraints, from those of the matrix's exact rows."""
         system = self.system
         rows = np.flatnonzero(of_rows[: len(system.stated)] != 0).tolist()
-        scales = system.matrix.scales
-        return tuple(
-            [(system.stated[row], Fraction(of_rows[row] * scales[row], denominator)) for row in rows]
-        )
+        pairs = zip(rows, of_rows[rows] * system.matrix.scales[rows], strict=True)
+        return tuple([(system.stated[row], Fraction(whole, denominator)) for row, whole in pairs])
 
     @cached_property
     def live_rows(self) -> Mask:

@@ -11,7 +11,7 @@ from typing import Any, Self, cast
 
 from plg.prover.budget import Budget, OutOfBudget
 from plg.prover.core.cone import Cone
-from plg.prover.core.narrowing import frame_of, narrowings
+from plg.prover.core.narrowing import Narrowed, frame_of, narrowings
 from plg.prover.core.tuning import DENSE_CELLS, DENSE_STATEMENTS
 from plg.semantics.encoding.background import Background
 from plg.semantics.encoding.components import connected_parts
@@ -44,6 +44,7 @@ class Part(Keeper):
     def __init__(self, statements: Iterable[Statement]) -> None:
         self.statements = tuple(statements)
         self._cones: list[tuple[Cone, Frame]] = []
+        self._narrowed: dict[tuple[Formula, ...], Narrowed | None] = {}
         self._too_wide = False
 
     @cached_property
@@ -87,10 +88,17 @@ class Part(Keeper):
         if cell_count(variables_of([*formulas, *asked])[:64]) < DENSE_CELLS:
             return False
         try:
-            found = next(narrowings(self.constraints, asked, budget), None)
+            found = self.narrowed(asked, budget)
         except OutOfBudget:
             return False
         return found is None or max(map(cell_count, found.tree.bags)) >= DENSE_CELLS
+
+    def narrowed(self, asked: Sequence[Formula], budget: Budget) -> Narrowed | None:
+        """Return the likeliest tree for the linear statements and the asked formulas, if any fits."""
+        if (key := tuple(asked)) not in self._narrowed:
+            found = next(narrowings(self.constraints, asked, budget), None)
+            self._narrowed = dict([*self._narrowed.items(), (key, found)][-2:])
+        return self._narrowed[key]
 
     @cached_property
     def background(self) -> Background:
@@ -104,7 +112,7 @@ class Part(Keeper):
         if self._too_wide:
             raise TooWide
         try:
-            cone = Cone.of(self.constraints, asked, budget)
+            cone = Cone.of(self.constraints, asked, budget, self._narrowed.pop(tuple(asked), None))
         except TooWide:
             self._too_wide = not asked
             raise

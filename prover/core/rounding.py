@@ -95,10 +95,12 @@ def exact_dual(
     With `feasible`, no reduced cost is negative. Rows whose multiplier is 0 keep it where they can.
     """
     budget.check(300 + matrix.width + len(matrix.rows) / 8)
-    finest = max(matrix.scales, default=1).bit_length() + 53
+    finest = matrix.scales.max(initial=1).bit_length() + 53
     rounded, denominator = whole_numbers(multipliers)
     rounded, denominator = (rounded * times << finest) // matrix.scales, denominator << finest
     start = costs * denominator - matrix.combined(rounded)
+    if not feasible and not tied.any():
+        return DualSolution(rounded, start, denominator)
     freedom = -np.array([scale.bit_length() for scale in matrix.scales], float)
     enforced = _sample(matrix, tied, np.ones(matrix.width), tuning.SAMPLED_COLUMNS)
     movable = multipliers != 0

@@ -24,6 +24,8 @@ from plg.semantics.language.statements import Relation
 from plg.semantics.language.worlds import cell_count
 from plg.semantics.limits import TABLE_ENTRIES
 
+_ONE_CELL = np.zeros(1, np.intp)
+
 
 class System:
     def __init__(self, constraints: Sequence[Constraint], bags: Bags, base: System | None = None) -> None:
@@ -129,9 +131,9 @@ class System:
 def _needs_row(constraint: Constraint) -> bool:
     if constraint.relation is Relation.EQUAL:
         return True
-    if len(constraint.feature.terms) == 1 and constraint.feature.terms[0][1] > 0:
+    if len(constraint.feature.terms) == 1 and constraint.feature.terms[0][1].numerator > 0:
         return False
-    return constraint.strict or any(min(factor.table) < 0 for factor in constraint.feature.factors)
+    return constraint.strict or min([min(table) for _, table in constraint.feature.factors], default=0) < 0
 
 
 class _Rows:
@@ -139,6 +141,7 @@ class _Rows:
 
     def __init__(self, system: System) -> None:
         self._system = system
+        self._places: dict[Scope, tuple[int, Indices]] = {}
         self._scales: list[int] = []
         self._values: list[int] = []
         self._value_rows: list[int] = []
@@ -151,8 +154,10 @@ class _Rows:
         system = self._system
         tables: dict[int, tuple[list[int], Indices]] = {}
         for scope, table in feature.factors:
-            bag = system.home(scope)
-            cells = system.cells_to(bag, scope)
+            if (place := self._places.get(scope)) is None:
+                bag = system.home(scope)
+                place = self._places[scope] = bag, system.cells_to(bag, scope)
+            bag, cells = place
             if bag in tables:
                 other, other_cells = tables[bag]
                 table = (np.array(table, object)[cells] + np.array(other, object)[other_cells]).tolist()
@@ -161,7 +166,7 @@ class _Rows:
         for bag, (table, cells) in tables.items():
             self._piece(table, cells, system.starts[bag])
         if slack is not None:
-            self._piece([-feature.scale], np.zeros(1, np.intp), slack)
+            self._piece([-feature.scale], _ONE_CELL, slack)
         self._scales.append(feature.scale)
         return next(iter(tables), 0)
 

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 from plg.prover.budget import SECOND, Budget
 from plg.prover.core.conflicts import minimal_conflict
 from plg.prover.core.enclosure import Enclosure
-from plg.prover.core.junction import junction_tree
 from plg.prover.core.neighbourhoods import by_nearness
 from plg.prover.core.parts import Part, Parts
 from plg.prover.core.questions import Question
 from plg.prover.queries.answers import why_open
 from plg.prover.schedule import solve
-from plg.semantics.errors import GaveUp, TooWide
+from plg.semantics.errors import GaveUp
 from plg.semantics.evidence.answers import Consistency, Evidence
 from plg.semantics.evidence.proofs import Exclusion, Refutation
 from plg.semantics.language.affine import ZERO
@@ -72,12 +71,12 @@ def _cheap(parts: Parts, part: Part, coming: Sequence[Formula], budget: Budget) 
     ]
     if not wanted or part.is_small or part is not parts.touching(variables_of(wanted)):
         return []
-    scopes = [formula.variables for constraint in part.constraints for formula, _ in constraint.feature.terms]
-    with suppress(TooWide):
-        cells = sum(map(cell_count, junction_tree(scopes, budget).bags))
-        junction_tree([*scopes, *(formula.variables for formula in wanted)], budget, cells * 5 // 4)
-        return wanted
-    return []
+    plain = part.narrowed((), budget)
+    fuller = part.narrowed(wanted, budget) if plain else None
+    if not plain or not fuller:
+        return []
+    cells, more = (sum(map(cell_count, each.tree.bags)) for each in (plain, fuller))
+    return wanted if more <= cells * 5 // 4 else []
 
 
 def _clash(part: Part, outcome: Enclosure, budget: Budget) -> Consistency:

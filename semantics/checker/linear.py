@@ -68,6 +68,8 @@ class Distribution:
         That is enough to attain a bound, given any true model: mix in less and less of it.
         """
         for constraint in constraints:
+            if in_the_limit and constraint.is_weakly_trivial:
+                continue
             if not constraint.is_met_by(self._total(constraint.feature), in_the_limit):
                 raise InvalidProof(f"the witness breaks `{constraint.source or 'a constraint'}`")
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress, count
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from plg.semantics.language.affine import ONE, ZERO, NotLinear, affine
 from plg.semantics.language.expressions import Expression, probabilities
 from plg.semantics.language.formulas import TRUE, Formula, Scope, conjoin, conjuncts, negate, variables_of
 from plg.semantics.language.statements import Claim, Comparison, Fact, Relation, Statement, descending
-from plg.semantics.language.worlds import cell_count, truth_values
+from plg.semantics.language.worlds import truth_values
 
 
 class Factor(NamedTuple):
@@ -70,20 +71,23 @@ class Feature:
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
         """Return tables that add up to `scale` times the feature. None is wider than the widest term."""
-        factors: list[tuple[Factor, frozenset[object]]] = []
-        for formula, weight in sorted(self.terms, key=lambda term: -len(term[0].variables)):
+        factors: list[Factor] = []
+        scale, terms = self.scale, self.terms
+        for formula, weight in sorted(terms, key=_width, reverse=True) if len(terms) > 1 else terms:
+            whole, scope = weight.numerator * (scale // weight.denominator), formula.variables
             # Looking only at the first few keeps a sum of thousands of terms linear in time.
-            home = next((found for found in factors[:8] if found[1].issuperset(formula.variables)), None)
-            if home is None:
-                scope = formula.variables
-                home = Factor(scope, [0] * cell_count(scope)), frozenset(scope)
-                factors.append(home)
-            whole, table = weight.numerator * (self.scale // weight.denominator), home[0].table
-            table[:] = [
-                v + whole if flag else v
-                for v, flag in zip(table, truth_values(formula, home[0].scope), strict=True)
-            ]
-        return tuple([factor for factor, _ in factors])
+            for home, table in factors[:8]:
+                if set(home).issuperset(scope):
+                    for cell in compress(count(), truth_values(formula, home)):
+                        table[cell] += whole
+                    break
+            else:
+                factors.append(Factor(scope, [whole * flag for flag in truth_values(formula, scope)]))
+        return tuple(factors)
+
+
+def _width(term: tuple[Formula, Fraction]) -> int:
+    return len(term[0].variables)
 
 
 def indicator(formula: Formula) -> Feature:
@@ -102,11 +106,16 @@ class Constraint:
     def strict(self) -> bool:
         return self.relation is Relation.GREATER
 
+    @cached_property
+    def is_weakly_trivial(self) -> bool:
+        """Return whether every distribution meets the weak form, as with `P(b) > 0`."""
+        return self.relation is not Relation.EQUAL and all(w.numerator >= 0 for _, w in self.feature.terms)
+
     def is_met_by(self, expectation: int | Fraction, in_the_limit: bool) -> bool:
         """Only the sign matters. With `in_the_limit`, a strict constraint counts as weak."""
         if self.relation is Relation.EQUAL:
             return expectation == 0
-        return expectation > 0 if self.strict and not in_the_limit else expectation >= 0
+        return expectation > 0 or (expectation == 0 and (in_the_limit or not self.strict))
 
     @property
     def banned(self) -> Formula | None:

@@ -39,9 +39,10 @@ class SequentialCounters:
         return formula if len(formula.variables) <= self.widest else self._narrowed.get(formula)
 
     def feature(self, feature: Feature) -> Feature:
-        if all(len(formula.variables) <= self.widest for formula, _ in feature.terms):
-            return feature
-        return Feature.of([(self.formula(formula), weight) for formula, weight in feature.terms])
+        for formula, _ in feature.terms:
+            if len(formula.variables) > self.widest:
+                return Feature.of([(self.formula(each), weight) for each, weight in feature.terms])
+        return feature
 
     def ratio(self, ratio: Ratio) -> Ratio:
         return Ratio(self.feature(ratio.numerator), self.formula(ratio.condition))

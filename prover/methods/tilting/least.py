@@ -124,7 +124,7 @@ class Conditioned:
             if error < allowance * gap:
                 near = stage, gap
                 if not patient and self._loss(stage, costs, budget) < gap / 2:
-                    self._finish_nearly(tilt, stage, gap, cost, best, budget)
+                    self._finish_nearly(tilt, stage, gap, cost, best, budget, sparing=True)
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
                         return True
@@ -148,13 +148,16 @@ class Conditioned:
         """Return about how much lower the bound would be, once the stage's multipliers were mended."""
         if self._only == "points" or not (mending := self._mending(budget)):
             return 0
-        return mending.loss(costs, self._signed(stage))
+        return mending.loss(costs, self._signed(stage, True))
 
-    def _signed(self, stage: Stage) -> Floats:
-        """Return the multipliers, with 0 for an inequality's that is negative."""
+    def _signed(self, stage: Stage, sparing: bool) -> Floats:
+        """Return the multipliers, with 0 for an inequality's that is negative or, if `sparing`, has room."""
         matrix, multipliers = self._matrix, stage.multipliers.copy()
         rows = matrix.rows[slacks := matrix.is_slack[matrix.columns]]
-        multipliers[rows[multipliers[rows] * matrix.approximate[slacks] > 0]] = 0
+        is_void = multipliers[rows] * matrix.approximate[slacks] > 0
+        if sparing:
+            is_void |= stage.face.standing[matrix.columns[slacks]]
+        multipliers[rows[is_void]] = 0
         return multipliers
 
     def _mending(self, budget: Budget) -> Mending | None:
@@ -176,7 +179,14 @@ class Conditioned:
             self._offer_dual(dual, cost, best)
 
     def _finish_nearly(
-        self, tilt: ScaledTilt, stage: Stage, gap: float, cost: Matrix, best: Least, budget: Budget
+        self,
+        tilt: ScaledTilt,
+        stage: Stage,
+        gap: float,
+        cost: Matrix,
+        best: Least,
+        budget: Budget,
+        sparing: bool = False,
     ) -> None:
         if best.value is None or best.value - float(cost.approximate @ stage.point[cost.columns]) > gap / 4:
             # One trace gives the steps room, and the other keeps every inequality loose after them.
@@ -184,7 +194,7 @@ class Conditioned:
             self._offer_point(tilt, stage.point + trace, cost, best, budget, trace)
         if best.tight or self._only == "points" or not (mending := self._mending(budget)):
             return
-        signed = self._signed(stage)
+        signed = self._signed(stage, sparing and not mending.tied.any())
         if found := exact_dual(
             self._matrix, _dense(cost), signed, mending.tied, budget, False, cost.scales[0]
         ):

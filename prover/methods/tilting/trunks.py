@@ -5,6 +5,7 @@ below it are barren too. Its tables can then be scaled, cell by cell of the sepa
 the rest. So the rest, the *trunk*, has the same bounds as the whole (Shachter 1986, for Bayesian networks).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -80,31 +81,37 @@ class Trunk:
         """Return a point of the live matrix that is a multiple of this one on the trunk, if doubles allow."""
         if self.bags.all():
             return weights
-        largest, branches = max(weights), ~self.columns
+        budget.check(100 + len(self.cone.live_matrix.rows) / 10)
+        scale, branches = 1 << max(weights).bit_length(), ~self.columns
         point, start = np.zeros(len(branches)), np.zeros(len(branches), object)
-        point[self.columns] = weights / largest
-        point[branches] = self._scaled(point, budget)[branches]
-        rounded, unit = whole_numbers(point[branches])
-        start[self.columns], start[branches] = weights * unit, rounded * largest
+        point[self.columns] = weights / scale
+        point[branches] = self._scaled(point)[branches]
+        rounded, unit = whole_numbers(point[branches], scale.bit_length() - 1)
+        start[self.columns], start[branches] = weights * (unit // scale), rounded
         return corrected(self._branches, point, start, branches & (point > 0), budget)
 
     @cached_property
     def _branches(self) -> Matrix:
         return self.cone.live_matrix.part(~self.rows)
 
-    def _scaled(self, point: Floats, budget: Budget) -> Floats:
-        """Return the interior point's tables, each scaled to agree with its parent. The trunk's are given."""
+    @cached_property
+    def _scaled(self) -> Callable[[Floats], Floats]:
+        """Given the trunk's tables, this scales each of the interior point's to agree with its parent."""
         matrix, links = self.cone.live_matrix, _links(self.cone)
         interior = self.cone.support.interior[self.cone.support.alive]
         above = ~self.rows[matrix.rows] & (matrix.rows >= _stated_rows(self.cone)) & (matrix.approximate < 0)
         rows, cells = matrix.rows[above], matrix.columns[above]
-        budget.check(100 + len(matrix.rows) / 20 + len(rows) / 5)
         masses, given = np.bincount(rows, interior[cells])[rows], self.columns[cells]
-        factors = np.bincount(rows, point[cells] / masses, matrix.height).tolist()
         shares = rows, links[cells], interior[cells] / masses
-        for row, source, share in zip(*[each[~given].tolist() for each in shares], strict=True):
-            factors[row] += share * factors[source]
-        return np.asarray(interior * np.array(factors)[links])
+        steps = list(zip(*[each[~given].tolist() for each in shares], strict=True))
+
+        def grown(point: Floats) -> Floats:
+            factors = np.bincount(rows, point[cells] / masses, matrix.height).tolist()
+            for row, source, share in steps:
+                factors[row] += share * factors[source]
+            return np.asarray(interior * np.array(factors)[links])
+
+        return grown
 
 
 def _stated_rows(cone: Cone) -> int:
