@@ -99,7 +99,9 @@ class Graphical:
         seen = {*here, *goal, *fixed}
         while True:
             budget.check()
-            near = {n for node in here for n in (*dag.parents[node], *dag.children[node])} - seen
+            near = {n for node in here for n in (*dag.parents[node], *dag.children[node])}
+            # An observed child joins its parents.
+            near = near.union(*(dag.parents[node] for node in near.intersection(fixed))) - seen
             cuts = [n for n in sorted(near) if dag.sizes[n] == 2 and dag.separates(here, goal, [*fixed, n])]
             if not cuts:
                 return found[1:]

@@ -68,7 +68,7 @@ def compared(
                 kept.append(default)
     if found.conflicts or unsettled != {*found.idle, *(d for link in links for d in link.defaults)}:
         return found
-    needed, equal = _spanning(links)
+    needed, equal = _spanning([step for link in links for step in _in_steps(declared.graph, link)])
     if needed:
         graphs = _tried(declared, needed, budget)
         if graphs is None:
@@ -107,6 +107,16 @@ class _Link(NamedTuple):
 
 def _key(term: Probability) -> Hashable:
     return term.event, conjunct_set(term.condition)
+
+
+def _in_steps(graph: Graphical | None, link: _Link) -> list[_Link]:
+    """Drop first the conjuncts that the graph shows to be idle, so that the equation reads fewer rows."""
+    term = link.term
+    for part in conjuncts(link.rest) if link.defaults else ():
+        others = conjoin(*(other for other in conjuncts(term.condition) if other != part))
+        if conjunct_set(link.reference) < conjunct_set(others) and _is_shown(graph, _Link(term, others, ())):
+            term = Probability(term.event, others)
+    return [link] if term is link.term else [_Link(link.term, term.condition, ()), link._replace(term=term)]
 
 
 def _spanning(links: list[_Link]) -> tuple[list[_Link], dict[Hashable, dict[Hashable, Probability]]]:
