@@ -6,7 +6,7 @@ interrupted, and that space also bounds its time. The result is read out as arra
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,7 +127,17 @@ def compiled(
             with suppress(DDMemoryError):
                 return _as_arrays(order, compiler.diagram(formula), compiler.effort, budget)
             progress[order] = -len(compiler.done), compiler.before_gate
+            if _is_nearly_done(formula, compiler.done):
+                break
     raise TooManyNodes
+
+
+def _is_nearly_done(formula: Formula, done: Container[Formula]) -> bool:
+    """Whether all that is left is to tie one gate to an atom, which at most doubles its diagram."""
+    match formula.children:
+        case (Iff(Atom(), gate),):
+            return gate in done
+    return False
 
 
 def _as_arrays(order: Sequence[Atom], root: BDDFunction, effort: int, budget: Budget) -> DecisionDiagram:
