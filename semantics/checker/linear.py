@@ -29,7 +29,8 @@ class Distribution:
         require(len(witness.tables) == len(tree.bags), "the witness does not have one table for each bag")
         for index, (upward, downward) in enumerate(self._bags.links):
             table, count = witness.tables[index], len(upward.cells)
-            if not table or [cell for cell, weight in table if not (0 <= cell < count and weight > 0)]:
+            # Only Python's own whole numbers neither round nor overflow.
+            if not table or [c for c, w in table if not (0 <= c < count and type(w) is int and w > 0)]:
                 raise InvalidProof(f"table {index} of the witness is not a distribution")
             if index and self._marginal(upward) != self._marginal(downward):
                 raise InvalidProof(f"table {index} of the witness disagrees with its parent")

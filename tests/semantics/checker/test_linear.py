@@ -1,8 +1,10 @@
 """The checker accepts real proofs and refuses damaged ones."""
 
 from dataclasses import replace
+from fractions import Fraction
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 from random_theories import ask
 
@@ -10,7 +12,7 @@ from plg.semantics.checker.linear import Distribution, PossibleWorlds
 from plg.semantics.checker.trees import Bags
 from plg.semantics.encoding.linear import constraints, ratio
 from plg.semantics.errors import InvalidProof
-from plg.semantics.evidence.proofs import Exclusion, JunctionTree, LinearBound
+from plg.semantics.evidence.proofs import Exclusion, JunctionTree, LinearBound, Witness
 from plg.semantics.language.formulas import Atom
 
 CHAIN = "P(x0) in [0.2, 0.3]\n" + "\n".join(
@@ -74,3 +76,11 @@ def test_tables_that_agree_around_a_loop_are_not_a_distribution():
     a, b, c = Atom("a"), Atom("b"), Atom("c")
     with pytest.raises(InvalidProof, match="not connected"):
         Bags(JunctionTree(((a, b), (b, c), (c, a)), (-1, 0, 1)))
+
+
+@pytest.mark.parametrize("inexact", [float, np.int64])
+def test_a_witness_whose_weights_could_round_or_overflow_is_refused(inexact):
+    tree = JunctionTree(((Atom("a"),),), (-1,))
+    assert Distribution(Witness(tree, (((0, 1), (1, 3)),))).probability(Atom("a")) == Fraction(3, 4)
+    with pytest.raises(InvalidProof, match="not a distribution"):
+        Distribution(Witness(tree, (((0, inexact(1)), (1, 3)),)))
