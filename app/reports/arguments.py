@@ -38,7 +38,7 @@ from plg.semantics.language.statements import (
 _NO_MODEL = {
     "unreached": "Models come as close as one likes to {}, but none reaches it.",
     "numerical": "A model near {} is known only numerically.",
-    "too large": "The models that attain this are too large to list; `plg run --proof` writes them.",
+    "too large": "The models that attain this are too large to list.",
 }
 
 

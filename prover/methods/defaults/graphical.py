@@ -170,9 +170,8 @@ class Graphical:
             credal = self._engine(mentioned(both), budget).solver_for(both, budget).credal
             is_plain = not credal.sides and credal.inside.value(both, budget.check) is not None
             is_plain &= bool(credal.choices(one) and credal.choices(other))
-            is_plain = is_plain and not polytree_extremes(
-                credal, one, budget.check
-            )  # Its ranges come at once.
+            # A polytree's ranges come at once.
+            is_plain = is_plain and not polytree_extremes(credal, one, budget.check)
             if is_plain and (found := are_apart(credal, (one, other), budget.optional())) is not None:
                 return found
         first, second = (gathered(Enclosure(), self.steps(term, budget.optional())) for term in (one, other))
@@ -183,9 +182,8 @@ class Graphical:
         with suppress(Clash, GaveUp):
             credal = self._engine(mentioned(term), budget).solver_for(term, budget).credal
             first = Tables(credal.dag, tuple(tuple(row[0] for row in table) for table in credal.vertices))
-            return not credal.sides and first.value(term, budget.check) != credal.inside.value(
-                term, budget.check
-            )
+            values = {tables.value(term, budget.check) for tables in (first, credal.inside)}
+            return not credal.sides and len(values) > 1
         return False
 
     def decide(self, claims: Sequence[IndependenceClaim], budget: Budget) -> Enclosure:

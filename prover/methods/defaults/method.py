@@ -29,7 +29,7 @@ from plg.semantics.language.expressions import Expression, Number, Probability, 
 from plg.semantics.language.formulas import Atom
 from plg.semantics.language.hard import divisors, has_value
 from plg.semantics.language.independence import Mutual, TooManyProducts
-from plg.semantics.language.statements import Claim, Comparison, Network, Relation, Statement, mentioned
+from plg.semantics.language.statements import Claim, Comparison, Relation, Statement, mentioned
 from plg.semantics.limits import NARROW_VALUES
 
 
@@ -187,8 +187,7 @@ class Inherited(_OfDefaults[ExtensionQuestion]):
         )
 
     def prospect(self, question: ExtensionQuestion, budget: Budget) -> float:
-        has_network = any(isinstance(each.claim, Network) for each in question.part.nonlinear)
-        return POSSIBLE if question.is_narrow and not has_network else LIKELY
+        return POSSIBLE if question.is_narrow and not question.part.has_network else LIKELY
 
     def steps(self, question: ExtensionQuestion, budget: Budget, ask: Ask) -> Iterator[Enclosure]:
         compared, expression = question.compared(budget), question.expression
