@@ -119,7 +119,12 @@ class Terminal:
     def __init__(self, *command):
         environment = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
         self.child = pexpect.spawn(
-            sys.executable, list(command), env=environment, encoding="utf-8", timeout=120
+            sys.executable,
+            list(command),
+            env=environment,
+            encoding="utf-8",
+            timeout=120,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
         )
         self.child.delaybeforesend = None
         self.ready()
