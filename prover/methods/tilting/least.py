@@ -120,7 +120,8 @@ class Conditioned:
                     return True
             if error > _WIDEST_GAP:
                 continue
-            gap = float(search_gap(Fraction(value)))
+            # A probability's bound of 1 must be reached, like one of 0, so coming near it is not enough.
+            gap = float(search_gap(Fraction(value) + (best.bound == -1 and value < -0.5)))
             if error < allowance * gap:
                 near = stage, gap
                 if not patient and self._loss(stage, costs, budget) < gap / 2:
@@ -128,7 +129,7 @@ class Conditioned:
                     near, allowance = None, allowance / 10
                     if best.tight or self._has_done_its_part(value, gap, best):
                         return True
-            elif best.bound == 0 and error < float(search_gap(best.bound)) / 4:
+            elif best.bound in (0, -1) and error < float(search_gap(best.bound)) / 4:
                 near = stage, max(gap, float(search_gap(best.bound)))
         if near and not best.tight:
             self._finish_nearly(tilt, *near, cost, best, budget)

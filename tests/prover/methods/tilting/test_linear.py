@@ -218,3 +218,12 @@ def test_a_tilt_gets_past_a_sudden_change_in_the_model():
     others = F(9, 10_000) * (1 - rarest) / rarest  # those with x88 but not x87, for each with x87
     lower = F(88, 100) ** 2 - F(12, 100) * others
     assert answer.status is Status.TIGHT and abs(answer.lower - lower) <= 1e-7
+
+
+def test_a_large_tilt_reaches_a_bound_of_one(without):
+    without("Complement", "DecisionDiagrams", "ColumnGeneration")
+    names = [f"w{n}" for n in range(120)]
+    text = "".join(f"P({name}) <= 1/121\n" for name in names[1:]) + f"fact {' or '.join(names)}"
+    answer = ask(text, "P(w0)")
+    assert (answer.status, answer.attained[1]) == ("tight", 1)
+    assert float(answer.lower) == pytest.approx(2 / 121, abs=1e-7)
