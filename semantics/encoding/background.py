@@ -19,6 +19,11 @@ def conjunct_set(formula: Formula) -> Conjuncts:
     return frozenset(conjuncts(formula))
 
 
+def term_key(term: Probability) -> tuple[Formula, Conjuncts]:
+    """Terms have the same key if they differ only in the order of their conditions' conjuncts."""
+    return term.event, conjunct_set(term.condition)
+
+
 class Background:
     def __init__(self, claims: Iterable[Claim], beneath: Background | None = None) -> None:
         self._claims, self._beneath = [c for c in claims if isinstance(c, Comparison)], beneath

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import product
 
 from plg.prover.methods.networks import tuning
-from plg.semantics.encoding.background import Conjuncts, conjunct_set
+from plg.semantics.encoding.background import conjunct_set, term_key
 from plg.semantics.encoding.components import connected_parts
 from plg.semantics.encoding.linear import Feature, constraints, indicator, ratio
 from plg.semantics.errors import GaveUp
@@ -79,10 +79,6 @@ def _equated(statement: Statement) -> tuple[Probability, Probability] | None:
     return None
 
 
-def _key(term: Probability) -> tuple[Formula, Conjuncts]:
-    return term.event, conjunct_set(term.condition)
-
-
 def _whole(one: Probability, other: Probability) -> list[Probability]:
     """Return the term whose condition the two divide between them, if there is one. It has their value."""
     first, second = conjunct_set(one.condition), conjunct_set(other.condition)
@@ -102,8 +98,8 @@ class RowProgram:
         self._equal: dict[Probability, Probability] = {}  # Each term shares the coin of an earlier one.
         pairs = {side: pair for side in sides if (pair := _equated(side))}
         groups = [(*pair, *_whole(*pair)) for pair in pairs.values()]
-        self._implied = {_key(term) for group in groups for term in group[2:]}  # Their parts are tied.
-        for places in connected_parts([list(map(_key, group)) for group in groups]):
+        self._implied = {term_key(term) for group in groups for term in group[2:]}  # Their parts are tied.
+        for places in connected_parts([list(map(term_key, group)) for group in groups]):
             first, *others = dict.fromkeys(term for place in places for term in groups[place][:2])
             self._equal |= dict.fromkeys(others, first)
             self._coin(self.terms.setdefault(first, len(self.terms)), 0)
@@ -122,7 +118,7 @@ class RowProgram:
                     self._feature(quotient.below),
                 )
         for (number, _), coin in self.coins.items():
-            for term in (term for term in self.tied_to(number) if _key(term) not in self._implied):
+            for term in (term for term in self.tied_to(number) if term_key(term) not in self._implied):
                 parts = (conjoin(term.event, term.condition), ONE), (conjoin(coin, term.condition), -ONE)
                 self._add(Feature.of(parts), True)
         self.has_equations = any(self.constraints.values())

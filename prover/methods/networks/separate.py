@@ -109,13 +109,14 @@ def are_apart(credal: RowSets, terms: Sequence[Probability], budget: Budget) -> 
     It is far quicker to find choices that overlap, or to prove a bound halfway across, than either range.
     """
     values = [(credal.inside.value(term, budget.check) or ZERO, term) for term in terms]
+    values.sort(key=itemgetter(0))
     searches = [
         SeparateSearch(
             RowProblem(credal, RowProgram([], term), {}, budget.check, credal.choices(term)), sign, ONE
         )
-        for sign, (_, term) in zip((1, -1), sorted(values, key=itemgetter(0)), strict=True)
+        for sign, (_, term) in zip((1, -1), values, strict=True)
     ]
-    for search, (value, _) in zip(searches, sorted(values, key=itemgetter(0)), strict=True):
+    for search, (value, _) in zip(searches, values, strict=True):
         search.climb(search.sign * value, budget)
     while TIGHT_GAP < (gap := -sum(search.value for search in searches)) < inf and not budget.exhausted:
         targets = [Fraction(search.value + gap / 2.1) for search in searches]

@@ -119,7 +119,7 @@ def _stated_rows(cone: Cone) -> int:
 
 
 def _links(cone: Cone) -> Indices:
-    """Return, the row that ties each live cell to its parent. A slack has that of its row's cells."""
+    """Return the row that ties each live cell to its parent. A slack has that of its row's cells."""
     matrix = cone.live_matrix
     links, of_rows = np.zeros(matrix.width, np.intp), np.zeros(matrix.height, np.intp)
     below = (matrix.rows >= _stated_rows(cone)) & (matrix.approximate > 0)

@@ -21,7 +21,7 @@ from plg.prover.queries.mci.dependence import equal_if_independent
 from plg.prover.schedule import steps
 from plg.semantics.defaults.candidates import Candidate
 from plg.semantics.defaults.classes import Inheritance
-from plg.semantics.encoding.background import conjunct_set
+from plg.semantics.encoding.background import conjunct_set, term_key
 from plg.semantics.language.expressions import (
     Probability,
 )
@@ -82,7 +82,7 @@ def compared(
     def size(term: Probability) -> tuple[int, int]:
         return declared.graph.tables_read(term) if declared.graph else 0, len(conjuncts(term.condition))
 
-    forms = {old: sorted(equal.get(_key(new), {0: new}).values(), key=size) for old, new in terms.items()}
+    forms = {old: sorted(equal.get(term_key(new), {0: new}).values(), key=size) for old, new in terms.items()}
     found.terms = {old: each[0] for old, each in forms.items()}
     found.equal = {old: each for old, each in forms.items() if needed and len(each) > 1}
     return found
@@ -105,10 +105,6 @@ class _Link(NamedTuple):
         return conjoin(*(part for part in conjuncts(self.term.condition) if part not in known))
 
 
-def _key(term: Probability) -> Hashable:
-    return term.event, conjunct_set(term.condition)
-
-
 def _in_steps(graph: Graphical | None, link: _Link) -> list[_Link]:
     """Drop first the conjuncts that the graph shows to be idle, so that the equation reads fewer rows."""
     term = link.term
@@ -126,13 +122,15 @@ def _spanning(links: list[_Link]) -> tuple[list[_Link], dict[Hashable, dict[Hash
         links,
         key=lambda x: (bool(x.defaults), len(conjuncts(x.term.condition)), -len(conjuncts(x.reference))),
     ):
-        if _key(link.wider) not in equal.get(_key(link.term), ()):
+        if term_key(link.wider) not in equal.get(term_key(link.term), ()):
             terms = [link.term, link.wider]
             if link.defaults:
                 needed.append(link)
                 # What is left of the wider class has the same rate.
                 terms.append(Probability(link.term.event, link.reference & negate(link.rest)))
-            joined = {k: v for term in terms for k, v in equal.get(_key(term), {_key(term): term}).items()}
+            joined = {
+                k: v for term in terms for k, v in equal.get(term_key(term), {term_key(term): term}).items()
+            }
             equal |= dict.fromkeys(joined, joined)
     return needed, equal
 
